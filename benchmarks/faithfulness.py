@@ -16,6 +16,7 @@ import numpy as np
 import regex
 from scipy.stats import spearmanr
 
+from rgnn.model import Window
 from rgnn.review import Review
 from rgnn.text import plain
 from rgnn_service.explaining.mentions import Mentions
@@ -51,14 +52,15 @@ def claimed_and_real(
         for term in terms(mentions)
         for node in term.nodes
     }
-    whole, reduced = model.profile(reading, neighbours, history.count), {}
+    window = Window(history.reviews, neighbours, history.count, learned)
+    [whole], reduced = model.rebuild("item", [window]), {}
     for user, profile in zip(users, recommender.lookup(users).users, strict=True):
         found = []
         for match in recommender.explain(user, item, k=k).matches:
             word = match.word.split()[-1]
             if word not in reduced:
-                reread = model.read("item", without(history.reviews, spellings[word]), learned)
-                reduced[word] = model.profile(reread, neighbours, history.count)
+                shorter = window._replace(reviews=without(history.reviews, spellings[word]))
+                [reduced[word]] = model.rebuild("item", [shorter])
             real = model.predict(profile, whole) - model.predict(profile, reduced[word])
             found.append((match.effect, real))
         yield found

@@ -1,6 +1,6 @@
 """One training, from the store's reviews to a published model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
@@ -16,6 +16,7 @@ from rgnn.scale import Scale
 from rgnn_cli import bundles, output, progress
 from rgnn_service import publishing
 from rgnn_service.recommender import Recommender
+from rgnn_service.stores import StoredReviews
 from rgnn_training.settings import Settings
 
 _TRAINED_ON = "trained_on"
@@ -45,7 +46,7 @@ class Training:
         with progress.shown() as report:
             report("Loading reviews", 0, None)
             read_at = datetime.now(UTC)
-            reviews, scale = recommender.reviews(), recommender.scale
+            reviews, scale = StoredReviews(store), recommender.scale
             inputs = self._digest(reviews, scale)
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
@@ -53,7 +54,6 @@ class Training:
             from rgnn_training.training import train  # torch takes seconds to load
 
             trained = train(reviews, scale, self.settings, report)
-            del reviews  # publishing reads them afresh
             if self.artifacts:
                 output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
             manifest = publishing.publish(
@@ -62,12 +62,11 @@ class Training:
         store.set_setting(_TRAINED_ON, inputs)
         return manifest
 
-    def _digest(self, reviews: Sequence[Review], scale: Scale) -> str:
-        recipe = f"{metadata.version('rgnn')} {scale} {self.settings.model_dump_json()}"
-        digest = xxhash.xxh3_128(recipe.encode())
-        for review in reviews:
-            digest.update(to_json_line(review))
-        return digest.hexdigest()
+    def _digest(self, reviews: Iterable[Review], scale: Scale) -> str:
+        """The reviews' hashes are summed, so their order does not count."""
+        said = sum(xxhash.xxh3_128_intdigest(to_json_line(review)) for review in reviews)
+        inputs = f"{metadata.version('rgnn')} {scale} {self.settings.model_dump_json()} {said}"
+        return xxhash.xxh3_128_hexdigest(inputs.encode())
 
 
 def _has_model_of(recommender: Recommender, inputs: str) -> bool:

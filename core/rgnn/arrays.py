@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+SORTED_GROUPS, SORTED_ROWS = 1 << 11, 1 << 22
+"""The limits of `sort_pairs`."""
+
 
 def pack_arrays(arrays: Mapping[str, Array]) -> bytes:
     """One JSON line of names, types and shapes, then the raw data: far smaller than `.npz`."""
@@ -44,6 +47,21 @@ def rows_of(starts: Array, runs: Array) -> tuple[Array, Array]:
 def rank_in_run(owner: Array) -> Array:
     """Each row's place within its run, given the sorted run of each row."""
     return np.asarray(np.arange(len(owner)) - starts_of(np.bincount(owner))[owner])
+
+
+def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
+    """The stable order by two keys, and in that order whether each pair differs from the last.
+
+    Sorting numbers is several times quicker than sorting indices by them, so each row becomes one
+    number. That leaves 11 bits for `major`, 31 for `minor`, and 22 for the row.
+    """
+    packed = major.astype(np.uint64) << 53
+    packed |= minor.astype(np.uint64) << 22
+    packed |= np.arange(len(packed), dtype=np.uint64)
+    packed.sort()
+    is_new = np.ones(len(packed), bool)
+    is_new[1:] = (packed[1:] ^ packed[:-1]) >= SORTED_ROWS
+    return (packed & (SORTED_ROWS - 1)).view(np.int64), is_new
 
 
 def chunks(costs: Array, budget: int) -> Iterator[Array]:

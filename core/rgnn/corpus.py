@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 
-from rgnn.arrays import Array, starts_of
+from rgnn.arrays import SORTED_GROUPS, Array, rows_of, sort_pairs, starts_of
 from rgnn.tokens import Tokens
 
-_REVIEWS_A_BLOCK = 20_000
+_REVIEWS_A_BLOCK = SORTED_GROUPS
+_BY_TOKEN = "words", "positions", "negated", "plural", "in_title", "first_use"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Corpus:
     """Review r owns the tokens from `starts[r]` to `starts[r + 1]`.
 
@@ -38,6 +41,30 @@ class Corpus:
     def lengths(self) -> Array:
         return np.diff(self.starts)
 
+    def lengths_of(self, reviews: Array) -> Array:
+        return np.asarray(self.starts[reviews + 1] - self.starts[reviews])
+
+    @cached_property
+    def holds(self) -> sp.csr_array:
+        """[reviews, words]: 1 where a review holds a word."""
+        words = self.words[self.first_use]
+        # Indices of 32 bits, while they fit: SciPy would widen the words to match the starts.
+        index = sp.get_index_dtype(maxval=len(words))
+        counted = np.zeros(len(self.words) + 1, index)
+        counted[1:] = self.first_use
+        starts = counted.cumsum(out=counted)[self.starts]
+        shape = len(self), len(self.keys)
+        return sp.csr_array((np.ones(len(words), np.float32), words, starts), shape)
+
+    def take(self, reviews: Array) -> Self:
+        starts = starts_of(self.lengths_of(reviews))
+        columns = {name: np.empty(starts[-1], getattr(self, name).dtype) for name in _BY_TOKEN}
+        for first in range(0, len(reviews), _REVIEWS_A_BLOCK):
+            tokens, _ = rows_of(self.starts, reviews[first : first + _REVIEWS_A_BLOCK])
+            for name, column in columns.items():
+                column[starts[first] : starts[first] + len(tokens)] = getattr(self, name)[tokens]
+        return type(self)(self.keys, self.singulars, starts, **columns)
+
     @classmethod
     def of(cls, reviews: Iterable[Tokens]) -> Self:
         remaining = iter(reviews)
@@ -47,15 +74,13 @@ class Corpus:
         if len(blocks) == 1:
             return blocks[0]
         keys, first = np.unique(np.concatenate([b.keys for b in blocks]), return_index=True)
+        for block in blocks:
+            block.words[:] = keys.searchsorted(block.keys)[block.words]
         return cls(
             keys,
             np.concatenate([b.singulars for b in blocks])[first],
             starts_of(np.concatenate([b.lengths for b in blocks])),
-            np.concatenate([keys.searchsorted(b.keys).astype(np.int32)[b.words] for b in blocks]),
-            *(
-                np.concatenate([getattr(b, column) for b in blocks])
-                for column in ("positions", "negated", "plural", "in_title", "first_use")
-            ),
+            *(np.concatenate([getattr(b, name) for b in blocks]) for name in _BY_TOKEN),
         )
 
     @classmethod
@@ -65,9 +90,9 @@ class Corpus:
 
         lengths = np.array([len(tokens.keys) for tokens in reviews], np.int64)
         keys, words = np.unique(joined("keys", np.uint64), return_inverse=True)
-        review_and_word = np.repeat(np.arange(len(reviews)), lengths) * len(keys) + words
-        first_use = np.zeros(len(words), bool)
-        first_use[np.unique(review_and_word, return_index=True)[1]] = True
+        order, is_new = sort_pairs(np.repeat(np.arange(len(reviews)), lengths), words)
+        first_use = np.empty(len(words), bool)
+        first_use[order] = is_new
         plural = joined("plural", bool)
         written = list(chain.from_iterable(tokens.words for tokens in reviews))
         example = np.empty(len(keys), np.int64)

@@ -24,11 +24,11 @@ def length_weights(distinct_words: Array) -> Array:
     return np.asarray(1 / np.sqrt(distinct_words + _LENGTH_DAMPING))
 
 
-def review_traits(corpus: Corpus, ratings: Array, vocabulary: Vocabulary, norms: Norms) -> Array:
-    """[5, reviews]: how each review differs from the shop's average one."""
-    review = np.repeat(np.arange(len(corpus)), corpus.lengths)[corpus.first_use]
-    weights = vocabulary.sentiment[vocabulary.rows(corpus.keys)][corpus.words[corpus.first_use]]
-    distinct = np.bincount(review, minlength=len(corpus))
+def review_traits(corpus: Corpus, ratings: Array, sentiment: Array, norms: Norms) -> Array:
+    """[5, reviews]: how each review differs from the shop's average one.
+
+    `sentiment` has a weight for each word of the corpus.
+    """
     standard = (ratings - norms.mean) / norms.spread
     return np.stack(
         [
@@ -36,7 +36,7 @@ def review_traits(corpus: Corpus, ratings: Array, vocabulary: Vocabulary, norms:
             np.abs(standard) - np.sqrt(2 / np.pi),
             (ratings >= norms.top) - norms.top_share,
             np.log1p(corpus.lengths) - norms.log_length,
-            np.bincount(review, weights, len(corpus)) * length_weights(distinct),
+            (corpus.holds @ sentiment) * length_weights(np.diff(corpus.holds.indptr)),
         ]
     )
 
@@ -80,4 +80,4 @@ def node_features(
         (rows == UNKNOWN) & ~new,
         holders == 1,
     ]
-    return np.stack(columns, axis=1, dtype=np.float32)
+    return np.ascontiguousarray(np.stack(columns, dtype=np.float32).T)

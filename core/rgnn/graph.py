@@ -9,16 +9,18 @@ from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array, chunks, rank_in_run, rows_of, starts_of
+from rgnn.arrays import SORTED_GROUPS, Array, chunks, rank_in_run, rows_of, sort_pairs, starts_of
 from rgnn.corpus import Corpus
 from rgnn.language import NEGATOR
 from rgnn.ratings import Histories
 from rgnn.recipe import GraphRecipe
 from rgnn.vocabulary import UNKNOWN, Vocabulary
 
-_TOKENS_A_CHUNK = 200_000  # sorts of this size stay in the processor's cache
+_TOKENS_A_CHUNK = 50_000  # arrays of this size stay in the processor's cache
+_LEAST_TOKENS = _TOKENS_A_CHUNK // SORTED_GROUPS + 1  # that a history counts as
 _CHANCE_USE = 0.7  # a word that only one review holds is mostly there by chance
 _RECENCY_DECAY = 0.9
+_TOP_BITS = np.iinfo(np.int32).max
 
 NODE = np.dtype(
     [
@@ -65,15 +67,15 @@ class Graphs:
     def take(self, graphs: Array) -> Self:
         return type(self)(
             starts_of(self.sizes[graphs]),
-            self.nodes[rows_of(self.node_starts, graphs)[0]],
+            self.nodes.take(rows_of(self.node_starts, graphs)[0]),  # far quicker than indexing
             starts_of(np.diff(self.link_starts)[graphs]),
-            self.links[rows_of(self.link_starts, graphs)[0]],
+            self.links.take(rows_of(self.link_starts, graphs)[0], axis=0),
         )
 
     def edges(self, recipe: GraphRecipe) -> tuple[Array, Array]:
         """Sources and targets [2, edges], numbered across all graphs, and their types [edges]."""
         offsets = np.repeat(self.node_starts[:-1], np.diff(self.link_starts))
-        forward = self.links.T + offsets
+        forward = np.add(self.links.T, offsets, order="C")
         loops = np.tile(np.arange(len(self.nodes)), (2, 1))
         wanted = (recipe.forward_edges, recipe.backward_edges, recipe.self_loops)
         kinds = [
@@ -89,11 +91,15 @@ def build_graphs(
     histories: Histories,
     vocabulary: Vocabulary,
     recipe: GraphRecipe,
+    rows: Array | None = None,
 ) -> Graphs:
-    """One graph for each history. `ratings` has one entry for each review of the corpus."""
-    rows = vocabulary.rows(corpus.keys)
-    tokens = histories.total(corpus.lengths[histories.reviews]).astype(np.int64)
-    groups = list(chunks(tokens, _TOKENS_A_CHUNK)) or [np.arange(0)]
+    """One graph for each history. `ratings` has one entry for each review of the corpus.
+
+    `rows` spares looking the corpus's keys up in the vocabulary again.
+    """
+    rows = vocabulary.rows(corpus.keys) if rows is None else rows
+    tokens = histories.total(corpus.lengths_of(histories.reviews)).astype(np.int64)
+    groups = list(chunks(tokens + _LEAST_TOKENS, _TOKENS_A_CHUNK)) or [np.arange(0)]
     parts = [_build(corpus, ratings, histories.take(g), vocabulary, rows, recipe) for g in groups]
     sizes, nodes, link_counts, links = (np.concatenate(p) for p in zip(*parts, strict=True))
     return Graphs(starts_of(sizes), nodes, starts_of(link_counts), links)
@@ -108,26 +114,28 @@ def _build(
     recipe: GraphRecipe,
 ) -> tuple[Array, Array, Array, Array]:
     tokens, entry = rows_of(corpus.starts, histories.reviews)
-    width = max(len(corpus.keys), 1)
-    pairs, candidate = np.unique(
-        histories.owner[entry] * width + corpus.words[tokens], return_inverse=True
-    )
-    graph, word = np.divmod(pairs, width)
+    owners, words = histories.owner[entry], corpus.words[tokens]
+    order, is_new = sort_pairs(owners, words)
+    firsts = np.flatnonzero(is_new)
+    graph, word = owners[order[firsts]], words[order[firsts]]
+    candidate = np.empty(len(order), np.int64)
+    candidate[order] = is_new.cumsum() - 1
     first_use = corpus.first_use[tokens]
-    holders = np.bincount(candidate[first_use], minlength=len(pairs))
-    uses = np.bincount(candidate, minlength=len(pairs))
+    holders = np.bincount(candidate, first_use, len(firsts))
+    uses = np.diff(firsts, append=len(order))
     negator = corpus.keys[word] & NEGATOR > 0
 
     priority = _priority(vocabulary, rows[word], holders, negator) if recipe.by_idf else uses
-    best_first = np.lexsort((-priority, graph))  # stable, so ties go by the word's key
+    # The bits of a number that is not negative are in its order. Ties go by the word's key.
+    best_first, _ = sort_pairs(graph, _TOP_BITS - priority.astype(np.float32).view(np.int32))
     place = rank_in_run(graph)
     kept, place = best_first[place < recipe.nodes], place[place < recipe.nodes]
 
-    node_of_candidate = np.full(len(pairs), -1)
+    node_of_candidate = np.full(len(firsts), -1)
     node_of_candidate[kept] = np.arange(len(kept))
     node = node_of_candidate[candidate]
-    is_node = node >= 0
-    tokens, entry, first_use, node = (x[is_node] for x in (tokens, entry, first_use, node))
+    used = np.flatnonzero(node >= 0)
+    tokens, entry, first_use, node = (x[used] for x in (tokens, entry, first_use, node))
 
     nodes = np.empty(len(kept), NODE)
     nodes["word"], nodes["row"], nodes["negator"] = word[kept], rows[word[kept]], negator[kept]

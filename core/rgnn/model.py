@@ -1,7 +1,8 @@
 """A bundle at work: reviews to profiles, and profiles to ratings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,52 +10,41 @@ from rgnn.arrays import Array, chunks
 from rgnn.biases import damped_bias, leanings, reliabilities, residuals_of, settle_biases
 from rgnn.bundle import Bundle
 from rgnn.corpus import Corpus
-from rgnn.encoder import Encoded, OnnxEncoder
+from rgnn.encoder import OnnxEncoder
 from rgnn.factorization import Half
 from rgnn.features import node_features, review_traits, summarise
-from rgnn.graph import Graphs, build_graphs
-from rgnn.profile import PROFILE_KEYWORDS, Learned, Profile
+from rgnn.graph import build_graphs
+from rgnn.library import Library, Reviews
+from rgnn.profile import Learned, Profile
 from rgnn.progress import Progress, silent
-from rgnn.ratings import Histories, Ratings
-from rgnn.review import SIDES, Review, Side, newest_first, other
+from rgnn.ratings import Histories
+from rgnn.reading import Encoding, Reading
+from rgnn.review import SIDES, Review, Side, other
 from rgnn.taste import tastes, topics
-from rgnn.tokens import RememberingTokenizer, Tokenizer, Tokens
+from rgnn.tokens import RememberingTokenizer, Tokenizer
 from rgnn.vocabulary import Vocabulary
 
-_ENTRIES_A_BATCH = 1_500
+_ENTRIES_A_BATCH = 1_000
+_ENTRIES_A_GRAPH = 20  # that cost as much to encode
+
+
+class Window(NamedTuple):
+    """All that one id's profile is made from."""
+
+    reviews: Sequence[Review]  # newest first
+    neighbours: Sequence[Profile | None]  # the other side of each review, where it has a profile
+    total: int  # of all its stored reviews
+    learned: Learned | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Encoding:
-    """What the encoder made of some histories. It depends on their own reviews alone."""
+class _Texts:
+    """Some reviews, with what is worked out once for all the graphs that hold them."""
 
-    side: Side
-    histories: Histories
-    graphs: Graphs
-    encoded: Encoded
-    words: Array  # [nodes], each in the form that its reviews use most
-    summaries: Array  # [owners, SUMMARY_SIZE]
-    topics: Array  # [owners, topics]
-    id_biases: Array | None  # [owners], where the model looks biases up by id
-
-    def keywords(self) -> list[tuple[str, ...]]:
-        """Each owner's best words that can stand alone: not *durable* for "not durable"."""
-        nodes = self.graphs.nodes
-        graph = self.graphs.graph_of_node
-        order = np.lexsort((-self.encoded.scores, graph))
-        order = order[(~nodes["negator"] & (nodes["negated"] <= 0.5))[order]]
-        ends = graph[order].searchsorted(np.arange(1, len(self.graphs)))
-        return [tuple(self.words[best[:PROFILE_KEYWORDS]]) for best in np.split(order, ends)]
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """One user's or item's window, read. Node k of `encoding.graphs` has the key `keys[k]`."""
-
-    reviews: Sequence[Review] = field(repr=False)
-    tokens: Sequence[Tokens] = field(repr=False)
-    keys: Array
-    encoding: Encoding
+    corpus: Corpus
+    ratings: Array  # [reviews]
+    rows: Array  # [words], in the vocabulary
+    traits: Array  # by `review_traits`
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +72,7 @@ class Model:
             side: Half(bundle.arrays[f"fm.{side}.weights"], bundle.arrays[f"fm.{side}.factors"])
             for side in SIDES
         }
-        self._cold = {side: self.profile(self.read(side, []), [], 0) for side in SIDES}
+        self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
 
     def read(
         self, side: Side, reviews: Sequence[Review], learned: Learned | None = None
@@ -90,37 +80,26 @@ class Model:
         """Build and encode the graph of one id's reviews, given newest first."""
         reviews = reviews[: self.window]
         tokens = [self._remembering(review) for review in reviews]
-        corpus, ratings = Corpus.of(tokens), np.array([r.rating for r in reviews], np.float64)
-        traits = review_traits(corpus, ratings, self.vocabulary, self.recipe.norms)
-        histories = Histories.of_one(len(reviews))
-        encoding = self._encode(side, corpus, ratings, traits, histories, [learned])
-        return Reading(reviews, tokens, corpus.keys[encoding.graphs.nodes["word"]], encoding)
+        texts = self._texts(Corpus.of(tokens), np.array([review.rating for review in reviews]))
+        encoding = self._encode(side, texts, Histories.in_turn([len(reviews)]), [learned])
+        return Reading(reviews, tokens, texts.corpus.keys[encoding.graphs.nodes["word"]], encoding)
 
-    def profile(
-        self, reading: Reading, neighbours: Sequence[Profile | None], count: int
-    ) -> Profile:
-        """`neighbours[k]` is the other side of review k, where it has a profile."""
-        encoding, known = reading.encoding, neighbours[: self.window]
-        no_topic = np.zeros(encoding.topics.shape[1], np.float32)
-        others = _Neighbours(
-            np.array([p.bias if p else 0.0 for p in known]),
-            np.array([p.reliability if p else 1.0 for p in known]),
-            np.array([p.topic if p else no_topic for p in known]).reshape(-1, len(no_topic)),
-        )
-        ratings = np.array([review.rating for review in reading.reviews])
-        return self._profiles(encoding, ratings, np.arange(len(ratings)), others, [count])[0]
+    def rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
+        """A profile for each window. Many at once cost far less each than one does alone."""
+        costs = np.array([min(len(w.reviews), self.window) + _ENTRIES_A_GRAPH for w in windows])
+        groups = ([windows[k] for k in group] for group in chunks(costs, _ENTRIES_A_BATCH))
+        return [profile for group in groups for profile in self._rebuild(side, group)]
 
     def profiles(
         self,
-        reviews: Sequence[Review],
+        reviews: Reviews,
         learned: Mapping[Side, Mapping[str, Learned]],
         progress: Progress = silent,
     ) -> Iterator[tuple[Side, str, Profile]]:
         """Everybody's profile, with the biases iterated to convergence. Items come first."""
-        reviews = newest_first(reviews)
-        ratings, norms = Ratings.of(reviews), self.recipe.norms
-        corpus = Corpus.of(self.tokenizer.each(reviews, progress))
-        traits = review_traits(corpus, ratings.values, self.vocabulary, norms)
+        library = Library.of(reviews, self.tokenizer, progress)
+        ratings, norms = library.ratings, self.recipe.norms
+        texts = self._texts(library.corpus, ratings.values)
         windows = {side: ratings.histories(side, self.window) for side in SIDES}
         known = {s: [learned.get(s, {}).get(id_) for id_ in ratings.ids[s]] for s in SIDES}
         if self.recipe.id_embeddings:
@@ -134,9 +113,9 @@ class Model:
             counts, opposite = np.bincount(ratings.index[side]), windows[other(side)]
             reliability = reliabilities(opposite, residuals[opposite.reviews], norms)
             others = _Neighbours(biases[other(side)], reliability, item_topics)
-            for owners in chunks(windows[side].lengths + 4, _ENTRIES_A_BATCH):
+            for owners in chunks(windows[side].lengths + _ENTRIES_A_GRAPH, _ENTRIES_A_BATCH):
                 histories, theirs = windows[side].take(owners), [known[side][k] for k in owners]
-                encoding = self._encode(side, corpus, ratings.values, traits, histories, theirs)
+                encoding = self._encode(side, texts, histories, theirs)
                 if side == "item":
                     item_topics[owners] = encoding.topics
                 rated = ratings.values[histories.reviews]
@@ -177,21 +156,39 @@ class Model:
         total = sum(parts.values())
         return parts | {"scale_limit": self.scale.clip(total) - total}
 
+    def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
+        reviews = [review for w in windows for review in w.reviews[: self.window]]
+        known = [profile for w in windows for profile in w.neighbours[: self.window]]
+        ratings = np.array([review.rating for review in reviews], np.float64)
+        texts = self._texts(Corpus.of(map(self._remembering, reviews)), ratings)
+        histories = Histories.in_turn([min(len(w.reviews), self.window) for w in windows])
+        encoding = self._encode(side, texts, histories, [w.learned for w in windows])
+        no_topic = np.zeros(encoding.topics.shape[1], np.float32)
+        item_topics = [p.topic if p else no_topic for p in known] if side == "user" else []
+        others = _Neighbours(
+            np.array([p.bias if p else 0.0 for p in known]),
+            np.array([p.reliability if p else 1.0 for p in known]),
+            np.array(item_topics).reshape(-1, len(no_topic)),
+        )
+        totals = [w.total for w in windows]
+        return self._profiles(encoding, ratings, histories.reviews, others, totals)
+
+    def _texts(self, corpus: Corpus, ratings: Array) -> _Texts:
+        rows = self.vocabulary.rows(corpus.keys)
+        traits = review_traits(corpus, ratings, self.vocabulary.sentiment[rows], self.recipe.norms)
+        return _Texts(corpus, ratings, rows, traits)
+
     def _encode(
-        self,
-        side: Side,
-        corpus: Corpus,
-        ratings: Array,
-        traits: Array,
-        histories: Histories,
-        learned: Sequence[Learned | None],
+        self, side: Side, texts: _Texts, histories: Histories, learned: Sequence[Learned | None]
     ) -> Encoding:
-        vocabulary, recipe = self.vocabulary, self.recipe
-        graphs = build_graphs(corpus, ratings, histories, vocabulary, recipe.graph)
-        nodes, summaries = graphs.nodes, summarise(histories, traits)
+        vocabulary, recipe, corpus = self.vocabulary, self.recipe, texts.corpus
+        graphs = build_graphs(
+            corpus, texts.ratings, histories, vocabulary, recipe.graph, texts.rows
+        )
+        nodes, summaries = graphs.nodes, summarise(histories, texts.traits)
         by_id = recipe.id_embeddings
         encoded = self._encoders[side](
-            self.bundle.arrays["words"][nodes["row"]],
+            self.bundle.arrays["words"].take(nodes["row"], axis=0),
             node_features(graphs, histories.lengths, side, vocabulary, recipe.norms),
             *graphs.edges(recipe.graph),
             graphs.graph_of_node,

@@ -1,12 +1,12 @@
 """Ratings as arrays: the one place where ids become indices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array, rank_in_run, rows_of, starts_of
+from rgnn.arrays import Array, chunks, rank_in_run, rows_of, starts_of
 from rgnn.review import SIDES, Review, Side
 
 
@@ -20,9 +20,10 @@ class Histories:
     age: Array  # [entries]; 0 for an owner's newest review
 
     @classmethod
-    def of_one(cls, length: int) -> Self:
-        entries = np.arange(length)
-        return cls(np.array([0, length]), entries, np.zeros(length, np.int64), entries)
+    def in_turn(cls, lengths: Sequence[int]) -> Self:
+        """Windows of these lengths, whose reviews stand one after another."""
+        owner = np.repeat(np.arange(len(lengths)), lengths)
+        return cls(starts_of(np.array(lengths)), np.arange(len(owner)), owner, rank_in_run(owner))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -35,6 +36,10 @@ class Histories:
         entries, owner = rows_of(self.starts, owners)
         starts = starts_of(np.bincount(owner, minlength=len(owners)))
         return type(self)(starts, self.reviews[entries], owner, self.age[entries])
+
+    def parts(self, entries: int) -> Iterator[Self]:
+        """Consecutive owners, in groups of about so many entries."""
+        return map(self.take, chunks(self.lengths + 1, entries))
 
     def total(self, values: Array) -> Array:
         """The sum of each owner's entries."""
@@ -51,12 +56,17 @@ class Ratings:
 
     @classmethod
     def of(cls, reviews: Sequence[Review]) -> Self:
+        owners = {side: [review.owner(side) for review in reviews] for side in SIDES}
+        return cls.of_columns(owners, [review.rating for review in reviews])
+
+    @classmethod
+    def of_columns(cls, owners: Mapping[Side, Sequence[str]], values: Sequence[float]) -> Self:
         index, ids = {}, {}
         for side in SIDES:
             numbers: dict[str, int] = {}
-            owners = [numbers.setdefault(review.owner(side), len(numbers)) for review in reviews]
-            index[side], ids[side] = np.array(owners, np.int64), list(numbers)
-        return cls(np.array([review.rating for review in reviews], np.float64), index, ids)
+            numbered = [numbers.setdefault(id_, len(numbers)) for id_ in owners[side]]
+            index[side], ids[side] = np.array(numbered, np.int64), list(numbers)
+        return cls(np.array(values, np.float64), index, ids)
 
     def __len__(self) -> int:
         return len(self.values)

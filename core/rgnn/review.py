@@ -21,7 +21,8 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 LAST_DATE = datetime(2200, 1, 1, tzinfo=UTC)  # microseconds still fit a double, as Redis keeps them
 UNDATED = -1
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_MICROSECOND = timedelta(microseconds=1)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def other(side: Side) -> Side:
@@ -31,7 +32,7 @@ def other(side: Side) -> Side:
 def check_text(field: str, value: str, limit: int) -> None:
     if len(value) > limit:
         raise InvalidInputError(field, f"has {len(value):,} characters; the limit is {limit:,}")
-    if _UNSTORABLE.search(value):
+    if "\0" in value or (not value.isascii() and _SURROGATE.search(value)):
         raise InvalidInputError(field, "holds a NUL byte or a lone surrogate; remove it")
 
 
@@ -85,7 +86,7 @@ class Review:
 
 
 def microseconds(date: datetime | None) -> int:
-    return UNDATED if date is None else (date - EPOCH) // timedelta(microseconds=1)
+    return UNDATED if date is None else (date - EPOCH) // _MICROSECOND
 
 
 def newest_first(reviews: Iterable[Review]) -> list[Review]:

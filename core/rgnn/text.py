@@ -20,7 +20,8 @@ CLAUSE_MARKS = ".,;:!?()。、，！？"
 _TOKEN = regex.compile(
     rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}\p{{Hiragana}}]]+|\p{{Han}}+|[{CLAUSE_MARKS}]"
 )
-_ASCII_TOKEN = regex.compile(r"[a-z0-9]+|[.,;:!?()]")
+_ASCII_MARKS = [(mark, f" {mark} ") for mark in CLAUSE_MARKS if mark.isascii()]
+_ASCII_GAPS = {code: " " for code in range(128) if not _TOKEN.match(chr(code))}
 _IDEOGRAPHS = regex.compile(r"\p{Han}{3}")
 
 
@@ -41,9 +42,14 @@ def split_words(text: str) -> list[str]:
     text = text.lower()
     if "@" in text or "://" in text or "www." in text:
         text = _ADDRESS.sub(" . ", text)
-    text = _CONTRACTED_NOT.sub(" not", text)
+    if "n't" in text or "n’t" in text:
+        text = _CONTRACTED_NOT.sub(" not", text)
     if text.isascii():
-        return list(_ASCII_TOKEN.findall(text))
+        # The same words as the pattern gives, in a fraction of the time.
+        text = text.translate(_ASCII_GAPS)
+        for mark, spaced in _ASCII_MARKS:
+            text = text.replace(mark, spaced)
+        return text.split()
     return [word for run in _TOKEN.findall(text) for word in _pairs_of_ideographs(run)]
 
 

@@ -1,9 +1,8 @@
 """A review's keywords, in order, with their places in its text."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from sys import intern
 
 import numpy as np
@@ -12,7 +11,6 @@ from cachetools import FIFOCache
 
 from rgnn.arrays import Array
 from rgnn.language import CLAUSE_END, NEGATOR, PLURAL, Lexicon, detect_language, primary_language
-from rgnn.progress import Progress
 from rgnn.recipe import GraphRecipe
 from rgnn.review import Review
 from rgnn.text import plain, split_words
@@ -61,22 +59,15 @@ class Tokenizer:
 
         positions = np.cumsum(codes != CLAUSE_END, dtype=np.int32)
         positions[len(title_words) :] += _TITLE_GAP
-        is_keyword = codes > CLAUSE_END
-        kept = np.flatnonzero(is_keyword)[:MAX_KEYWORDS]
+        kept = np.flatnonzero(codes > CLAUSE_END)[:MAX_KEYWORDS]
         codes, positions = codes[kept], positions[kept]
         negated = np.zeros(len(kept), bool)
         gaps = positions[1:] - positions[:-1]
         same_clause = gaps == kept[1:] - kept[:-1]  # a mark takes an index but no position
         negated[1:] = (codes[:-1] & NEGATOR > 0) & same_clause & (gaps <= _NEGATION_REACH)
-        written = list(map(intern, compress(words, is_keyword.tolist())))[:MAX_KEYWORDS]
+        written = [intern(words[k]) for k in kept.tolist()]
         keys, plural = codes & ~np.uint64(PLURAL), codes & PLURAL > 0
         return Tokens(keys, positions, negated, plural, kept < len(title_words), written, lang)
-
-    def each(self, reviews: Sequence[Review], progress: Progress) -> Iterator[Tokens]:
-        for done, review in enumerate(reviews, 1):
-            yield self(review)
-            if done % 1_000 == 0 or done == len(reviews):
-                progress("Reading reviews", done, len(reviews))
 
     def lexicon(self, lang: str) -> Lexicon:
         return self._lexicons.get(lang, self._no_language)

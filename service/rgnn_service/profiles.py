@@ -11,10 +11,10 @@ from itertools import count
 from rgnn.arrays import unpack_arrays
 from rgnn.bundle import Bundle
 from rgnn.errors import BundleError
-from rgnn.model import Model
+from rgnn.model import Model, Window
 from rgnn.profile import Learned, Profile
 from rgnn.progress import Progress, silent
-from rgnn.review import other
+from rgnn.review import SIDES, other
 from rgnn_service.batches import batched
 from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionError
 from rgnn_service.stores import Store
@@ -115,6 +115,10 @@ class ProfileCache:
         blobs = self._store.profiles.learned(model.version, owners)
         return [None if blob is None else unpack_arrays(blob) for blob in blobs]
 
+    def id_weights(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:
+        """As `learned`, for building profiles: only a model with id embeddings reads any."""
+        return self.learned(model, owners) if model.recipe.id_embeddings else [None] * len(owners)
+
     def refresh(self, model: Model, owners: Iterable[Owner]) -> None:
         """Bring these ids' profiles up to their revisions, rebuilding each at most once."""
         for batch in batched(_items_first(dict.fromkeys(owners)), REBUILT_AT_ONCE):
@@ -150,21 +154,26 @@ class ProfileCache:
     def _build(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, tuple[int, Profile]]:
         # Read after the revisions, what was learned cannot outlive an erasure in a stored profile.
         histories = self._store.reviews.histories(owners, model.window)
-        learned = self.learned(model, owners)
+        learned = self.id_weights(model, owners)
         neighbours = [
-            [(other(side), review.owner(other(side))) for review in history.reviews]
-            for (side, _), history in zip(owners, histories, strict=True)
+            [(opposite, review.owner(opposite)) for review in history.reviews]
+            for opposite, history in zip((other(s) for s, _ in owners), histories, strict=True)
         ]
         known = self._cached(model, list({n for near in neighbours for n in near}))
-        built = {}
-        for owner, history, own, near in zip(owners, histories, learned, neighbours, strict=True):
-            if history.reviews:
-                reading = model.read(owner[0], history.reviews, own)
-                profile = model.profile(reading, [known.get(n) for n in near], history.count)
-                known[owner] = profile
-                built[owner] = history.revision, profile
-            else:
-                built[owner] = 0, model.cold(owner[0])
+        built = {owner: (0, model.cold(owner[0])) for owner in owners}
+        for side in reversed(SIDES):
+            own = [k for k, owner in enumerate(owners) if owner[0] == side and histories[k].reviews]
+            windows = [
+                Window(
+                    histories[k].reviews,
+                    [*map(known.get, neighbours[k])],
+                    histories[k].count,
+                    learned[k],
+                )
+                for k in own
+            ]
+            for k, profile in zip(own, model.rebuild(side, windows), strict=True):
+                known[owners[k]], built[owners[k]] = profile, (histories[k].revision, profile)
         return built
 
     def _cached(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, Profile | None]:

@@ -24,7 +24,7 @@ from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelErr
 from rgnn_service.lease import Lease
 from rgnn_service.profiles import ProfileCache, load_model
 from rgnn_service.results import Version
-from rgnn_service.stores import Store
+from rgnn_service.stores import Store, StoredReviews
 
 VERSIONS_KEPT = 3
 BATCH = 5_000
@@ -127,13 +127,12 @@ def _fill(store: Store, model: Model, progress: Progress) -> None:
     learned: dict[Side, dict[str, Learned]] = {side: {} for side in SIDES}
     for side in SIDES:
         for ids in batched(revisions[side], BATCH):
-            found = cache.learned(model, [(side, id_) for id_ in ids])
+            found = cache.id_weights(model, [(side, id_) for id_ in ids])
             learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
 
-    reviews = list(store.reviews.scan())
     rows = (
         ((side, id_), revisions[side][id_], profile.to_bytes())
-        for side, id_, profile in (model.profiles(reviews, learned, progress) if reviews else ())
+        for side, id_, profile in model.profiles(StoredReviews(store), learned, progress)
         if id_ in revisions[side]
     )
     for batch in batched(rows, BATCH):

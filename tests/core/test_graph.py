@@ -25,7 +25,7 @@ def graph_of(*texts, title="", ratings=None, **options):
     tokenize = Tokenizer(stop_words(), ("en",), recipe)
     corpus = Corpus.of(tokenize(Review("u", "i", 5, title, text, lang="en")) for text in texts)
     ratings = np.array(ratings or [5.0] * len(texts))
-    graphs = build_graphs(corpus, ratings, Histories.of_one(len(texts)), NO_WORDS, recipe)
+    graphs = build_graphs(corpus, ratings, Histories.in_turn([len(texts)]), NO_WORDS, recipe)
     words = corpus.singulars[graphs.nodes["word"]]
     ends, types = graphs.edges(recipe)
     edges = [(*words[pair], EdgeType(kind)) for pair, kind in zip(ends.T, types, strict=True)]

@@ -10,7 +10,7 @@ from rgnn.arrays import pack_arrays, unpack_arrays
 from rgnn.bundle import Bundle
 from rgnn.errors import BundleError
 from rgnn.graph import build_graphs
-from rgnn.model import Model
+from rgnn.model import Model, Window
 from rgnn.profile import Profile
 from rgnn.progress import silent
 from rgnn.ratings import Histories
@@ -54,11 +54,20 @@ def test_a_live_rebuild_gives_trainings_graph(model, shop, histories, side):
             assert np.array_equal(live.nodes[field], trainings.nodes[field])
 
 
-def test_a_live_profile_equals_the_published_one(model, profiles, histories):
-    for (side, id_), reviews in list(histories.items())[::5]:
-        neighbours = [profiles[other(side), r.owner(other(side))] for r in reviews]
-        live = model.profile(model.read(side, reviews), neighbours, len(reviews))
-        published = profiles[side, id_]
+@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("together", [True, False])
+def test_a_live_profile_equals_the_published_one(model, profiles, histories, side, together):
+    owners = [owner for owner in histories if owner[0] == side][:: 1 if together else 5]
+    windows = [
+        Window(
+            reviews, [profiles[other(side), r.owner(other(side))] for r in reviews], len(reviews)
+        )
+        for reviews in map(histories.get, owners)
+    ]
+    batches = [windows] if together else [[window] for window in windows]
+    rebuilt = [profile for batch in batches for profile in model.rebuild(side, batch)]
+    for owner, live in zip(owners, rebuilt, strict=True):
+        published, reviews = profiles[owner], histories[owner]
         assert live.reviews == published.reviews == len(reviews)
         assert live.keywords[:5] == published.keywords[:5]
         assert live.offset == pytest.approx(published.offset, abs=1e-4)
@@ -86,13 +95,13 @@ def test_a_word_that_training_never_saw_can_be_the_best_keyword(model):
         "zorblax!",
     ]
     reviews = [Review(f"u{k}", "new", 1, text=text) for k, text in enumerate(texts)]
-    profile = model.profile(model.read("item", reviews), [None] * 5, 5)
+    [profile] = model.rebuild("item", [Window(reviews, [None] * 5, 5)])
     assert profile.keywords[0] == "zorblax"
 
 
 def test_a_word_that_reviewers_negate_is_no_keyword_on_its_own(model):
     reviews = [Review(f"u{k}", "new", 1, text="The lid is not durable") for k in range(3)]
-    assert model.profile(model.read("item", reviews), [None] * 3, 3).keywords == ("lid",)
+    assert model.rebuild("item", [Window(reviews, [None] * 3, 3)])[0].keywords == ("lid",)
 
 
 def test_a_profile_and_learned_arrays_survive_the_store(profiles):
@@ -115,7 +124,7 @@ def test_taste_is_the_weighted_ridge_regression(reviews):
     )
     expected = np.linalg.inv(x.T * weights @ x + 2 * np.eye(4)) @ (x.T * weights @ y)
     recipe = TasteRecipe(damping=2, decay=0.9)
-    found = tastes(Histories.of_one(reviews), np.arange(reviews), x, y, recipe)
+    found = tastes(Histories.in_turn([reviews]), np.arange(reviews), x, y, recipe)
     np.testing.assert_allclose(found[0], expected, rtol=1e-5)
 
 

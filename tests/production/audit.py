@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from rgnn.model import Window
 from rgnn.profile import Profile
 from rgnn.review import SIDES, newest_first, other
 
@@ -54,7 +55,6 @@ def _audit_owner(store, model, owner, reviews):
 
 def _equals_rebuild(cached, model, side, reviews):
     """Bias and taste are left out: they read neighbours, which catch up at their own pace."""
-    window = reviews[: model.window]
-    rebuilt = model.profile(model.read(side, window), [None] * len(window), len(reviews))
+    [rebuilt] = model.rebuild(side, [Window(reviews, [None] * len(reviews), len(reviews))])
     same_topic = side == "user" or np.allclose(cached.topic, rebuilt.topic, atol=1e-5)
     return same_topic and (cached.reviews, cached.keywords) == (rebuilt.reviews, rebuilt.keywords)

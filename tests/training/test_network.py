@@ -1,20 +1,24 @@
 """The layers against small cases worked from the equations, and each fast path against them."""
 
-from itertools import combinations
+from itertools import chain, combinations
 from math import exp
 
 import numpy as np
 import pytest
 import torch
+from torch_geometric.data import Data
 
+from benchmarks import plain
+from rgnn.arrays import starts_of
 from rgnn.encoder import OnnxEncoder
 from rgnn.factorization import Half
 from rgnn.features import NODE_FEATURES, SUMMARY_SIZE
+from rgnn.graph import NODE, Graphs
 from rgnn_training.export import export_encoder
 from rgnn_training.network.attention import TGAT
-from rgnn_training.network.dense import encode_densely
 from rgnn_training.network.encoder import Encoder, GraphBatch
 from rgnn_training.network.factorization import FM
+from rgnn_training.network.fused import cores_for_kernels, encode_fused
 from rgnn_training.network.pooling import PGP, subgraph
 from rgnn_training.settings import ABLATIONS, Architecture, Settings
 
@@ -29,22 +33,27 @@ def set_weights(module, **weights):
     return module
 
 
-def random_graphs(shape, *sizes, loops=True):
-    rng, edges, first = np.random.default_rng(sum(sizes)), [], 0
-    for size in sizes:
-        nodes = range(first, first + size)
-        links = [pair for pair in combinations(nodes, 2) if rng.random() < 4 / size]
-        edges += [(a, b, 0) for a, b in links] + [(b, a, 1) for a, b in links]
-        edges += [(a, a, 2) for a in nodes if loops]
-        first += size
-    edges = torch.tensor(edges, dtype=torch.int64).reshape(-1, 3).T
+def random_graphs(*sizes):
+    rng = np.random.default_rng(sum(sizes))
+    links = [
+        [rng.permutation(pair) for pair in combinations(range(size), 2) if rng.random() < 4 / size]
+        for size in sizes
+    ]
+    return Graphs(
+        starts_of(np.array(sizes)),
+        np.zeros(sum(sizes), NODE),
+        starts_of(np.array(list(map(len, links)))),
+        np.array(list(chain(*links)), np.int16).reshape(-1, 2),
+    )
+
+
+def random_batch(settings, graphs):
+    owner_size = settings.owner_size if settings.id_embeddings else SUMMARY_SIZE
     return GraphBatch(
-        torch.randn(first, shape.word_size),
-        torch.randn(first, NODE_FEATURES),
-        edges[:2],
-        edges[2],
-        torch.repeat_interleave(torch.tensor(sizes)),
-        torch.randn(len(sizes), shape.owner_size if shape.id_embeddings else SUMMARY_SIZE),
+        torch.randn(len(graphs.nodes), settings.word_size),
+        torch.randn(len(graphs.nodes), NODE_FEATURES),
+        *map(torch.from_numpy, (*graphs.edges(settings.graph), graphs.graph_of_node)),
+        torch.randn(len(graphs), owner_size),
     )
 
 
@@ -104,12 +113,12 @@ def test_pgp_keeps_the_best_half_of_each_graph_rounded_up_with_their_edges():
 
 
 def test_three_tenths_of_ten_nodes_are_three():
-    assert PGP(Architecture(alpha=0.3)).survives(torch.arange(10), torch.tensor(10)).sum() == 3
+    assert PGP(Architecture(alpha=0.3)).survivors(torch.tensor(10)) == 3
 
 
 def test_the_readout_max_pools_the_kept_nodes_scaled_by_their_scores():
-    shape = Settings.of("paper", layers=1).architecture
-    encoder, batch = Encoder(shape), random_graphs(shape, 5)
+    settings = Settings.of("paper", layers=1)
+    encoder, batch = Encoder(settings.architecture), random_batch(settings, random_graphs(5))
     (layer,) = encoder.stack
     x = layer.tgat(batch.words, batch.edges, batch.edge_types)
     beta = layer.pgp(x, batch.edges, batch.graph, batch.owners)
@@ -148,28 +157,47 @@ def test_the_cached_dot_product_equals_the_full_fm():
 
 @pytest.mark.parametrize(
     "change",
-    [{}, {"preset": "paper"}, {"layers": 3, "alpha": 0.3}, *list(ABLATIONS.values())[1:]],
+    [
+        {},
+        {"preset": "paper"},
+        {"layers": 3, "alpha": 0.3},
+        {"layers": 1, "alpha": 0.9},
+        {"word_size": 5, "hidden_size": 21},
+        *list(ABLATIONS.values())[1:],
+    ],
     ids=str,
 )
-def test_the_dense_path_equals_the_edge_lists_in_values_and_gradients(change):
-    settings = Settings.of(**change)
-    encoder = Encoder(settings.architecture).double().eval()
-    batch = random_graphs(settings, 30, 0, 1, 7, loops=settings.self_loops)
-    batch = GraphBatch(*(x.double() if x.is_floating_point() else x for x in batch))
-    results = []
-    for p, scores in (encoder(*batch)[:2], encode_densely(encoder, batch)):
-        loss = p.square().sum() + scores.square().sum()
-        gradients = torch.autograd.grad(loss, list(encoder.parameters()), materialize_grads=True)
-        results.append((p, scores, *gradients))
-    torch.testing.assert_close(*results)
+@pytest.mark.parametrize("path", ["fused", "edge lists"])
+def test_each_path_equals_plain_pyg_in_values_and_gradients(change, path, monkeypatch):
+    settings, graphs = Settings.of(**change), random_graphs(30, 0, 1, 7, 96, 0)
+    encoder, batch = Encoder(settings.architecture), random_batch(settings, graphs)
+    inputs = [batch.words.requires_grad_(), batch.owners.requires_grad_(), *encoder.parameters()]
+
+    def with_gradients(*outputs):
+        loss = sum((3 * output).sin().mean() for output in outputs)
+        return *outputs, *torch.autograd.grad(loss, inputs, materialize_grads=True)
+
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(torch, "set_num_threads", lambda threads: None)
+    with cores_for_kernels():
+        words, features, edges, types, graph, owners = batch
+        if path == "fused":
+            found = encode_fused(encoder, words, features, owners, graphs, settings.graph)
+        else:
+            found = encoder(*batch)[:2]
+        found = with_gradients(*found)
+    data = Data(features=features, edge_index=edges, edge_type=types, batch=graph, owner=owners)
+    expected = with_gradients(*plain.encode(encoder, words, data))
+    torch.testing.assert_close(found, expected, atol=2e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 @pytest.mark.parametrize("sizes", [(0,), (1,), (300,), (40, 0, 1, 9)], ids=str)
 @torch.no_grad()
 def test_onnx_equals_torch(preset, sizes):
-    shape = Settings.of(preset).architecture
-    encoder, batch = Encoder(shape).eval(), random_graphs(shape, *sizes)
+    settings = Settings.of(preset)
+    encoder = Encoder(settings.architecture).eval()
+    batch = random_batch(settings, random_graphs(*sizes))
     found = OnnxEncoder(export_encoder(encoder))(*(x.numpy() for x in batch))
     p, scores, survived = encoder(*batch)
     np.testing.assert_allclose(found.embeddings, p, atol=1e-5)

@@ -1,22 +1,29 @@
 """A shop's reviews in the forms that training reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.arrays import Array, starts_of
+from rgnn.arrays import Array
 from rgnn.biases import residuals_of, settle_biases
 from rgnn.corpus import Corpus
+from rgnn.graph import build_graphs
+from rgnn.library import Library, Reviews
 from rgnn.progress import Progress
 from rgnn.ratings import Histories, Ratings
 from rgnn.recipe import GraphRecipe, Norms
-from rgnn.review import SIDES, Review, Side, newest_first
+from rgnn.review import SIDES, Side
 from rgnn.scale import Scale
-from rgnn.tokens import Tokenizer, Tokens
+from rgnn.taste import topics
+from rgnn.tokens import Tokenizer
+from rgnn.vocabulary import Vocabulary
 from rgnn_training.languages import number_languages, shop_languages, stop_words
+
+ENTRIES_AT_ONCE = 20_000
+"""Of the histories, where work on them all would take much memory."""
 
 _SMALLEST_SPREAD = 0.01  # of the scale; a young shop's ratings may all be the same
 
@@ -28,34 +35,16 @@ class Dataset:
     ratings: Ratings
     written: Array
     corpus: Corpus
-    holds: sp.csr_array  # [reviews, corpus words], 1 where a review holds a word
     language: Array  # each review's number among the shop's large languages
     languages: tuple[str, ...]
     scale: Scale
 
     @classmethod
-    def of(
-        cls, reviews: Sequence[Review], scale: Scale, recipe: GraphRecipe, progress: Progress
-    ) -> Self:
-        reviews = newest_first(reviews)
+    def of(cls, reviews: Reviews, scale: Scale, recipe: GraphRecipe, progress: Progress) -> Self:
         languages = tuple(shop_languages(reviews))
-        langs: list[str] = []
-
-        def noted(tokens: Tokens) -> Tokens:
-            langs.append(tokens.lang)
-            return tokens
-
-        tokenizer = Tokenizer(stop_words(), languages, recipe)
-        corpus = Corpus.of(map(noted, tokenizer.each(reviews, progress)))
-        words = corpus.words[corpus.first_use]
-        starts = starts_of(corpus.first_use)[corpus.starts]
-        holds = sp.csr_array(
-            (np.ones(len(words), np.float32), words, starts), (len(corpus), len(corpus.keys))
-        )
-        written = np.array([review.written for review in reviews])
-        return cls(
-            Ratings.of(reviews), written, corpus, holds, number_languages(langs), languages, scale
-        )
+        read = Library.of(reviews, Tokenizer(stop_words(), languages, recipe), progress)
+        language = number_languages(read.langs)
+        return cls(read.ratings, read.written, read.corpus, language, languages, scale)
 
     def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
         ratings, values = self.ratings, self.ratings.values[known]
@@ -73,6 +62,19 @@ class Dataset:
 
     def word_counts(self, histories: Histories) -> sp.csr_array:
         """[owners, corpus words]: how many of each owner's reviews hold each word."""
+        holds = self.corpus.holds
+        # With wider indices than its own, SciPy would first copy all of `holds`.
+        indices = (x.astype(holds.indptr.dtype) for x in (histories.reviews, histories.starts))
         ones = np.ones(len(histories.reviews), np.float32)
-        shape = (len(histories), len(self.ratings))
-        return sp.csr_array((ones, histories.reviews, histories.starts), shape) @ self.holds
+        return sp.csr_array((ones, *indices), (len(histories), len(self.ratings))) @ holds
+
+    def item_topics(
+        self, histories: Histories, vocabulary: Vocabulary, recipe: GraphRecipe
+    ) -> Array:
+        """[items, topics], from graphs that are built a few at a time and then let go."""
+        corpus, values, rows = self.corpus, self.ratings.values, vocabulary.rows(self.corpus.keys)
+        graphs = (
+            build_graphs(corpus, values, part, vocabulary, recipe, rows)
+            for part in histories.parts(ENTRIES_AT_ONCE)
+        )
+        return np.concatenate([topics(part, vocabulary) for part in graphs])

@@ -13,7 +13,7 @@ from rgnn.graph import Graphs, build_graphs
 from rgnn.ratings import Histories
 from rgnn.recipe import GraphRecipe, Norms, TasteRecipe
 from rgnn.review import SIDES, Side, other
-from rgnn.taste import tastes, topics
+from rgnn.taste import tastes
 from rgnn.vocabulary import Vocabulary
 from rgnn_training.dataset import Dataset
 from rgnn_training.folds import Fold
@@ -44,7 +44,6 @@ class Examples:
     sides: dict[Side, SideExamples]
     vocabulary: Vocabulary
     norms: Norms
-    recipe: GraphRecipe
 
     def __len__(self) -> int:
         return len(self.ratings)
@@ -67,16 +66,15 @@ class Examples:
             arrays = (
                 graphs.nodes["row"].astype(np.int64),
                 node_features(graphs, lengths, side, self.vocabulary, self.norms),
-                *graphs.edges(self.recipe),
                 graphs.graph_of_node,
-                examples.lift[rows_of(examples.graphs.node_starts, chosen)[0]],
-                np.bincount(graph_of_pair).astype(np.float32),
+                examples.lift[rows_of(examples.graphs.node_starts, chosen)[0]]
+                * np.bincount(graph_of_pair).astype(np.float32).repeat(graphs.sizes),
                 examples.ids[chosen],
                 examples.summaries[chosen],
                 graph_of_pair,
                 examples.statistics[pairs],
             )
-            found[side] = SideBatch(*(torch.from_numpy(array).to(device) for array in arrays))
+            found[side] = SideBatch(graphs, *(torch.from_numpy(x).to(device) for x in arrays))
         return found
 
 
@@ -98,21 +96,18 @@ class ExampleMaker:
     def __call__(self, fold: Fold) -> Examples:
         data, ratings, recipe = self.data, self.data.ratings, self.recipe
         vocabulary = recount(self.vocabulary, data, fold.known, self.norms, recipe)
-        traits = review_traits(data.corpus, ratings.values, vocabulary, self.norms)
+        rows = vocabulary.rows(data.corpus.keys)
+        traits = review_traits(data.corpus, ratings.values, vocabulary.sentiment[rows], self.norms)
         known = {side: ratings.histories(side, recipe.window, fold.known) for side in SIDES}
         is_hidden = np.isin(np.arange(len(ratings)), fold.targets)
 
-        def graphs_of(histories: Histories) -> Graphs:
-            return build_graphs(data.corpus, ratings.values, histories, vocabulary, recipe)
-
-        all_items = graphs_of(known["item"])
-        steps = self._steps(fold, traits, topics(all_items, vocabulary))
+        steps = self._steps(fold, traits, data.item_topics(known["item"], vocabulary, recipe))
         by_biases, by_taste, *statistics = (np.concatenate(x) for x in zip(*steps, strict=True))
         sides = {}
         for side, found in zip(SIDES, statistics, strict=True):
             ids, graph_of_pair = np.unique(ratings.index[side][fold.targets], return_inverse=True)
             histories = known[side].take(ids)
-            graphs = all_items.take(ids) if side == "item" else graphs_of(histories)
+            graphs = build_graphs(data.corpus, ratings.values, histories, vocabulary, recipe, rows)
             hidden = ratings.histories(side, len(ratings), is_hidden).take(ids)
             sides[side] = SideExamples(
                 ids,
@@ -125,7 +120,7 @@ class ExampleMaker:
             )
         candidates = dict(zip(self.taste_recipes, by_taste.T, strict=True))
         truth = ratings.values[fold.targets]
-        return Examples(truth, by_biases, candidates, sides, vocabulary, self.norms, recipe)
+        return Examples(truth, by_biases, candidates, sides, vocabulary, self.norms)
 
     def _steps(self, fold: Fold, traits: Array, item_topics: Array) -> Iterator[list[Array]]:
         """For each step: the biases' ratings, the taste terms, and each side's statistics."""

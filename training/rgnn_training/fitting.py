@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import joblib
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,9 +13,10 @@ from torch_geometric.utils import softmax
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
 from rgnn.progress import Progress
-from rgnn.review import SIDES, Side
+from rgnn.review import Side
 from rgnn_training.examples import Examples
 from rgnn_training.linear import ridge
+from rgnn_training.network.fused import cores_for_kernels
 from rgnn_training.network.rgnn import RGNN, SideBatch
 from rgnn_training.settings import Settings
 
@@ -45,17 +45,42 @@ def choose_device(name: str) -> torch.device:
     return device
 
 
-def keyword_loss(scores: Tensor, batch: SideBatch) -> Tensor:
-    """Cross-entropy of softmax(β) against the words' lifts, summed over the pairs.
+def keyword_loss(scores: Tensor, lift: Tensor, graph: Tensor, graphs: int) -> Tensor:
+    """Cross-entropy of softmax(β) against the words' lifts, summed over the graphs.
 
     At its minimum, β is in the order of the expected lift.
     """
-    shares = softmax(scores, batch.graph, num_nodes=len(batch.hidden))
+    shares = softmax(scores, graph, num_nodes=graphs)
     # A lift can be negative; without the floor, such a word's β would fall for ever.
-    loss: Tensor = -(batch.lift * batch.hidden[batch.graph] * (shares + _FLOOR).log()).sum()
+    loss: Tensor = -(lift * (shares + _FLOOR).log()).sum()
     return loss
 
 
+class Descent:
+    """A network on its way down the loss, and the running average of its weights."""
+
+    def __init__(self, network: RGNN, settings: Settings) -> None:
+        self._device, self._settings = choose_device(settings.device), settings
+        self.network = network.to(self._device).train()
+        self.averaged = copy.deepcopy(network).eval()
+        self._weights, self._means = list(network.parameters()), list(self.averaged.parameters())
+        self._optimiser = _optimiser(network, settings)
+
+    def step(self, task: Task, pairs: Array) -> None:
+        loss, _ = _loss(self.network, task, pairs, self._settings, self._device)
+        self.follow(loss / len(pairs))
+
+    def follow(self, loss: Tensor) -> None:
+        self._optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self._weights, _MAX_GRADIENT)
+        self._optimiser.step()
+        with torch.no_grad():
+            for mean, latest in zip(self._means, self._weights, strict=True):
+                mean.lerp_(latest, 1 - self._settings.averaging)
+
+
+@cores_for_kernels()
 def fit(
     network: RGNN,
     training: Sequence[Task],
@@ -64,30 +89,18 @@ def fit(
     progress: Progress,
 ) -> RGNN:
     """The network, with its weights averaged over recent steps, at its best on validation."""
-    device, rng = choose_device(settings.device), np.random.default_rng(settings.seed)
-    network.to(device).train()
-    # torch counts the host's cores, and joblib those that a container may use.
-    torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
-    averaged = copy.deepcopy(network).eval()
-    optimiser = _optimiser(network, settings)
+    descent, rng = Descent(network, settings), np.random.default_rng(settings.seed)
     epoch = sum(len(t.examples.batches(settings.batch_size, None, False)) for t in training)
     total = min(settings.steps, settings.epochs * epoch)
     check_every = max(epoch // 4, 10) if settings.id_embeddings else _STEPS_A_CHECK
-    best, best_loss, waited = copy.deepcopy(averaged), np.inf, 0
+    best, best_loss, waited = copy.deepcopy(descent.averaged), np.inf, 0
     for step, (task, pairs) in enumerate(_batches(training, settings, rng), 1):
-        optimiser.zero_grad()
-        loss, _ = _loss(network, task, pairs, settings, device)
-        (loss / len(pairs)).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(network.parameters(), _MAX_GRADIENT)
-        optimiser.step()
-        with torch.no_grad():
-            for mean, latest in zip(averaged.parameters(), network.parameters(), strict=True):
-                mean.lerp_(latest, 1 - settings.averaging)
+        descent.step(task, pairs)
         progress("Training", step, total)
         if step % check_every == 0 or step == total:
-            found, _ = assess(averaged, validation, settings)
+            found, _ = assess(descent.averaged, validation, settings)
             if found < best_loss:
-                best, best_loss, waited = copy.deepcopy(averaged), found, 0
+                best, best_loss, waited = copy.deepcopy(descent.averaged), found, 0
             else:
                 waited += 1
             if waited >= _PATIENCE or step == total:
@@ -96,6 +109,7 @@ def fit(
     return best
 
 
+@cores_for_kernels()
 @torch.no_grad()
 def solve_weights(network: RGNN, tasks: Sequence[Task], progress: Progress) -> None:
     """Finish the FM's w by ridge regression.
@@ -163,7 +177,7 @@ def _loss(
     batch: Mapping[Side, SideBatch] = task.examples.tensors(pairs, device)
     predicted, scores = network(batch)
     loss = (predicted - torch.from_numpy(task.left[pairs]).to(predicted)).square().sum()
-    if settings.keyword_weight:
-        keywords = sum(keyword_loss(scores[side], batch[side]) for side in SIDES)
+    for side, own in batch.items() if settings.keyword_weight else ():
+        keywords = keyword_loss(scores[side], own.lift, own.graph, len(own.ids))
         loss = loss + settings.keyword_weight * keywords
     return loss, predicted

@@ -8,10 +8,11 @@ import bm25s.stopwords
 import numpy as np
 import stopwords
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from xxhash import xxh3_64_intdigest
 
 from rgnn.arrays import Array
 from rgnn.language import detect_language, primary_language
-from rgnn.review import Review
+from rgnn.library import Reviews
 from rgnn.text import plain, split_words
 
 _SAID_OF_PRODUCTS = {"bill", "empty", "fire", "full", "mill", "system", "thick", "thin"}
@@ -36,16 +37,18 @@ def stop_words() -> dict[str, list[str]]:
     return lists
 
 
-def shop_languages(reviews: Sequence[Review]) -> list[str]:
+def shop_languages(reviews: Reviews) -> list[str]:
     """The languages that the shop's reviews are written in, the commonest first."""
-    sample = reviews[:: len(reviews) // _SAMPLED_REVIEWS + 1]
+    step = len(reviews) // _SAMPLED_REVIEWS + 1
+    # Drawn by a hash, so that the order in which a store gives its reviews does not count.
+    sample = [r for r in reviews if xxh3_64_intdigest(f"{r.user} {r.item}".encode()) % step == 0]
     found = Counter(
         primary_language(r.lang) if r.lang else detect_language(plain(f"{r.title} {r.text}"))
         for r in sample
     )
     usual = [
         lang
-        for lang, count in found.most_common()
+        for lang, count in sorted(found.items(), key=lambda entry: (-entry[1], entry[0] or ""))
         if lang in stop_words() and count >= _SMALLEST_SHARE * len(sample)
     ]
     return usual or ["en"]

@@ -10,64 +10,42 @@ import torch
 from rgnn.arrays import Array
 from rgnn.bundle import Bundle, Manifest, Trained, Validation, new_version
 from rgnn.errors import TooFewReviewsError
+from rgnn.library import Reviews
 from rgnn.progress import Progress, silent
 from rgnn.recipe import Recipe
-from rgnn.review import SIDES, Review
+from rgnn.review import SIDES
 from rgnn.scale import Scale
-from rgnn_training.damping import choose_damping
+from rgnn_training.course import Course
 from rgnn_training.dataset import Dataset
-from rgnn_training.examples import ExampleMaker, Examples
 from rgnn_training.export import export_encoder
 from rgnn_training.fitting import Task, assess, choose_device, fit, solve_weights
-from rgnn_training.folds import Method, plan_folds, usable_method
+from rgnn_training.folds import Method
 from rgnn_training.languages import stop_words
-from rgnn_training.linear import Linear, fit_linear
+from rgnn_training.linear import fit_linear
+from rgnn_training.network.fused import cores_for_kernels
 from rgnn_training.network.rgnn import RGNN
 from rgnn_training.ranking import fit_ranking, read_traits
 from rgnn_training.settings import MIN_REVIEWS, Settings
 from rgnn_training.weights import fm_arrays, id_weights
-from rgnn_training.words import fit_vocabulary
 
 _FEW_REVIEWS = 50
 _CLEARLY_WORSE = 1.02  # times the biases' MSE, and also by two standard errors
 
 
 def train(
-    reviews: Sequence[Review],
+    reviews: Reviews,
     scale: Scale,
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Trained:
     settings = settings or Settings()
-    if len(reviews) < MIN_REVIEWS:
-        raise TooFewReviewsError(
-            f"training needs at least {MIN_REVIEWS} reviews, and there are {len(reviews)}; "
-            "import more, or post them to /reviews"
-        )
+    _check_enough(len(reviews))
     choose_device(settings.device)
     data = Dataset.of(reviews, scale, settings.graph, progress)
-    ratings, rng = data.ratings, np.random.default_rng(settings.seed)
-    plan = plan_folds(len(ratings), usable_method(settings.validation, data.written), rng)
-    recency = settings.recency and plan.method == "time"
-
-    if settings.hide_review:
-        folds = [fold.with_newcomers(ratings, rng) for fold in plan.training] + plan.validation
-    else:
-        folds = plan.in_plain_sight(rng) + plan.validation
-    progress("Building graphs", 0, len(folds))
-    damping = choose_damping(ratings, plan.training, settings.window)
-    norms = data.norms(plan.trainable, damping, settings.window)
-    vocabulary = fit_vocabulary(data, norms, settings.graph)
-    make = ExampleMaker(data, vocabulary, norms, settings.graph, damping, recency)
-    examples = []
-    for fold in folds:
-        examples.append(make(fold))
-        progress("Building graphs", len(examples), len(folds))
-
-    held = len(plan.validation)
-    linear = fit_linear(examples[:-held], settings)
-    tasks = [_task(fold, linear, settings) for fold in examples]
-    training, validation = tasks[:-held], tasks[-held:]
+    _check_enough(len(data.ratings))  # a store may have lost some meanwhile
+    course = Course.of(data, settings, progress)
+    ratings, plan, norms, vocabulary = data.ratings, course.plan, course.norms, course.vocabulary
+    training, validation = course.training, course.validation
     counts = {side: len(ratings.ids[side]) for side in SIDES}
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(settings.seed)
@@ -75,20 +53,22 @@ def train(
         network = fit(network, training, validation, settings, progress)
     if not settings.id_embeddings and settings.factorization:
         solve_weights(network, training, progress)
-    _, added = assess(network, validation, settings)
+    with cores_for_kernels():
+        _, added = assess(network, validation, settings)
     left = np.concatenate([task.left for task in validation])
     trust = _trust(added, left) if settings.fall_back and not settings.id_embeddings else 1.0
 
     figures = _figures(plan.method, validation, (left - trust * added) * norms.spread, scale)
-    linear = fit_linear(examples, settings)  # now that it is judged, it may learn from them too
+    # Now that it is judged, the linear part may learn from the validation reviews too.
+    linear = fit_linear([task.examples for task in training + validation], settings)
 
     recipe = Recipe(
         graph=settings.graph,
         languages=data.languages,
         norms=norms,
-        damping=damping,
+        damping=course.damping,
         taste=linear.taste,
-        recency=recency,
+        recency=course.recency,
         gist=settings.gist_size > 0,
         id_embeddings=settings.id_embeddings,
     )
@@ -122,9 +102,12 @@ def train(
     return Trained(Bundle(manifest, encoders, arrays, stop_words()), learned)
 
 
-def _task(examples: Examples, linear: Linear, settings: Settings) -> Task:
-    base = examples.norms.mean if settings.id_embeddings else examples.by_biases
-    return Task(examples, (examples.ratings - base - linear(examples)) / examples.norms.spread)
+def _check_enough(reviews: int) -> None:
+    if reviews < MIN_REVIEWS:
+        raise TooFewReviewsError(
+            f"training needs at least {MIN_REVIEWS} reviews, and there are {reviews}; "
+            "import more, or post them to /reviews"
+        )
 
 
 def _trust(added: Array, left: Array) -> float:

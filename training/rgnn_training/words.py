@@ -14,7 +14,7 @@ from rgnn.recipe import GraphRecipe, Norms
 from rgnn.review import Side
 from rgnn.taste import word_matrix
 from rgnn.vocabulary import MIN_REVIEWS_A_WORD, Vocabulary
-from rgnn_training.dataset import Dataset
+from rgnn_training.dataset import ENTRIES_AT_ONCE, Dataset
 
 TOPICS = 32
 MAX_WORDS = 50_000
@@ -29,7 +29,7 @@ _TOPIC_ITEMS = 50_000
 
 def fit_vocabulary(data: Dataset, norms: Norms, recipe: GraphRecipe) -> Vocabulary:
     """The vocabulary of all the reviews."""
-    frequency = np.bincount(data.holds.indices, minlength=len(data.corpus.keys))
+    frequency = np.ones(len(data.corpus), np.float32) @ data.corpus.holds
     commonest = np.argsort(-frequency, kind="stable")[:MAX_WORDS]
     chosen = np.sort(commonest[frequency[commonest] >= MIN_REVIEWS_A_WORD])
     keys = np.concatenate([np.zeros(1, np.uint64), data.corpus.keys[chosen]])
@@ -46,7 +46,7 @@ def recount(
     """The same words, with all that is counted about them taken from the known reviews alone."""
     columns = data.corpus.keys.searchsorted(vocabulary.keys[1:])
     speakers = known & (data.language == np.arange(data.language.max() + 1)[:, None])
-    counts = (speakers.astype(np.float64) @ data.holds)[:, columns]  # [languages, words]
+    counts = np.array([(own @ data.corpus.holds)[columns] for own in speakers], np.float64)
     usable = counts.sum(axis=0) >= MIN_REVIEWS_A_WORD
     # A word is common or rare within its language: "película" is no rarer for English reviews.
     as_if_all = counts * (known.sum() / speakers.sum(axis=1, keepdims=True).clip(min=1))
@@ -70,7 +70,7 @@ def _sentiment(data: Dataset, known: Array, columns: Array, usable: Array, norms
     if not usable.any():
         return np.zeros(len(columns))
     rows = np.flatnonzero(known)[:_SENTIMENT_REVIEWS]
-    holds = data.holds[rows]
+    holds = data.corpus.holds[rows]
     weighted = sp.diags_array(length_weights(np.diff(holds.indptr))) @ holds[:, columns[usable]]
     standard = (data.ratings.values[rows] - norms.mean) / norms.spread
     weights = np.zeros(len(columns))
@@ -81,12 +81,14 @@ def _sentiment(data: Dataset, known: Array, columns: Array, usable: Array, norms
 
 def _repeat(data: Dataset, side: Side, known: Array, recipe: GraphRecipe) -> Array:
     """Given one review with the word, the chance that another of its owner's has it too."""
-    histories = data.ratings.histories(side, recipe.window, known)
-    counts, size = data.word_counts(histories), len(data.corpus.keys)
-    others = np.repeat(histories.lengths - 1, np.diff(counts.indptr))
-    weight = counts.data / np.sqrt(others + 1)  # or the longest histories would decide alone
-    repeats = np.bincount(counts.indices, weight * (counts.data - 1), size)
-    chances = np.bincount(counts.indices, weight * others, size)
+    size = len(data.corpus.keys)
+    repeats, chances = np.zeros((2, size))
+    for histories in data.ratings.histories(side, recipe.window, known).parts(ENTRIES_AT_ONCE):
+        counts, others = data.word_counts(histories), np.maximum(histories.lengths - 1, 0)
+        weights = 1 / np.sqrt(others + 1)  # or the longest histories would decide alone
+        chances += (weights * others) @ counts
+        counts.data *= counts.data - 1
+        repeats += weights @ counts
     return np.asarray((repeats + _REPEAT_FLOOR * _REPEAT_DAMPING) / (chances + _REPEAT_DAMPING))
 
 

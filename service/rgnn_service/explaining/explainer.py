@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from rgnn.model import Model, Reading
+from rgnn.model import Model
+from rgnn.reading import Reading
 from rgnn.review import Side, check_id
 from rgnn_service.explaining.cache import StampedCache
 from rgnn_service.explaining.graph_view import graph_view
@@ -122,5 +123,5 @@ class Explainer:
 
     def _read(self, model: Model, owner: Owner) -> tuple[Reading, History]:
         [history] = self._store.reviews.histories([owner], model.window)
-        [learned] = self._profiles.learned(model, [owner])
+        [learned] = self._profiles.id_weights(model, [owner])
         return model.read(owner[0], history.reviews, learned), history

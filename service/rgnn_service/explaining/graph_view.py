@@ -6,7 +6,8 @@ from datetime import UTC
 import numpy as np
 
 from rgnn.graph import EdgeType
-from rgnn.model import Model, Reading
+from rgnn.model import Model
+from rgnn.reading import Reading
 from rgnn.review import Review
 from rgnn.tokens import Tokens
 from rgnn_service.explaining.passages import Passage

@@ -10,7 +10,8 @@ import numpy as np
 from rgnn.arrays import Array, starts_of
 from rgnn.corpus import Corpus
 from rgnn.language import NEGATOR
-from rgnn.model import Model, Reading
+from rgnn.model import Model
+from rgnn.reading import Reading
 from rgnn_service.explaining.fillers import VERDICTS
 from rgnn_service.explaining.masking import MAX_SHOWN
 from rgnn_service.explaining.plurals import unaccented

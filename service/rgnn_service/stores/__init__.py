@@ -5,11 +5,19 @@ import re
 from pathlib import Path
 
 from rgnn_service.errors import StoreError
-from rgnn_service.stores.base import Durability, Store
+from rgnn_service.stores.base import Durability, Store, StoredReviews
 from rgnn_service.stores.redis import RedisStore
 from rgnn_service.stores.sqlite import SqliteStore
 
-__all__ = ["DEFAULT_LOCATION", "DEFAULT_PREFIX", "Durability", "Store", "file_of", "open_store"]
+__all__ = [
+    "DEFAULT_LOCATION",
+    "DEFAULT_PREFIX",
+    "Durability",
+    "Store",
+    "StoredReviews",
+    "file_of",
+    "open_store",
+]
 
 DEFAULT_LOCATION = "artifacts/rgnn.db"
 DEFAULT_PREFIX = "rgnn"

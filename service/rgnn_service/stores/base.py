@@ -205,3 +205,16 @@ class Store(Protocol):
         """Raise a StoreError unless the store answers and is still safe to use."""
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class StoredReviews:
+    """A store's reviews, read afresh on each pass, and never all held."""
+
+    store: Store
+
+    def __len__(self) -> int:
+        return self.store.reviews.counts().reviews
+
+    def __iter__(self) -> Iterator[Review]:
+        return self.store.reviews.scan()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rgnn.arrays import Array
 from rgnn.bundle import Trained
-from rgnn.model import Model
+from rgnn.model import Model, Window
 from rgnn.profile import Profile
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
@@ -33,11 +33,13 @@ class Replay:
         self._remember(reviews)
         for side in reversed(SIDES):
             theirs = self.profiles[other(side)]
+            windows = {}
             for id_ in dict.fromkeys(review.owner(side) for review in reviews):
                 own = newest_first(self._reviews[side, id_])
-                reading = self.model.read(side, own, self.learned[side].get(id_))
-                neighbours = [theirs.get(review.owner(other(side))) for review in reading.reviews]
-                self.profiles[side][id_] = self.model.profile(reading, neighbours, len(own))
+                neighbours = [theirs.get(review.owner(other(side))) for review in own]
+                windows[id_] = Window(own, neighbours, len(own), self.learned[side].get(id_))
+            rebuilt = self.model.rebuild(side, list(windows.values()))
+            self.profiles[side].update(zip(windows, rebuilt, strict=True))
 
     def _remember(self, reviews: Sequence[Review]) -> None:
         for review in reviews:

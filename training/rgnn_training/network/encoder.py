@@ -11,7 +11,7 @@ from rgnn_training.network.attention import TGAT
 from rgnn_training.network.pooling import PGP, subgraph
 from rgnn_training.settings import Architecture
 
-LOWEST = -1e9
+_LOWEST = -1e9
 
 
 class GraphBatch(NamedTuple):
@@ -54,22 +54,13 @@ class Encoder(nn.Module):
         self.size = shape.owner_size * (1 + max(shape.layers, 1))
         self.size += shape.gist_size
 
-    def start(
-        self, words: Tensor, features: Tensor, graph: Tensor, owners: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """The first layer's nodes x [nodes, d0], and e [graphs, d1]."""
+    def e(self, words: Tensor, graph: Tensor, sizes: Tensor, owners: Tensor) -> Tensor:
+        """[graphs, d1]"""
         if self.shape.id_embeddings:
-            return words, owners
-        mean_word = scatter(words, graph, dim_size=owners.shape[0], reduce="mean")
-        e = self.compute_e(torch.cat([owners, mean_word], dim=1))
-        return words + self.read_features(features), e
-
-    def gist(self, words: Tensor, beta: Tensor, graph: Tensor, count: int) -> list[Tensor]:
-        """What the reviews are about: Σ softmax(β) × word, [graphs, d0], if it is read out."""
-        if not self.shape.gist:
-            return []
-        weights = softmax(beta, graph, num_nodes=count)
-        return [scatter(words * weights[:, None], graph, dim_size=count)]
+            return owners
+        mean_word = _sum_rows(words, graph, owners.shape[0]) / sizes.clamp(min=1)[:, None]
+        e: Tensor = self.compute_e(torch.cat([owners, mean_word], dim=1))
+        return e
 
     def forward(
         self,
@@ -81,32 +72,43 @@ class Encoder(nn.Module):
         owners: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """p [graphs, size], the first layer's β [nodes], and the poolings survived [nodes]."""
-        x, e = self.start(words, features, graph, owners)
-        count, parts = owners.shape[0], [torch.relu(self.w7(e))]
-        scores, survived = x[:, 0] * 0, torch.zeros_like(graph)
-        gist: list[Tensor] = []
+        count = owners.shape[0]
+        sizes = scatter(torch.ones_like(graph), graph, dim_size=count)
+        e = self.e(words, graph, sizes, owners)
+        x = words if self.shape.id_embeddings else words + self.read_features(features)
+
+        parts, gist = [torch.relu(self.w7(e))], []
+        scores, survived = torch.zeros_like(graph, dtype=x.dtype), torch.zeros_like(graph)
         origin = torch.arange(x.shape[0], device=x.device)
         if not self.stack:
             parts.append(torch.relu(self.w6(_max_pool(x, graph, count))))
-        for depth, layer in enumerate(self.stack):
+        for layer in self.stack:
             x = layer.tgat(x, edges, edge_types)
             beta = layer.pgp(x, edges, graph, e)
-            if depth == 0:
+            if layer is self.stack[0]:
                 scores = beta
-                gist = self.gist(words, beta, graph, count)
+                if self.shape.gist:  # what the reviews are about
+                    shares = softmax(beta, graph, num_nodes=count)
+                    gist.append(_sum_rows(words * shares[:, None], graph, count))
             if self.shape.pooling:
-                sizes = scatter(torch.ones_like(graph), graph, dim_size=count)
                 kept = layer.pgp.keep(beta, graph, sizes)
-                edges, edge_types = subgraph(kept, edges, edge_types)
-                rows = kept.nonzero()[:, 0]
-                x, graph, origin = (x * beta.sigmoid()[:, None])[rows], graph[rows], origin[rows]
+                if layer is not self.stack[-1]:
+                    edges, edge_types = subgraph(kept, edges, edge_types)
+                rows, sizes = kept.nonzero()[:, 0], layer.pgp.survivors(sizes)
+                x, beta, graph, origin = (v.index_select(0, rows) for v in (x, beta, graph, origin))
+                x = x * beta.sigmoid()[:, None]
             survived = survived.scatter_add(0, origin, torch.ones_like(origin))
             parts.append(torch.relu(layer.w6(_max_pool(x, graph, count))))
         return torch.cat(parts + gist, dim=1), scores, survived
 
 
+def _sum_rows(x: Tensor, graph: Tensor, count: int) -> Tensor:
+    """`index_add` moves whole rows, where `scatter` would move one number at a time."""
+    return x.new_zeros(count, x.shape[1]).index_add(0, graph, x)
+
+
 def _max_pool(x: Tensor, graph: Tensor, count: int) -> Tensor:
     """[graphs, size], with zeros for a graph that has no nodes."""
-    lowest = x.new_full((count, x.shape[1]), LOWEST)
+    lowest = x.new_full((count, x.shape[1]), _LOWEST)
     best = lowest.scatter_reduce(0, graph[:, None].expand_as(x), x, "amax")
-    return torch.where(best > LOWEST, best, 0.0)
+    return torch.where(best > _LOWEST, best, 0.0)

@@ -23,36 +23,36 @@ class PGP(nn.Module):
     def theta(self, e: Tensor) -> Tensor:
         return torch.relu(self.w5(e if self.shape.personal else torch.zeros_like(e)))
 
-    def relevance(self, x: Tensor, theta: Tensor) -> Tensor:
-        """β's first term."""
-        product = (x * theta).sum(-1)
-        return product if self.shape.signed_scores else product.abs()
-
     def forward(self, x: Tensor, edges: Tensor, graph: Tensor, e: Tensor) -> Tensor:
         """β [nodes], from x̄ [nodes, d2], each node's graph [nodes] and e [graphs, d1]."""
-        beta = self.relevance(x, self.theta(e).index_select(0, graph))
+        beta = (x * self.theta(e).index_select(0, graph)).sum(1)
+        if not self.shape.signed_scores:
+            beta = beta.abs()
         if self.shape.diversity:
-            # Unlike indexing, index_select sums its gradient in the same order on every run.
-            t, h = (self.w(x)[:, 0].index_select(0, ends) for ends in (edges[0], edges[1]))
-            differences = (h - t).abs()
-            beta = beta + scatter(differences, edges[1], dim_size=x.shape[0], reduce="mean")
+            along_w = self.w(x).squeeze(1)
+            t, h = (along_w.index_select(0, ends) for ends in (edges[0], edges[1]))
+            beta = beta + scatter((h - t).abs(), edges[1], dim_size=x.shape[0], reduce="mean")
         return beta
 
     def keep(self, beta: Tensor, graph: Tensor, sizes: Tensor) -> Tensor:
         """A mask [nodes] of the ⌈αK⌉ best of each graph's K nodes. `graph` is sorted."""
-        place = torch.arange(beta.shape[0], device=beta.device) - (sizes.cumsum(0) - sizes)[graph]
+        first = (sizes.cumsum(0) - sizes).index_select(0, graph)
+        place = torch.arange(beta.shape[0], device=beta.device) - first
         untied = beta.detach().double() - place.double() * TIE_BREAK
         # One sort ranks all graphs at once, as each has a range of keys to itself.
         order = torch.argsort(graph.double() * (2 * untied.abs().sum() + 1) - untied)
         rank = torch.zeros_like(place).scatter(0, order, place)
-        return self.survives(rank, sizes[graph])
+        return rank < self.survivors(sizes).index_select(0, graph)
 
-    def survives(self, rank: Tensor, size: Tensor) -> Tensor:
+    def survivors(self, sizes: Tensor) -> Tensor:
         # Whole numbers, because 0.3 × 10 is not 3 in floating point.
-        return rank * 10_000 < size * round(self.shape.alpha * 10_000)
+        return (sizes * round(self.shape.alpha * 10_000) + 9_999) // 10_000
 
 
 def subgraph(kept: Tensor, edges: Tensor, edge_types: Tensor) -> tuple[Tensor, Tensor]:
     """The edges among the kept nodes, renumbered, and their types."""
-    among = (kept[edges[0]] & kept[edges[1]]).nonzero()[:, 0]
-    return (kept.long().cumsum(0) - 1)[edges[:, among]], edge_types[among]
+    t, h = edges[0], edges[1]
+    among = (kept.index_select(0, t) & kept.index_select(0, h)).nonzero()[:, 0]
+    numbers = kept.long().cumsum(0) - 1
+    ends = [numbers.index_select(0, end.index_select(0, among)) for end in (t, h)]
+    return torch.stack(ends), edge_types.index_select(0, among)

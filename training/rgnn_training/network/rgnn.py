@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from rgnn.arrays import Array
 from rgnn.biases import LEANING_SIZE
 from rgnn.features import SUMMARY_SIZE
+from rgnn.graph import Graphs
 from rgnn.review import SIDES, Side
 from rgnn.vocabulary import UNKNOWN
-from rgnn_training.network.dense import MAX_NODES, encode_densely
-from rgnn_training.network.encoder import Encoder, GraphBatch
+from rgnn_training.network.encoder import Encoder
 from rgnn_training.network.factorization import FM
+from rgnn_training.network.fused import encode_fused
 from rgnn_training.settings import Settings
 
 STATISTICS_SIZE = SUMMARY_SIZE + LEANING_SIZE
@@ -25,13 +26,11 @@ _WORD_DROPOUT = 0.1  # teaches the unknown word's vector, and that features can 
 class SideBatch:
     """One side of some pairs. Each distinct user or item has one graph."""
 
+    graphs: Graphs
     rows: Tensor  # [nodes], in the vocabulary
     features: Tensor  # [nodes, NODE_FEATURES]
-    edges: Tensor  # [2, edges]
-    edge_types: Tensor  # [edges]
     graph: Tensor  # [nodes]
-    lift: Tensor  # [nodes], how well each word foretold the hidden reviews
-    hidden: Tensor  # [graphs], how many reviews are hidden
+    lift: Tensor  # [nodes], how well each word foretold the hidden reviews, times the graph's pairs
     ids: Tensor  # [graphs]
     summaries: Tensor  # [graphs, SUMMARY_SIZE]
     graph_of_pair: Tensor  # [pairs]
@@ -42,7 +41,7 @@ class RGNN(nn.Module):
     def __init__(self, settings: Settings, word_vectors: Array, ids: Mapping[Side, int]) -> None:
         super().__init__()
         shape = self.shape = settings.architecture
-        self.dense = shape.layers > 0 and settings.nodes <= MAX_NODES
+        self.recipe = settings.graph
         self.words = nn.Embedding(len(word_vectors), shape.word_size)
         self.encoder = {side: Encoder(shape) for side in SIDES}
         self.encoders = nn.ModuleList(self.encoder.values())
@@ -79,28 +78,30 @@ class RGNN(nn.Module):
 
     def represent(self, pairs: Mapping[Side, SideBatch]) -> tuple[list[Tensor], dict[Side, Tensor]]:
         """p and q [pairs, side size], and each side's β [nodes]."""
+        rows = [pairs[side].rows for side in SIDES]
+        # One gather for both sides, since its gradient is as large as the vocabulary.
+        words = self.words.weight.index_select(0, self._dropped(torch.cat(rows)))
         z, scores = [], {}
-        for side in SIDES:
+        for side, own in zip(SIDES, words.split(list(map(len, rows))), strict=True):  # type: ignore[no-untyped-call]
             batch = pairs[side]
-            p, scores[side] = self.encode(side, batch)
+            p, scores[side] = self._encode(side, own, batch)
             p = p.index_select(0, batch.graph_of_pair)
             z.append(p if self.shape.id_embeddings else torch.cat([p, batch.statistics], dim=1))
         return z, scores
 
-    def encode(self, side: Side, batch: SideBatch) -> tuple[Tensor, Tensor]:
-        rows, owners = batch.rows, batch.summaries
+    def _dropped(self, rows: Tensor) -> Tensor:
+        if self.shape.id_embeddings or not self.training:
+            return rows
+        # Drawn on the CPU, so that a seed means the same on every device.
+        return rows.masked_fill((torch.rand(len(rows)) < _WORD_DROPOUT).to(rows.device), UNKNOWN)
+
+    def _encode(self, side: Side, words: Tensor, batch: SideBatch) -> tuple[Tensor, Tensor]:
+        owners = batch.summaries
         if self.shape.id_embeddings:
             owners = self.e[side].index_select(0, batch.ids)
-        elif self.training:
-            # Drawn on the CPU, so that a seed means the same on every device.
-            rows = rows.masked_fill(
-                (torch.rand(len(rows)) < _WORD_DROPOUT).to(rows.device), UNKNOWN
-            )
-        words = self.words.weight.index_select(0, rows)
-        graphs = GraphBatch(
-            words, batch.features, batch.edges, batch.edge_types, batch.graph, owners
-        )
-        if self.dense:
-            return encode_densely(self.encoder[side], graphs)
-        p, scores, _ = self.encoder[side](*graphs)
+        encoder, features = self.encoder[side], batch.features
+        if words.is_cpu and self.shape.layers:
+            return encode_fused(encoder, words, features, owners, batch.graphs, self.recipe)
+        edges = (torch.from_numpy(x).to(words.device) for x in batch.graphs.edges(self.recipe))
+        p, scores, _ = encoder(words, features, *edges, batch.graph, owners)
         return p, scores

@@ -1,0 +1,116 @@
+"""One training epoch, beside plain PyG on the same graphs, weights, losses and optimiser.
+
+python -m benchmarks.epoch music beer
+
+The two take turns, fold by fold. Plain PyG has two graphs for each pair, joins them with
+`Batch.from_data_list` and takes 128 pairs a step. Its `Data` objects are made off the clock.
+"""
+
+import argparse
+import copy
+import time
+from collections.abc import Callable
+from statistics import median
+
+import numpy as np
+import torch
+from torch_geometric.data import Batch, Data
+
+from benchmarks import plain
+from benchmarks.real_sets import load
+from rgnn.progress import silent
+from rgnn.review import SIDES, Side
+from rgnn_training.course import Course
+from rgnn_training.dataset import Dataset
+from rgnn_training.fitting import Descent, Task, keyword_loss
+from rgnn_training.network.fused import cores_for_kernels
+from rgnn_training.network.rgnn import RGNN
+from rgnn_training.settings import Settings
+
+PLAIN_PAIRS = 128
+
+
+def data_objects(task: Task, side: Side, settings: Settings) -> list[Data]:
+    """Each pair's graph."""
+    examples, made = task.examples, {}
+    for pair, graph in enumerate(examples.sides[side].graph_of_pair):
+        if graph not in made:
+            one = examples.tensors(np.array([pair]), torch.device("cpu"))[side]
+            edges, types = map(torch.from_numpy, one.graphs.edges(settings.graph))
+            made[graph] = Data(
+                rows=one.rows,
+                features=one.features,
+                edge_index=edges,
+                edge_type=types,
+                lift=one.lift,
+                owner=one.summaries,
+                num_nodes=len(one.rows),
+            )
+    return [made[graph] for graph in examples.sides[side].graph_of_pair]
+
+
+def plain_loss(
+    network: RGNN, task: Task, graphs: dict[Side, list[Data]], pairs: np.ndarray, settings: Settings
+) -> torch.Tensor:
+    z, keywords = [], torch.zeros(())
+    for side in SIDES:
+        batch = Batch.from_data_list([graphs[side][pair] for pair in pairs])
+        p, beta = plain.encode(network.encoder[side], network.words(batch.rows), batch)
+        z.append(torch.cat([p, torch.from_numpy(task.examples.sides[side].statistics[pairs])], 1))
+        keywords = keywords + keyword_loss(beta, batch.lift, batch.batch, len(pairs))
+    missed = network.fm(*z) - torch.from_numpy(task.left[pairs]).float()
+    return missed.square().sum() + settings.keyword_weight * keywords
+
+
+def compare(course: Course, settings: Settings) -> list[tuple[float, float]]:
+    """Plain PyG's seconds and ours, for each fold."""
+    rng, network = np.random.default_rng(0), RGNN(settings, course.vocabulary.vectors, {})
+    theirs, ours = (Descent(copy.deepcopy(network), settings) for _ in range(2))
+
+    def fold(task: Task, steps: int | None = None) -> tuple[float, float]:
+        graphs = {side: data_objects(task, side, settings) for side in SIDES}
+
+        def plainly() -> None:
+            order = rng.permutation(len(task.examples))
+            for pairs in np.split(order, range(PLAIN_PAIRS, len(order), PLAIN_PAIRS))[:steps]:
+                theirs.follow(
+                    plain_loss(theirs.network, task, graphs, pairs, settings) / len(pairs)
+                )
+
+        @cores_for_kernels()
+        def tuned() -> None:
+            for pairs in task.examples.batches(settings.batch_size, rng, by_item=True)[:steps]:
+                ours.step(task, pairs)
+
+        return seconds(plainly), seconds(tuned)
+
+    fold(course.training[0], steps=2)  # to warm up, and compile the kernels
+    return [fold(task) for task in course.training]
+
+
+def seconds(work: Callable[[], None]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="+")
+    settings = Settings(device="cpu")
+    for name in parser.parse_args().data:
+        shop = load(name)
+        data = Dataset.of(shop.reviews, shop.scale, settings.graph, silent)
+        course = Course.of(data, settings, silent)
+        folds = compare(course, settings)
+        ratios, (theirs, ours) = [a / b for a, b in folds], np.sum(folds, axis=0)
+        print(
+            f"{name}, {sum(len(task.examples) for task in course.training):,} pairs, "
+            f"{torch.get_num_threads()} threads: plain PyG {theirs:.2f} s, rgnn {ours:.2f} s; "
+            f"{median(ratios):.1f} times faster ({min(ratios):.1f} to {max(ratios):.1f})",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

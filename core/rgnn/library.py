@@ -1,0 +1,48 @@
+"""A whole shop's reviews as arrays. They are read as a stream, so their text is never all held."""
+
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass
+from sys import intern
+from typing import Protocol, Self
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.corpus import Corpus
+from rgnn.progress import Progress
+from rgnn.ratings import Ratings
+from rgnn.review import Review
+from rgnn.tokens import Tokenizer, Tokens
+
+
+class Reviews(Sized, Iterable[Review], Protocol):
+    """In any order, and to be read any number of times: a list, or a view of a store."""
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    """One row a review, in the order of `newest_first`."""
+
+    ratings: Ratings
+    written: Array
+    corpus: Corpus
+    langs: list[str]
+
+    @classmethod
+    def of(cls, reviews: Reviews, tokenizer: Tokenizer, progress: Progress) -> Self:
+        rows: list[tuple[int, str, str, float, str]] = []
+        total = len(reviews)
+
+        def tokenized() -> Iterator[Tokens]:
+            for review in reviews:
+                yield (tokens := tokenizer(review))
+                pair = intern(review.user), intern(review.item)
+                rows.append((review.written, *pair, review.rating, intern(tokens.lang)))
+                if len(rows) % 1_000 == 0 or len(rows) == total:
+                    progress("Reading reviews", len(rows), max(total, len(rows)))
+
+        corpus = Corpus.of(tokenized())
+        order = sorted(range(len(rows)), key=rows.__getitem__, reverse=True)
+        written, users, items, values, langs = ([rows[k][n] for k in order] for n in range(5))
+        ratings = Ratings.of_columns({"user": users, "item": items}, values)
+        return cls(ratings, np.array(written), corpus.take(np.array(order, np.int64)), langs)
