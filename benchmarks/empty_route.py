@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from fastapi import FastAPI
 from pydantic import BaseModel
 
-app = FastAPI()
+app = FastAPI(
+    telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+)
 
 
 class Pair(BaseModel):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -40,7 +41,9 @@ class Load:
         self._file.flush()
 
     def run(self, seconds: int) -> Measured:
-        return self.finish(self.start(seconds))
+        measured = self.finish(self.start(seconds))
+        time.sleep(2 * measured.median / 1e3)  # the server finishes the requests that wrk left
+        return measured
 
     def start(self, seconds: int) -> subprocess.Popen[str]:
         command = [

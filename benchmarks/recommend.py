@@ -1,6 +1,6 @@
 """Time `Recommender.recommend` over a million items, beside one matrix-vector product and top-k.
 
-    OMP_NUM_THREADS=1 python benchmarks/recommend.py STORE
+    OMP_NUM_THREADS=1 python -m benchmarks.recommend STORE
 
 STORE holds real reviews and a published model; it is only read. Its items are repeated under
 fresh ids in the in-memory index, each as if it had a single review, so the real items still win
@@ -20,6 +20,7 @@ from rgnn.arrays import Array
 from rgnn_service.items import scan_items
 from rgnn_service.ranking.index import ItemIndex
 from rgnn_service.recommender import Recommender
+from tests.core.profiles import altered
 
 ROUNDS = 200
 K = 10
@@ -32,7 +33,7 @@ def clocks() -> Array:
 def pad(recommender: Recommender, size: int) -> ItemIndex:
     index = recommender.lists.load()
     real = next(scan_items(recommender.store, recommender.profiles))
-    copies = [replace(profile, reviews=1, bias=0.0) for profile in real.profiles]
+    copies = [altered(profile, reviews=1, bias=0.0) for profile in real.profiles]
     batch = replace(real, profiles=copies, learned=[None] * len(copies))
     while (start := len(index.ids)) <= size:
         index.put(replace(batch, ids=[f"copy-{start + n}" for n in range(len(copies))]))

@@ -87,10 +87,8 @@ def measure(name: str, size: int, folder: Path) -> dict[str, float]:
         figures |= run(redis, "train", "--artifacts", folder)
         with Recommender(redis.url) as recommender:
             status = recommender.status()
-        bundle = sum(
-            path.stat().st_size for path in folder.iterdir() if status.model.version in path.name
-        )
-        profiles = redis_bytes(redis) - imported - bundle
+        [bundle] = folder.glob("model-*.zip")
+        profiles = redis_bytes(redis) - imported - bundle.stat().st_size
         return {
             "users": status.users,
             "items": status.items,

@@ -81,9 +81,9 @@ class Bench:
 def reads(bench: Bench) -> Figures:
     batches = [("POST", "/predict/batch", {"pairs": bench.pairs(1_000)}) for _ in range(20)]
     questions = [("GET", f"/explain?{urlencode(pair)}", None) for pair in bench.pairs(PAIRS)]
-    empty, predict, explain, batch = (
-        each.run(bench.seconds)
-        for each in (bench.empty, bench.predict, bench.load(questions), bench.load(batches))
+    others = bench.load(questions), bench.load(batches), bench.load(batches, connections=1)
+    empty, predict, explain, batch, lone = (
+        each.run(bench.seconds) for each in (bench.empty, bench.predict, *others)
     )
     return {
         "empty route, a second": empty.rate,
@@ -91,6 +91,7 @@ def reads(bench: Bench) -> Figures:
         "/predict ÷ empty route": predict.rate / empty.rate,
         "/predict/batch, pairs a second": batch.rate * 1_000,
         "/predict/batch ÷ /predict": batch.rate * 1_000 / predict.rate,
+        "/predict/batch on one connection ÷ /predict": lone.rate * 1_000 / predict.rate,
         "/explain, a second": explain.rate,
         "/explain ÷ /predict": explain.rate / predict.rate,
     }
@@ -115,7 +116,7 @@ def tail(bench: Bench) -> Figures:
 
     quiet = bench.predict.run(bench.seconds)
     figures = {"/predict p99, ms": quiet.p99}
-    streams = {"steady": {"connections": 8, "pause_ms": 70}, "flooding": {"connections": 32}}
+    streams = {"steady": {"connections": 16, "pause_ms": 100}, "flooding": {"connections": 32}}
     for name, stream in streams.items():
         loaded, posted = during(**stream)
         figures[f"{name} writes, a second"] = posted.rate

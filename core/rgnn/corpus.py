@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import SORTED_GROUPS, Array, rows_of, sort_pairs, starts_of
-from rgnn.tokens import Tokens
+from rgnn.tokens import KEYWORD, Tokens
 
 _REVIEWS_A_BLOCK = SORTED_GROUPS
 _BY_TOKEN = "words", "positions", "negated", "plural", "in_title", "first_use"
@@ -85,27 +85,19 @@ class Corpus:
 
     @classmethod
     def _block(cls, reviews: list[Tokens]) -> Self:
-        def joined(column: str, dtype: type) -> Array:
-            return np.concatenate([np.empty(0, dtype), *(getattr(t, column) for t in reviews)])
-
-        lengths = np.array([len(tokens.keys) for tokens in reviews], np.int64)
-        keys, words = np.unique(joined("keys", np.uint64), return_inverse=True)
-        order, is_new = sort_pairs(np.repeat(np.arange(len(reviews)), lengths), words)
+        found = np.frombuffer(b"".join([tokens.packed for tokens in reviews]), KEYWORD)
+        lengths = np.array([len(tokens.words) for tokens in reviews], np.int64)
+        starts, review = starts_of(lengths), np.repeat(np.arange(len(reviews)), lengths)
+        keys, words = np.unique(found["key"], return_inverse=True)
+        order, is_new = sort_pairs(review, words)
         first_use = np.empty(len(words), bool)
         first_use[order] = is_new
-        plural = joined("plural", bool)
-        written = list(chain.from_iterable(tokens.words for tokens in reviews))
+
         example = np.empty(len(keys), np.int64)
         example[words] = np.arange(len(words))
-        singulars = [written[k][:-1] if plural[k] else written[k] for k in example.tolist()]
-        return cls(
-            keys,
-            np.array(singulars, object),
-            starts_of(lengths),
-            words.astype(np.int32),
-            joined("positions", np.int32),
-            joined("negated", bool),
-            plural,
-            joined("in_title", bool),
-            first_use,
-        )
+        places = review[example].tolist(), (example - starts[review[example]]).tolist()
+        written = np.array([reviews[r].words[k] for r, k in zip(*places, strict=True)], object)
+        plural = found["plural"][example]
+        written[plural] = [word[:-1] for word in written[plural]]
+        columns = (found[name].copy() for name in ("position", "negated", "plural", "in_title"))
+        return cls(keys, written, starts, words.astype(np.int32), *columns, first_use)

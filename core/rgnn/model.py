@@ -15,7 +15,7 @@ from rgnn.factorization import Half
 from rgnn.features import node_features, review_traits, summarise
 from rgnn.graph import build_graphs
 from rgnn.library import Library, Reviews
-from rgnn.profile import Learned, Profile
+from rgnn.profile import Learned, Profile, table
 from rgnn.progress import Progress, silent
 from rgnn.ratings import Histories
 from rgnn.reading import Encoding, Reading
@@ -24,7 +24,7 @@ from rgnn.taste import tastes, topics
 from rgnn.tokens import RememberingTokenizer, Tokenizer
 from rgnn.vocabulary import Vocabulary
 
-_ENTRIES_A_BATCH = 1_000
+_ENTRIES_A_BATCH = 2_000
 _ENTRIES_A_GRAPH = 20  # that cost as much to encode
 
 
@@ -72,6 +72,9 @@ class Model:
             side: Half(bundle.arrays[f"fm.{side}.weights"], bundle.arrays[f"fm.{side}.factors"])
             for side in SIDES
         }
+        topic_size = self.vocabulary.vectors.shape[1]
+        nothing = np.zeros(self._halves["user"].factors.shape[1] + topic_size)
+        self._stranger = Profile.of(0, 0, 0, 1, nothing, topic_size, ())  # a missing neighbour
         self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
 
     def read(
@@ -133,17 +136,18 @@ class Model:
         return float(self.predict_many([user], [item])[0])
 
     def predict_many(self, users: Sequence[Profile], items: Sequence[Profile]) -> Array:
-        if not users:
-            return np.empty(0)
-        offsets = [user.offset + item.offset for user, item in zip(users, items, strict=True)]
-        left, right = (np.array([p.vector for p in side], np.float64) for side in (users, items))
-        ratings = self.mean + np.array(offsets) + np.vecdot(left, right)
+        return self.predict_tables(table(users), table(items)) if users else np.empty(0)
+
+    def predict_tables(self, users: Array, items: Array) -> Array:
+        """As `predict_many`, from each side's `table`."""
+        ratings = np.einsum("ij,ij->i", users["vector"], items["vector"], dtype=np.float64)
+        ratings = ratings + self.mean + users["offset"] + items["offset"]
         return np.asarray(ratings.clip(self.scale.low, self.scale.high))
 
     def parts(self, user: Profile, item: Profile) -> dict[str, float]:
         """Named numbers that sum to the predicted rating."""
         cross = user.vector.astype(np.float64) * item.vector
-        taste = float(cross[len(cross) - len(user.topic) :].sum())
+        taste = float(cross[-self.vocabulary.vectors.shape[1] :].sum())
         parts = {
             "mean": self.mean,
             "user_bias": user.bias,
@@ -163,12 +167,9 @@ class Model:
         texts = self._texts(Corpus.of(map(self._remembering, reviews)), ratings)
         histories = Histories.in_turn([min(len(w.reviews), self.window) for w in windows])
         encoding = self._encode(side, texts, histories, [w.learned for w in windows])
-        no_topic = np.zeros(encoding.topics.shape[1], np.float32)
-        item_topics = [p.topic if p else no_topic for p in known] if side == "user" else []
+        near = table([self._stranger, *(profile or self._stranger for profile in known)])[1:]
         others = _Neighbours(
-            np.array([p.bias if p else 0.0 for p in known]),
-            np.array([p.reliability if p else 1.0 for p in known]),
-            np.array(item_topics).reshape(-1, len(no_topic)),
+            *(near[name].astype(float) for name in ("bias", "reliability")), near["topic"]
         )
         totals = [w.total for w in windows]
         return self._profiles(encoding, ratings, histories.reviews, others, totals)
@@ -235,13 +236,9 @@ class Model:
             topic = tastes(histories, neighbour, others.topics, residuals, recipe.taste)
             topic *= self.bundle.arrays["fm.taste_weight"]
         reliability = reliabilities(histories, residuals, recipe.norms)
-        # Rounded as the store keeps them, so that a profile is the same before and after.
-        numbers = (
-            np.stack([biases, biases + within, reliability], axis=1).astype(np.float32).tolist()
-        )
-        vectors = np.hstack([cross, topic], dtype=np.float32)
-        rows = zip(counts, numbers, vectors, encoding.keywords(), strict=True)
+        numbers = np.stack([biases, biases + within, reliability], axis=1).tolist()
+        rows = zip(counts, numbers, np.hstack([cross, topic]), encoding.keywords(), strict=True)
         return [
-            Profile(count, bias, offset, reliable, vector, vector[cross.shape[1] :], keywords)
+            Profile.of(count, bias, offset, reliable, vector, topic.shape[1], keywords)
             for count, (bias, offset, reliable), vector, keywords in rows
         ]

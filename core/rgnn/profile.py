@@ -1,8 +1,9 @@
 """A profile: all that a prediction needs of one user or item, under one model."""
 
 import struct
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,37 +15,91 @@ Learned = dict[str, Array]
 PROFILE_KEYWORDS = 24
 
 _HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
+_SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Profile:
-    """rating = mean + user.offset + item.offset + user.vector · item.vector"""
+class Profile(bytes):
+    """rating = mean + user.offset + item.offset + user.vector · item.vector
 
-    reviews: int  # all stored reviews; 0 marks a cold start
-    bias: float
-    offset: float  # the bias, and the FM's terms within this side
-    reliability: float  # what its ratings weigh in its neighbours' profiles; 1 is usual
-    vector: Array  # this side of the FM's cross term, then `topic`
-    topic: Array  # an item's unit topic vector, or a user's taste for topics
-    keywords: tuple[str, ...]  # by PGP score, best first
+    It is the very bytes that the store keeps: the header, the vector, and the keywords with a space
+    between. So nothing is decoded on the way to a prediction, and `table` reads thousands at once.
+    """
 
-    def to_bytes(self) -> bytes:
-        header = _HEADER.pack(
-            self.reviews,
-            self.bias,
-            self.offset,
-            self.reliability,
-            len(self.vector),
-            len(self.topic),
-        )
-        return header + self.vector.astype(_FLOAT).tobytes() + " ".join(self.keywords).encode()
+    __slots__ = ()
 
     @classmethod
-    def from_bytes(cls, blob: bytes) -> Self:
-        reviews, bias, offset, reliability, size, topic_size = _HEADER.unpack_from(blob)
-        vector = np.frombuffer(blob, _FLOAT, size, _HEADER.size)
-        keywords = tuple(blob[_HEADER.size + vector.nbytes :].decode().split())
-        return cls(
-            reviews, bias, offset, reliability, vector, vector[size - topic_size :], keywords
-        )
+    def of(
+        cls,
+        reviews: int,
+        bias: float,
+        offset: float,
+        reliability: float,
+        vector: Array,
+        topic_size: int,
+        keywords: Sequence[str],
+    ) -> Self:
+        header = _HEADER.pack(reviews, bias, offset, reliability, len(vector), topic_size)
+        return cls(header + vector.astype(_FLOAT).tobytes() + " ".join(keywords).encode())
+
+    @property
+    def reviews(self) -> int:
+        """All stored reviews; 0 marks a cold start."""
+        return int(_HEADER.unpack_from(self)[0])
+
+    @property
+    def bias(self) -> float:
+        return float(_HEADER.unpack_from(self)[1])
+
+    @property
+    def offset(self) -> float:
+        """The bias, and the FM's terms within this side."""
+        return float(_HEADER.unpack_from(self)[2])
+
+    @property
+    def vector(self) -> Array:
+        """This side of the FM's cross term, then `topic`."""
+        return np.frombuffer(self, _FLOAT, _HEADER.unpack_from(self)[4], _HEADER.size)
+
+    @property
+    def topic(self) -> Array:
+        """An item's unit topic vector, or a user's taste for topics."""
+        return self.vector[-_HEADER.unpack_from(self)[5] :]
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        """By PGP score, best first."""
+        return tuple(self[self._numbers_end :].decode(errors="ignore").split())
+
+    def alike(self, blobs: Sequence[bytes | None]) -> list["Profile | None"]:
+        """These as profiles; None for one that is missing, cut short or of another shape."""
+        sizes, end = self[_SIZES], self._numbers_end
+        return [
+            Profile(blob) if blob and len(blob) >= end and blob[_SIZES] == sizes else None
+            for blob in blobs
+        ]
+
+    @property
+    def _numbers_end(self) -> int:
+        return _HEADER.size + int(_HEADER.unpack_from(self)[4]) * _FLOAT.itemsize
+
+
+def table(profiles: Sequence[Profile]) -> Array:
+    """One record for each of one or more profiles of a model, with a field for each number.
+
+    Its `reliability` is what the id's ratings weigh in its neighbours' profiles; 1 is usual.
+    """
+    record = _record(*_HEADER.unpack_from(profiles[0])[4:])
+    return np.fromiter(profiles, f"S{record.itemsize}", len(profiles)).view(record)
+
+
+@cache
+def _record(size: int, topic_size: int) -> np.dtype[Any]:
+    topic_start = _HEADER.size + (size - topic_size) * _FLOAT.itemsize
+    return np.dtype(
+        {
+            "names": ["reviews", "bias", "offset", "reliability", "vector", "topic"],
+            "formats": ["<u4", _FLOAT, _FLOAT, _FLOAT, (_FLOAT, size), (_FLOAT, topic_size)],
+            "offsets": [0, 4, 8, 12, _HEADER.size, topic_start],
+        }
+    )

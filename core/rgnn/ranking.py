@@ -13,7 +13,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from rgnn.arrays import Array
-from rgnn.profile import Learned, Profile
+from rgnn.profile import Learned
 from rgnn.scale import Scale
 
 SIGNALS = ("popularity", "trend", "quality", "topic", "taste", "links")
@@ -53,13 +53,10 @@ def describe_items(reviews: Array, faded: Array, biases: Array, topics: Array) -
     return np.column_stack([np.log1p(reviews), trend, biases, topics]).astype(np.float32)
 
 
-def describe_profiles(profiles: Sequence[Profile], learned: Sequence[Learned | None]) -> Array:
-    return describe_items(
-        np.array([profile.reviews for profile in profiles]),
-        np.array([own[FADED][0] if own else 0 for own in learned]),
-        np.array([profile.bias for profile in profiles]),
-        np.array([profile.topic for profile in profiles]),
-    )
+def describe_profiles(profiles: Array, learned: Sequence[Learned | None]) -> Array:
+    """As `describe_items`, from a `table` of profiles."""
+    faded = np.array([own[FADED][0] if own else 0 for own in learned], np.float64)
+    return describe_items(profiles["reviews"], faded, profiles["bias"], profiles["topic"])
 
 
 def attention(ratings: Array, scale: Scale, viewed: int = 0) -> Array:

@@ -27,7 +27,7 @@ class Encoding:
     topics: Array  # [owners, topics]
     id_biases: Array | None  # [owners], where the model looks biases up by id
 
-    def keywords(self) -> list[tuple[str, ...]]:
+    def keywords(self) -> list[list[str]]:
         """Each owner's best words that can stand alone: not *durable* for "not durable"."""
         nodes, graphs = self.graphs.nodes, self.graphs
         alone = ~nodes["negator"] & (nodes["negated"] <= 0.5)
@@ -40,7 +40,7 @@ class Encoding:
         best = table.argsort(axis=1, kind="stable")[:, :PROFILE_KEYWORDS]
         best += graphs.node_starts[:-1, None]
         counts = np.bincount(graph[alone], minlength=len(graphs)).tolist()
-        return [tuple(self.words[own[:count]]) for own, count in zip(best, counts, strict=True)]
+        return [self.words[own[:n]].tolist() for own, n in zip(best, counts, strict=True)]
 
 
 @dataclass(frozen=True, slots=True)

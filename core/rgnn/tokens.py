@@ -20,21 +20,34 @@ MAX_KEYWORDS = 1_000
 
 _NEGATION_REACH = 3  # "not at all durable"
 _REMEMBERED_KEYWORDS = 2_000_000  # about 50 MB
-_KEYWORDS_OF_OVERHEAD = 40
+_KEYWORDS_OF_OVERHEAD = 20
+_WITHOUT_PLURAL = ~np.uint64(PLURAL)
 _TITLE_GAP = 100  # no edge joins the title to the text
+
+
+KEYWORD = np.dtype(
+    [
+        ("key", np.uint64),
+        ("position", np.int32),  # in the original text, where stop words count
+        ("negated", bool),  # a negator stands just before it, in the same clause
+        ("plural", bool),
+        ("in_title", bool),
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """One entry for each keyword of a review: the title's, then the text's."""
+    """A review's keywords: the title's, then the text's."""
 
-    keys: Array
-    positions: Array  # in the original text, where stop words count
-    negated: Array  # a negator stands just before it, in the same clause
-    plural: Array
-    in_title: Array
+    packed: bytes  # of KEYWORD; bytes are smaller to keep than arrays, and far quicker to join
     words: list[str]  # as written, in lower case
     lang: str
+
+    @property
+    def keywords(self) -> Array:
+        return np.frombuffer(self.packed, KEYWORD)
 
 
 class Tokenizer:
@@ -61,13 +74,13 @@ class Tokenizer:
         positions[len(title_words) :] += _TITLE_GAP
         kept = np.flatnonzero(codes > CLAUSE_END)[:MAX_KEYWORDS]
         codes, positions = codes[kept], positions[kept]
-        negated = np.zeros(len(kept), bool)
         gaps = positions[1:] - positions[:-1]
         same_clause = gaps == kept[1:] - kept[:-1]  # a mark takes an index but no position
-        negated[1:] = (codes[:-1] & NEGATOR > 0) & same_clause & (gaps <= _NEGATION_REACH)
-        written = [intern(words[k]) for k in kept.tolist()]
-        keys, plural = codes & ~np.uint64(PLURAL), codes & PLURAL > 0
-        return Tokens(keys, positions, negated, plural, kept < len(title_words), written, lang)
+        found = np.zeros(len(kept), KEYWORD)
+        found["negated"][1:] = (codes[:-1] & NEGATOR > 0) & same_clause & (gaps <= _NEGATION_REACH)
+        found["key"], found["plural"] = codes & _WITHOUT_PLURAL, codes & PLURAL
+        found["position"], found["in_title"] = positions, kept < len(title_words)
+        return Tokens(found.tobytes(), [intern(words[k]) for k in kept.tolist()], lang)
 
     def lexicon(self, lang: str) -> Lexicon:
         return self._lexicons.get(lang, self._no_language)
@@ -89,7 +102,7 @@ class RememberingTokenizer:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._recent: FIFOCache[int, Tokens] = FIFOCache(
-            _REMEMBERED_KEYWORDS, lambda tokens: len(tokens.keys) + _KEYWORDS_OF_OVERHEAD
+            _REMEMBERED_KEYWORDS, lambda tokens: len(tokens.words) + _KEYWORDS_OF_OVERHEAD
         )
         self._lock = threading.Lock()
 

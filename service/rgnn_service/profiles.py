@@ -1,12 +1,11 @@
 """The cache of profiles: reading it under one model, and rebuilding what it lacks."""
 
-import struct
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count
+from itertools import chain, count
+from typing import cast
 
 from rgnn.arrays import unpack_arrays
 from rgnn.bundle import Bundle
@@ -14,26 +13,17 @@ from rgnn.errors import BundleError
 from rgnn.model import Model, Window
 from rgnn.profile import Learned, Profile
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, other
+from rgnn.review import SIDES, Side, other
 from rgnn_service.batches import batched
 from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionError
 from rgnn_service.stores import Store
+from rgnn_service.stores.base import Cached, History
 from rgnn_service.stores.records import Owner, now
 
 PATIENCE = 10.0
 """Seconds after which a write that has not refreshed its profiles counts as abandoned."""
 
 REBUILT_AT_ONCE = 64
-
-
-# Keyed by content, so it is never stale; bounded, so memory does not grow with the shop.
-@lru_cache(maxsize=16_384)
-def _decode(blob: bytes | None) -> Profile | None:
-    """None for a profile that is missing or corrupt: either is rebuilt."""
-    try:
-        return None if blob is None else Profile.from_bytes(blob)
-    except (ValueError, struct.error):
-        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +33,12 @@ class Lookup:
     model: Model
     users: list[Profile]
     items: list[Profile]
-    user_revisions: list[int]
-    """The revision that each profile was built from; 0 for a cold start."""
-    item_revisions: list[int]
+    _places: dict[Side, dict[str, int]]
+    _revisions: list[int]
+
+    def revision(self, owner: Owner) -> int:
+        """The one that the id's profile was built from; 0 for a cold start."""
+        return self._revisions[self._places[owner[0]][owner[1]]]
 
 
 def load_model(store: Store, version: str) -> Model:
@@ -86,15 +79,13 @@ class ProfileCache:
             live, cached = self._store.profiles.get(model.version, owners)
 
         revisions = [built for _, built, _ in cached]
-        profiles: list[Profile] = []
+        profiles = _profiles(model, cached)
         lost = {}
-        for owner, (revision, built, blob) in zip(owners, cached, strict=True):
-            profile = _decode(blob)
-            if profile is None or (built < revision and not _under_way(revision)):
-                profile = model.cold(owner[0])
+        for k, (revision, built, _) in enumerate(cached):
+            if profiles[k] is None or (built < revision and not _under_way(revision)):
+                profiles[k] = model.cold(owners[k][0])
                 if revision:
-                    lost[owner] = len(profiles)
-            profiles.append(profile)
+                    lost[owners[k]] = k
         for batch in batched(_items_first(lost), REBUILT_AT_ONCE):
             rebuilt = self._build(model, batch)
             with suppress(StoreFullError):  # a full store still answers
@@ -102,13 +93,13 @@ class ProfileCache:
             for owner, found in rebuilt.items():
                 revisions[lost[owner]], profiles[lost[owner]] = found
 
-        at = [user_at[user] for user in users], [item_at[item] for item in items]
+        whole = cast(list[Profile], profiles)
         return Lookup(
             model,
-            users=[profiles[k] for k in at[0]],
-            items=[profiles[k] for k in at[1]],
-            user_revisions=[revisions[k] for k in at[0]],
-            item_revisions=[revisions[k] for k in at[1]],
+            [whole[user_at[user]] for user in users],
+            [whole[item_at[item]] for item in items],
+            {"user": user_at, "item": item_at},
+            revisions,
         )
 
     def learned(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:
@@ -154,36 +145,40 @@ class ProfileCache:
     def _build(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, tuple[int, Profile]]:
         # Read after the revisions, what was learned cannot outlive an erasure in a stored profile.
         histories = self._store.reviews.histories(owners, model.window)
-        learned = self.id_weights(model, owners)
-        neighbours = [
-            [(opposite, review.owner(opposite)) for review in history.reviews]
-            for opposite, history in zip((other(s) for s, _ in owners), histories, strict=True)
-        ]
-        known = self._cached(model, list({n for near in neighbours for n in near}))
+        rows = list(zip(owners, histories, self.id_weights(model, owners), strict=True))
+        neighbours = {owner: _neighbours(owner, history) for owner, history, _ in rows}
+        known = self._cached(model, list(set(chain.from_iterable(neighbours.values()))))
         built = {owner: (0, model.cold(owner[0])) for owner in owners}
         for side in reversed(SIDES):
-            own = [k for k, owner in enumerate(owners) if owner[0] == side and histories[k].reviews]
+            own = [row for row in rows if row[0][0] == side and row[1].reviews]
             windows = [
                 Window(
-                    histories[k].reviews,
-                    [*map(known.get, neighbours[k])],
-                    histories[k].count,
-                    learned[k],
+                    history.reviews, [*map(known.get, neighbours[owner])], history.count, learned
                 )
-                for k in own
+                for owner, history, learned in own
             ]
-            for k, profile in zip(own, model.rebuild(side, windows), strict=True):
-                known[owners[k]], built[owners[k]] = profile, (histories[k].revision, profile)
+            for (owner, history, _), profile in zip(own, model.rebuild(side, windows), strict=True):
+                known[owner], built[owner] = profile, (history.revision, profile)
         return built
 
     def _cached(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, Profile | None]:
         """Neighbours as they stand: rebuilding the missing ones would cascade."""
         _, cached = self._store.profiles.get(model.version, owners)
-        return {o: _decode(blob) for o, (_, _, blob) in zip(owners, cached, strict=True)}
+        return dict(zip(owners, _profiles(model, cached), strict=True))
 
     def _put(self, model: Model, built: dict[Owner, tuple[int, Profile]]) -> None:
-        rows = [(o, revision, p.to_bytes()) for o, (revision, p) in built.items() if revision]
+        rows = [(o, revision, p) for o, (revision, p) in built.items() if revision]
         self._store.profiles.put(model.version, rows)
+
+
+def _profiles(model: Model, cached: Sequence[Cached]) -> list[Profile | None]:
+    """None for a profile that is missing or corrupt."""
+    return model.cold("user").alike([blob for _, _, blob in cached])
+
+
+def _neighbours(owner: Owner, history: History) -> list[Owner]:
+    opposite = other(owner[0])
+    return [(opposite, review.owner(opposite)) for review in history.reviews]
 
 
 def _under_way(revision: int) -> bool:

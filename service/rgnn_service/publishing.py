@@ -131,7 +131,7 @@ def _fill(store: Store, model: Model, progress: Progress) -> None:
             learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
 
     rows = (
-        ((side, id_), revisions[side][id_], profile.to_bytes())
+        ((side, id_), revisions[side][id_], profile)
         for side, id_, profile in model.profiles(StoredReviews(store), learned, progress)
         if id_ in revisions[side]
     )

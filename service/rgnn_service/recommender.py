@@ -7,6 +7,7 @@ from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
 from rgnn.model import Model
+from rgnn.profile import table
 from rgnn.progress import Progress, silent
 from rgnn.review import MAX_ID_LENGTH, Review, Side, check_id, check_text, newest_first
 from rgnn.scale import Scale
@@ -16,7 +17,7 @@ from rgnn_service.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.publishing import live_manifest
 from rgnn_service.ranking import Lists, Ranking
 from rgnn_service.repair import Repairer, backlog, repair
-from rgnn_service.results import Imported, Prediction, Receipt, Status
+from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
 
 
@@ -69,15 +70,23 @@ class Recommender:
 
     def predict_many(self, pairs: Sequence[tuple[str, str]]) -> list[Prediction]:
         """Predictions for (user, item) pairs, in order and all from one model."""
-        found = self.lookup([user for user, _ in pairs], [item for _, item in pairs])
-        ratings = found.model.predict_many(found.users, found.items).tolist()
-        version = found.model.version
+        model, *columns = self.predict_columns([u for u, _ in pairs], [i for _, i in pairs])
         return [
-            Prediction(user, item, rating, version, u.reviews, i.reviews)
-            for (user, item), rating, u, i in zip(
-                pairs, ratings, found.users, found.items, strict=True
+            Prediction(user, item, rating, model, user_reviews, item_reviews)
+            for (user, item), rating, user_reviews, item_reviews in zip(
+                pairs, *columns, strict=True
             )
         ]
+
+    def predict_columns(self, users: Sequence[str], items: Sequence[str]) -> Predicted:
+        """As `predict_many`, for `users[k]` and `items[k]`."""
+        found = self.lookup(users, items)
+        model = found.model
+        if not users:
+            return Predicted(model.version, [], [], [])
+        sides = table(found.users), table(found.items)
+        counts = (side["reviews"].tolist() for side in sides)
+        return Predicted(model.version, model.predict_tables(*sides).tolist(), *counts)
 
     def explain(self, user: str, item: str, *, k: int = 10, lang: str | None = None) -> Explanation:
         """The prediction with its parts, k keywords a side, and the k words that matter most."""

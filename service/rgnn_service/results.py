@@ -1,7 +1,7 @@
 """What the Recommender answers."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rgnn.bundle import Manifest
 from rgnn.scale import Scale
@@ -18,6 +18,15 @@ class Prediction:
     model: str
     user_reviews: int
     item_reviews: int
+
+
+class Predicted(NamedTuple):
+    """Many predictions, as columns: an object for each would cost more than its rating does."""
+
+    model: str
+    ratings: list[float]
+    user_reviews: list[int]
+    item_reviews: list[int]
 
 
 @dataclass(frozen=True, slots=True)

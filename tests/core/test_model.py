@@ -11,13 +11,14 @@ from rgnn.bundle import Bundle
 from rgnn.errors import BundleError
 from rgnn.graph import build_graphs
 from rgnn.model import Model, Window
-from rgnn.profile import Profile
+from rgnn.profile import Profile, table
 from rgnn.progress import silent
 from rgnn.ratings import Histories
 from rgnn.recipe import TasteRecipe
 from rgnn.review import SIDES, Review, newest_first, other
 from rgnn.taste import tastes
 from rgnn_training.dataset import Dataset
+from tests.core.profiles import altered
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +77,9 @@ def test_a_live_profile_equals_the_published_one(model, profiles, histories, sid
 
 def test_parts_sum_to_the_rating_also_at_the_scales_end(model, profiles, shop):
     user, item = profiles["user", shop[0].user], profiles["item", shop[0].item]
-    for shown in (item, replace(item, offset=9.0), model.cold("item")):
+    for shown in (item, altered(item, offset=9.0), model.cold("item")):
         assert sum(model.parts(user, shown).values()) == pytest.approx(model.predict(user, shown))
-    assert model.predict(user, replace(item, offset=9.0)) == 5
+    assert model.predict(user, altered(item, offset=9.0)) == 5
 
 
 def test_a_cold_start_is_near_the_shops_mean(model, shop):
@@ -104,11 +105,20 @@ def test_a_word_that_reviewers_negate_is_no_keyword_on_its_own(model):
     assert model.rebuild("item", [Window(reviews, [None] * 3, 3)])[0].keywords == ("lid",)
 
 
-def test_a_profile_and_learned_arrays_survive_the_store(profiles):
-    profile = next(iter(profiles.values()))
-    again = Profile.from_bytes(profile.to_bytes())
-    for field in Profile.__slots__:
-        assert np.array_equal(getattr(again, field), getattr(profile, field))
+@pytest.mark.parametrize("keywords", [(), ("lid", "niño")])
+def test_a_profile_reads_the_same_alone_and_in_a_table(keywords):
+    vector = np.array([1.5, -2, 0])  # its last bytes are zeros, which NumPy's strings drop
+    profile = Profile.of(7, 0.25, -0.5, 2, vector, 2, keywords)
+    assert profile.keywords == keywords
+    row = table([altered(profile, reviews=1), profile])[1]
+    assert row["reliability"] == 2
+    expected = {"reviews": 7, "bias": 0.25, "offset": -0.5, "vector": vector, "topic": [-2, 0]}
+    for name, value in expected.items():
+        assert np.array_equal(getattr(profile, name), value)
+        assert np.array_equal(row[name], value)
+
+
+def test_learned_arrays_survive_the_store():
     arrays = {"one": np.array(1.5), "none": np.empty((0, 3)), "keys": np.arange(3, dtype=np.uint64)}
     for name, array in unpack_arrays(pack_arrays(arrays)).items():
         np.testing.assert_array_equal(array, arrays[name], strict=True)

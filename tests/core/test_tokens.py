@@ -44,20 +44,20 @@ def test_a_stated_language_beats_detection():
 
 
 def test_a_plural_shares_its_singulars_key_but_a_word_in_s_does_not():
-    string, strings, bass, bas = tokenize(review("string strings bass bas")).keys
+    string, strings, bass, bas = tokenize(review("string strings bass bas")).keywords["key"]
     assert string == strings
     assert bass != bas
 
 
 def test_a_negator_reaches_the_next_keyword_of_its_clause_alone():
     tokens = tokenize(review("Not very durable strings. No, lovely tone."))
-    assert [w for w, negated in zip(tokens.words, tokens.negated, strict=True) if negated] == [
-        "durable"
-    ]
+    assert [
+        w for w, negated in zip(tokens.words, tokens.keywords["negated"], strict=True) if negated
+    ] == ["durable"]
 
 
 def test_a_very_long_review_is_read_up_to_the_limit():
-    assert len(tokenize(review("loud hum " * 10_000)).keys) == MAX_KEYWORDS
+    assert len(tokenize(review("loud hum " * 10_000)).words) == MAX_KEYWORDS
 
 
 def test_piled_up_accents_are_cut_before_they_are_normalised():
@@ -68,7 +68,7 @@ def test_remembered_tokens_follow_an_edit():
     remembering = RememberingTokenizer(tokenize)
     first = remembering(review("loud"))
     assert remembering(review("loud")) is first
-    assert remembering(review("", title="loud")).in_title.all()
+    assert remembering(review("", title="loud")).keywords["in_title"].all()
     assert remembering(review("quiet")).words == ["quiet"]
 
 

@@ -49,7 +49,7 @@ def _audit_owner(store, model, owner, reviews):
             yield f"{owner} has a profile and no reviews"
     elif blob is None or built != revision:
         yield f"the profile of {owner} is missing or behind"
-    elif not _equals_rebuild(Profile.from_bytes(blob), model, side, reviews):
+    elif not _equals_rebuild(Profile(blob), model, side, reviews):
         yield f"the profile of {owner} differs from a rebuild"
 
 

@@ -44,9 +44,7 @@ def test_the_audit_finds_a_lost_review_and_a_stale_or_wrong_profile(tmp_path, sh
         allowed[edited.user, edited.item] = [edited]
         owner = "user", reviews[-1].user
         _, ((revision, _, _),) = store.profiles.get(version, [owner])
-        store.profiles.put(
-            version, [(owner, revision, recommender.model().cold("user").to_bytes())]
-        )
+        store.profiles.put(version, [(owner, revision, recommender.model().cold("user"))])
 
         problems = audit(recommender, allowed)
     assert f"{(lost.user, lost.item)} is None, which nobody was promised" in problems

@@ -49,8 +49,8 @@ class Explainer:
         ratings = model.predict_many(found.users, found.items).tolist()
         for n, (user_id, item_id, k, tag) in enumerate(questions):
             user, item, lang = found.users[n], found.items[n], language(tag)
-            theirs = self._user_keywords(model, user_id, found.user_revisions[n], k, lang)
-            words = self._item_words(model, item_id, found.item_revisions[n], lang)
+            theirs = self._user_keywords(model, user_id, found.revision(("user", user_id)), k, lang)
+            words = self._item_words(model, item_id, found.revision(("item", item_id)), lang)
             parts = model.parts(user, item)
             answers.append(
                 Explanation(
@@ -76,7 +76,7 @@ class Explainer:
             facts = item, found.model.version, True, history.count, rating, read
             return ItemSummary(*facts, keywords, praise, complaints), 3 * k * _BYTES_A_KEYWORD
 
-        revision = found.item_revisions[0]
+        revision = found.revision(("item", item))
         summary = self._remembered(found.model, ("item", item), revision, (k, lang), build)
         return replace(summary, available=self._store.catalogue.available([item])[0])
 

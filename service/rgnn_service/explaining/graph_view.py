@@ -60,7 +60,7 @@ def graph_view(model: Model, reading: Reading, id_: str, count: int, recent: int
 
 
 def _marked_review(review: Review, tokens: Tokens, places: Mapping[int, int]) -> MarkedReview:
-    keyed = zip(tokens.words, tokens.keys.tolist(), strict=True)
+    keyed = zip(tokens.words, tokens.keywords["key"].tolist(), strict=True)
     nodes = {word: places[key] for word, key in keyed if key in places}
     written = review.time or review.updated
     return MarkedReview(

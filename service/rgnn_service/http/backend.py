@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from copy import copy
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 from rgnn.errors import RgnnError
@@ -14,12 +15,15 @@ from rgnn_service.http.lanes import Coalescer, Lane
 from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.recommender import Recommender
-from rgnn_service.results import Prediction, Receipt
+from rgnn_service.results import Predicted, Receipt
 from rgnn_service.settings import ServiceSettings, StoreSettings
 
 logger = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
+
+Pairs = tuple[list[str], list[str]]
+"""Users, and the item of each."""
 
 REOPEN_EVERY = 0.5
 
@@ -42,6 +46,7 @@ class Backend:
         self._was_ready = False
 
         self.predictions = Coalescer(self._predict, MAX_BATCH, MAX_WAITING_READS)
+        self.prediction_batches = Coalescer(self._predict, 8, MAX_WAITING_READS)
         self.explanations = Coalescer(self._explain, 32, MAX_WAITING_READS)
         self.reviews = Coalescer(self._add, 64, settings.write_queue)
         self._reads = Lane(4, MAX_WAITING_READS)
@@ -58,15 +63,12 @@ class Backend:
     def close(self) -> None:
         if self._starting:
             self._starting.cancel()
-        coalescers = self.predictions, self.explanations, self.reviews
+        coalescers = self.predictions, self.prediction_batches, self.explanations, self.reviews
         lanes = self._reads, self._lists, self._probes, self._batches, self._changes
         for queue in (*coalescers, *lanes):
             queue.close()
         if isinstance(self._opened, Recommender):
             self._opened.close()
-
-    async def predict_batch(self, pairs: list[tuple[str, str]]) -> list[Prediction]:
-        return await self._reads.run(lambda: self._predict(pairs))
 
     async def add_batch(self, reviews: list[Review]) -> list[Receipt]:
         return await self._batches.run(lambda: self._add(reviews), weight=max(len(reviews), 1))
@@ -93,10 +95,14 @@ class Backend:
             await self.rank(lambda recommender: recommender.lists.load())
             self._was_ready = True
 
-    def _predict(self, pairs: list[tuple[str, str]]) -> list[Prediction]:
-        predictions = self._recommender().predict_many(pairs)
-        self.metrics.count_predictions(predictions)
-        return predictions
+    def _predict(self, requests: list[Pairs]) -> list[Predicted]:
+        """Together, so that an id in several requests is read once."""
+        users, items = (list(chain.from_iterable(side)) for side in zip(*requests, strict=True))
+        found = self._recommender().predict_columns(users, items)
+        self.metrics.count_predictions(found)
+        model, ratings, by_user, of_item = found
+        ends = pairwise(accumulate((len(own) for own, _ in requests), initial=0))
+        return [Predicted(model, ratings[a:b], by_user[a:b], of_item[a:b]) for a, b in ends]
 
     def _explain(self, questions: list[Question]) -> list[Explanation]:
         return self._recommender().explain_many(questions)

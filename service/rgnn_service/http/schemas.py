@@ -12,6 +12,7 @@ from pydantic import (
     PlainValidator,
     WithJsonSchema,
 )
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from rgnn.bundle import Manifest
 from rgnn.errors import InvalidInputError
@@ -41,6 +42,8 @@ def _text(value: Any) -> str:
 
 
 def _id(value: Any) -> str:
+    if type(value) is str and len(value) <= MAX_ID_LENGTH and value.isprintable() and value.strip():
+        return value  # as nearly all are
     text = _text(value)
     check_id("id", text)
     return text
@@ -92,10 +95,17 @@ class Pair(Body):
     item: Id
 
 
+class PairEntry(TypedDict):
+    """A pair within a batch."""  # as a dict, since a thousand models take long to make
+
+    user: Id
+    item: Id
+
+
 class Pairs(Body):
     model_config = _example(pairs=[{"user": "shopper-017", "item": "kettle-03"}])
 
-    pairs: Batch[Pair]
+    pairs: Batch[PairEntry]
 
 
 class NewReview(Body):

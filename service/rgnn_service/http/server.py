@@ -1,5 +1,6 @@
 """Running the service: one process, or several workers on one port."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -29,6 +30,8 @@ from rgnn_service.settings import ServiceSettings
 
 KEEP_ALIVE = 75
 """Seconds. Longer than load balancers keep an idle connection, so that they close it first."""
+
+_OBJECTS_A_COLLECTION = 20_000
 
 
 def check_address(settings: ServiceSettings) -> None:
@@ -90,7 +93,11 @@ def _worker_app(settings: ServiceSettings) -> FastAPI:
         threading.Thread(target=_stop_after, args=[parent], daemon=True).start()
     # NumPy's BLAS spins a thread for each of the host's cores, whatever a container's CPU limit.
     threadpool_limits(1, user_api="blas")
-    return create_app(settings)
+    app = create_app(settings)
+    # By default a full collection would walk every module and cache several times a second.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    return app
 
 
 def _stop_after(parent: BaseProcess) -> None:

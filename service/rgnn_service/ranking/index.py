@@ -8,7 +8,7 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model import Model
-from rgnn.profile import Learned, Profile
+from rgnn.profile import Learned, Profile, table
 from rgnn.ranking import Ranker, describe_profiles, fingerprint
 from rgnn_service.batches import batched
 from rgnn_service.errors import StoreUnavailableError
@@ -92,10 +92,11 @@ def _columns(
     learned: Sequence[Learned | None],
     available: Sequence[bool],
 ) -> Columns:
+    numbers = table(profiles)
     return Columns(
-        describe_profiles(profiles, learned),
-        np.array([profile.offset for profile in profiles], np.float32),
-        np.array([profile.vector for profile in profiles], np.float32),
+        describe_profiles(numbers, learned),
+        numbers["offset"].copy(),
+        numbers["vector"].copy(),
         np.array([fingerprint(item) for item in ids], np.uint64),
         ~np.array(available, bool),
     )

@@ -23,6 +23,7 @@ MAX_EXCLUDED = 1_000
 MAX_SEARCHED = 10_000
 """How far down its order a list looks for items that the user has not reviewed."""
 
+_RATED_FIRST = 200
 _ROUNDING = 1e-5  # the index predicts in single precision; the rating shown has the last word
 
 
@@ -71,13 +72,24 @@ class Lists:
         if min_rating is not None and not math.isfinite(min_rating):
             raise InvalidInputError("min_rating", "must be a finite number")
 
-        def choose(visit: Visit) -> Scored:
-            scores = visit.catalogue_scores(exclude)
-            if min_rating is not None:
-                scores[visit.catalogue_ratings() < min_rating - _ROUNDING] = -np.inf
+        def pick(visit: Visit, scores: Array) -> Scored:
             if user is not None and visit.has_older_reviews:
                 return self._best_unreviewed(visit, scores, k, user)
             return _best(visit, scores, k)
+
+        def choose(visit: Visit) -> Scored:
+            scores = visit.catalogue_scores(exclude)
+            if min_rating is None:
+                return pick(visit, scores)
+            # Rating the whole catalogue costs as much as scoring it, and the best few usually do.
+            least = min_rating - _ROUNDING
+            top = best(scores, visit.columns.fingerprints, k + _RATED_FIRST)
+            scores[top[visit.ratings(top) < least]] = -np.inf
+            picked = pick(visit, scores)
+            if (visit.ratings(visit.rows([item for item, _ in picked])) >= least).all():
+                return picked
+            scores[visit.ratings(slice(None)) < least] = -np.inf
+            return pick(visit, scores)
 
         found = self._answer(user, viewed, choose)
         if min_rating is None:

@@ -19,9 +19,10 @@ def reasons(
 
     With no direction, or no keyword that follows it, they are simply the item's best.
     """
+    keywords = [item.keywords for item in items]
     if direction is None:
-        return [item.keywords[:WORDS] for item in items]
-    keys = _keys(model, [word for item in items for word in item.keywords])
+        return [best[:WORDS] for best in keywords]
+    keys = _keys(model, [word for best in keywords for word in best])
     vocabulary = model.vocabulary
     rows = vocabulary.rows(keys)
     vectors, idf = vocabulary.vectors[rows], -np.log(vocabulary.rate(rows, np.ones(len(rows))))
@@ -30,12 +31,12 @@ def reasons(
     pulls[np.isin(keys, _keys(model, wanted))] = np.inf
 
     found = []
-    starts = starts_of(np.array([len(item.keywords) for item in items], np.int64))
-    for item, start in zip(items, starts, strict=False):
-        places = np.arange(len(item.keywords))
+    starts = starts_of(np.array([len(best) for best in keywords], np.int64))
+    for best, start in zip(keywords, starts, strict=False):
+        places = np.arange(len(best))
         own = pulls[start + places] / (places + 1)  # an item's best keywords count most
-        words = [item.keywords[k] for k in np.argsort(-own, kind="stable")[:WORDS] if own[k] > 0]
-        found.append(tuple(words) or item.keywords[:WORDS])
+        words = [best[k] for k in np.argsort(-own, kind="stable")[:WORDS] if own[k] > 0]
+        found.append(tuple(words) or best[:WORDS])
     return found
 
 

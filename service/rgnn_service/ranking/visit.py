@@ -61,7 +61,7 @@ class Visit:
 
     def scores(self, items: Sequence[str]) -> Array:
         """For distinct items. One without reviews scores as an item of which nothing is known."""
-        described = self.columns.described[self._rows(items)]
+        described = self.columns.described[self.rows(items)]
         places = {fingerprint(item): place for place, item in enumerate(items)}
         return self.ranker.scores(described, places, self.interests)
 
@@ -69,15 +69,16 @@ class Visit:
         """For every row; -inf where the item is the visitor's own, excluded or barred."""
         scores = self.ranker.scores(self.columns.described, self.index.rows, self.interests)
         scores[self.columns.barred] = -np.inf
-        scores[self._rows([*self.own, *exclude])] = -np.inf
+        scores[self.rows([*self.own, *exclude])] = -np.inf
         return scores
 
-    def catalogue_ratings(self) -> Array:
-        """The predicted rating for every row."""
+    def ratings(self, rows: Array | slice) -> Array:
+        """Predicted, for these rows."""
         model, user, columns = self.index.model, self.profile, self.columns
-        ratings = model.mean + user.offset + columns.offsets + columns.vectors @ user.vector
+        ratings = model.mean + user.offset + columns.offsets[rows]
+        ratings += columns.vectors[rows] @ user.vector
         return np.asarray(ratings.clip(model.scale.low, model.scale.high))
 
-    def _rows(self, items: Sequence[str]) -> Array:
+    def rows(self, items: Sequence[str]) -> Array:
         rows = self.index.find(items)
         return np.where(rows < len(self.columns.barred), rows, UNKNOWN)

@@ -59,7 +59,7 @@ def _content(review: Review) -> list[object]:
 
 
 def _date(micros: int | None) -> datetime | None:
-    return None if micros is None else EPOCH + timedelta(microseconds=micros)
+    return None if micros is None else EPOCH + timedelta(0, 0, micros)
 
 
 @dataclass(frozen=True, slots=True)

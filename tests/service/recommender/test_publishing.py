@@ -3,7 +3,6 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -17,6 +16,7 @@ from rgnn_service.errors import StoreUnavailableError, UnknownVersionError, Wors
 from rgnn_service.publishing import publish, versions
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import open_store
+from tests.core.profiles import altered
 from tests.redis_servers import wait_until
 from tests.service.recommender.models import assert_fresh, variant
 from tests.service.stores.steps import raw_contents
@@ -107,9 +107,9 @@ def test_a_rollback_includes_later_writes(live, few, trained):
 
 def test_publishing_the_live_version_repairs_its_cache(live, few):
     item = few[0].item
-    before = live.lookup(items=[item])
-    wrong = replace(before.items[0], keywords=("wrong",)).to_bytes()
-    live.store.profiles.put(before.model.version, [(("item", item), *before.item_revisions, wrong)])
+    before, owner = live.lookup(items=[item]), ("item", item)
+    wrong = altered(before.items[0], keywords=["wrong"])
+    live.store.profiles.put(before.model.version, [(owner, before.revision(owner), wrong)])
     assert live.lookup(items=[item]).items[0].keywords == ("wrong",)
     publish(live.store, before.model.version)
     assert_fresh(live)

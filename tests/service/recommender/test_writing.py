@@ -159,11 +159,15 @@ def test_a_lost_profile_is_rebuilt_once(live, few, reads):
     assert reads == [("item", before.item_reviews)]
 
 
-def test_a_corrupt_profile_is_rebuilt(live, few):
-    before = live.lookup(items=[few[0].item])
-    row = ("item", few[0].item), before.item_revisions[0], b"cut short"
+@pytest.mark.parametrize(
+    "spoil", [lambda p: b"", lambda p: p[:9], lambda p: p[:99], lambda p: p[1:]]
+)
+def test_a_corrupt_profile_is_rebuilt(live, few, spoil):
+    before, owner = live.lookup(items=[few[0].item]), ("item", few[0].item)
+    row = owner, before.revision(owner), spoil(before.items[0])
     live.store.profiles.put(before.model.version, [row])
-    assert live.predict("ann", few[0].item).item_reviews == before.items[0].reviews
+    [after] = live.lookup(items=[few[0].item]).items
+    assert (after.reviews, after.keywords) == (before.items[0].reviews, before.items[0].keywords)
 
 
 def test_a_full_store_still_answers_for_a_lost_profile(live, few, monkeypatch):

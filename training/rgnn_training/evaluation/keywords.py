@@ -51,7 +51,7 @@ def keyword_lifts(
                 "frequency": words[np.argsort(-uses, kind="stable")[:TOP]],
                 "random": rng.permutation(words)[:TOP],
             }
-            review_keys = model.tokenizer(review).keys
+            review_keys = model.tokenizer(review).keywords["key"]
             for method, picked in chosen.items():
                 lifts[method].append(lift(picked, review_keys))
         if any(lifts["tfidf"]):

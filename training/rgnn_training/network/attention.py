@@ -2,9 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import softmax
 
 from rgnn.graph import EdgeType
+from rgnn_training.network.groups import softmax
 
 NEGATIVE_SLOPE = 0.2
 
@@ -35,9 +35,10 @@ class TGAT(nn.Module):
         """x [nodes, size_in]; edges [2, edges], from t to h; edge_types [edges]."""
         # Projecting the nodes before they are gathered is far less work than projecting edges.
         t, h = edges[0], edges[1]
-        keys = self.w2(x).index_select(0, t) + self.type_keys().index_select(0, edge_types)
+        typed = (self.w2(x)[:, None] + self.type_keys()).flatten(0, 1)
+        keys = typed.index_select(0, t * len(EdgeType) + edge_types)
         pi = (self.w1(x).index_select(0, h) * keys).sum(1)
-        weights = softmax(nn.functional.leaky_relu(pi, NEGATIVE_SLOPE), h, num_nodes=x.shape[0])
+        weights = softmax(nn.functional.leaky_relu(pi, NEGATIVE_SLOPE), h, x.shape[0])
         values: Tensor = self.w4(x)
         start = torch.zeros_like(values) if self.skip is None else self.skip(x)
         return start.index_add(0, h, weights[:, None] * values.index_select(0, t))

@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter, softmax
 
 from rgnn.features import NODE_FEATURES, SUMMARY_SIZE
 from rgnn_training.network.attention import TGAT
+from rgnn_training.network.groups import max_rows, softmax, sum_rows, total
 from rgnn_training.network.pooling import PGP, subgraph
 from rgnn_training.settings import Architecture
-
-_LOWEST = -1e9
 
 
 class GraphBatch(NamedTuple):
@@ -58,7 +56,7 @@ class Encoder(nn.Module):
         """[graphs, d1]"""
         if self.shape.id_embeddings:
             return owners
-        mean_word = _sum_rows(words, graph, owners.shape[0]) / sizes.clamp(min=1)[:, None]
+        mean_word = sum_rows(words, graph, owners.shape[0]) / sizes.clamp(min=1)[:, None]
         e: Tensor = self.compute_e(torch.cat([owners, mean_word], dim=1))
         return e
 
@@ -73,7 +71,7 @@ class Encoder(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """p [graphs, size], the first layer's β [nodes], and the poolings survived [nodes]."""
         count = owners.shape[0]
-        sizes = scatter(torch.ones_like(graph), graph, dim_size=count)
+        sizes = total(torch.ones_like(graph), graph, count)
         e = self.e(words, graph, sizes, owners)
         x = words if self.shape.id_embeddings else words + self.read_features(features)
 
@@ -81,15 +79,15 @@ class Encoder(nn.Module):
         scores, survived = torch.zeros_like(graph, dtype=x.dtype), torch.zeros_like(graph)
         origin = torch.arange(x.shape[0], device=x.device)
         if not self.stack:
-            parts.append(torch.relu(self.w6(_max_pool(x, graph, count))))
+            parts.append(torch.relu(self.w6(max_rows(x, graph, count))))
         for layer in self.stack:
             x = layer.tgat(x, edges, edge_types)
             beta = layer.pgp(x, edges, graph, e)
             if layer is self.stack[0]:
                 scores = beta
                 if self.shape.gist:  # what the reviews are about
-                    shares = softmax(beta, graph, num_nodes=count)
-                    gist.append(_sum_rows(words * shares[:, None], graph, count))
+                    shares = softmax(beta, graph, count)
+                    gist.append(sum_rows(words * shares[:, None], graph, count))
             if self.shape.pooling:
                 kept = layer.pgp.keep(beta, graph, sizes)
                 if layer is not self.stack[-1]:
@@ -98,17 +96,5 @@ class Encoder(nn.Module):
                 x, beta, graph, origin = (v.index_select(0, rows) for v in (x, beta, graph, origin))
                 x = x * beta.sigmoid()[:, None]
             survived = survived.scatter_add(0, origin, torch.ones_like(origin))
-            parts.append(torch.relu(layer.w6(_max_pool(x, graph, count))))
+            parts.append(torch.relu(layer.w6(max_rows(x, graph, count))))
         return torch.cat(parts + gist, dim=1), scores, survived
-
-
-def _sum_rows(x: Tensor, graph: Tensor, count: int) -> Tensor:
-    """`index_add` moves whole rows, where `scatter` would move one number at a time."""
-    return x.new_zeros(count, x.shape[1]).index_add(0, graph, x)
-
-
-def _max_pool(x: Tensor, graph: Tensor, count: int) -> Tensor:
-    """[graphs, size], with zeros for a graph that has no nodes."""
-    lowest = x.new_full((count, x.shape[1]), _LOWEST)
-    best = lowest.scatter_reduce(0, graph[:, None].expand_as(x), x, "amax")
-    return torch.where(best > _LOWEST, best, 0.0)

@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.utils import scatter
 
+from rgnn_training.network.groups import total
 from rgnn_training.settings import Architecture
 
 TIE_BREAK = 1e-6
@@ -29,20 +29,21 @@ class PGP(nn.Module):
         if not self.shape.signed_scores:
             beta = beta.abs()
         if self.shape.diversity:
-            along_w = self.w(x).squeeze(1)
-            t, h = (along_w.index_select(0, ends) for ends in (edges[0], edges[1]))
-            beta = beta + scatter((h - t).abs(), edges[1], dim_size=x.shape[0], reduce="mean")
+            along_w, t, h = self.w(x).squeeze(1), edges[0], edges[1]
+            differences = (along_w.gather(0, h) - along_w.gather(0, t)).abs()
+            degrees = total(torch.ones_like(differences), h, x.shape[0]).clamp(min=1)
+            beta = beta + total(differences, h, x.shape[0]) / degrees
         return beta
 
     def keep(self, beta: Tensor, graph: Tensor, sizes: Tensor) -> Tensor:
         """A mask [nodes] of the ⌈αK⌉ best of each graph's K nodes. `graph` is sorted."""
-        first = (sizes.cumsum(0) - sizes).index_select(0, graph)
+        first = (sizes.cumsum(0) - sizes).gather(0, graph)
         place = torch.arange(beta.shape[0], device=beta.device) - first
         untied = beta.detach().double() - place.double() * TIE_BREAK
         # One sort ranks all graphs at once, as each has a range of keys to itself.
         order = torch.argsort(graph.double() * (2 * untied.abs().sum() + 1) - untied)
         rank = torch.zeros_like(place).scatter(0, order, place)
-        return rank < self.survivors(sizes).index_select(0, graph)
+        return rank < self.survivors(sizes).gather(0, graph)
 
     def survivors(self, sizes: Tensor) -> Tensor:
         # Whole numbers, because 0.3 × 10 is not 3 in floating point.
@@ -52,7 +53,7 @@ class PGP(nn.Module):
 def subgraph(kept: Tensor, edges: Tensor, edge_types: Tensor) -> tuple[Tensor, Tensor]:
     """The edges among the kept nodes, renumbered, and their types."""
     t, h = edges[0], edges[1]
-    among = (kept.index_select(0, t) & kept.index_select(0, h)).nonzero()[:, 0]
+    among = (kept.gather(0, t) & kept.gather(0, h)).nonzero()[:, 0]
     numbers = kept.long().cumsum(0) - 1
-    ends = [numbers.index_select(0, end.index_select(0, among)) for end in (t, h)]
-    return torch.stack(ends), edge_types.index_select(0, among)
+    ends = [numbers.gather(0, end.gather(0, among)) for end in (t, h)]
+    return torch.stack(ends), edge_types.gather(0, among)

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from rgnn.arrays import Array
 from rgnn.model import Model
-from rgnn.profile import Learned, Profile
+from rgnn.profile import Learned, Profile, table
 from rgnn.ranking import (
     GENERAL,
     HISTORY,
@@ -114,7 +114,7 @@ def _ours(
 ) -> Scorer:
     ids, ranker = task.ratings.ids, Ranker.from_arrays(model.bundle.arrays)
     own = [learned.get(item) for item in ids["item"]]
-    described = describe_profiles([profiles["item"][item] for item in ids["item"]], own)
+    described = describe_profiles(table([profiles["item"][item] for item in ids["item"]]), own)
     places = {key: place for place, key in enumerate(task.fingerprints.tolist())}
 
     def score(user: int, rows: Array) -> Array:

@@ -22,10 +22,10 @@ class RedisProfiles:
             shards += shard, shard
             keys += f"{prefixes[shard]}r:{name}", f"{prefixes[shard]}p:{version}:{name}"
         live, *values = self._shards.get(shards, keys)
-        cached: list[Cached] = [
-            (int(revision), int(value[:16]), value[16:])
-            if revision and value and value[:16].isdigit()
-            else (int(revision or 0), 0, None)
+        cached = [
+            (number := int(revision), number, value[16:])
+            if value and value[:16] == revision
+            else _behind(revision, value)
             for revision, value in zip(values[::2], values[1::2], strict=True)
         ]
         return None if live is None else live.decode(), cached
@@ -60,3 +60,10 @@ class RedisProfiles:
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
         rows = [(shard_of(o), (name_of(o), blob, marker(*o))) for o, blob in learned]
         self._shards.map("grow", ("put_learned", version, read), rows, durable=True)
+
+
+def _behind(revision: bytes | None, value: bytes | None) -> Cached:
+    """For a profile that is not of the id's revision, or is missing or corrupt."""
+    if revision and value and value[:16].isdigit():
+        return int(revision), int(value[:16]), value[16:]
+    return int(revision or 0), 0, None

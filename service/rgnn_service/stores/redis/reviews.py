@@ -1,7 +1,7 @@
 """Reviews and deletions, in Redis: first the item's side, then the user's, tied by a journal."""
 
 import heapq
-import struct
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -25,7 +25,8 @@ from rgnn_service.stores.records import (
 )
 from rgnn_service.stores.redis.shards import SHARDS, Shards, shard_of
 
-_HEADER = struct.Struct(">dB")
+_HEADER = 9
+"""Bytes of a record's date, and then of the size of its digests, which the body follows."""
 
 
 class Change(NamedTuple):
@@ -119,32 +120,36 @@ class RedisReviews:
         return self._totals()[3]
 
     def get(self, pairs: Sequence[Pair]) -> list[Review | None]:
+        users = defaultdict(list)
+        for user, item in dict.fromkeys(pairs):
+            users[item].append(user)
         commands = [
-            self._shards.on(shard_of(("item", item)), "HGET", f"t:{item}", user)
-            for user, item in pairs
+            self._shards.on(shard_of(("item", item)), "HMGET", f"t:{item}", *own)
+            for item, own in users.items()
         ]
-        records = self._shards.servers.run(commands) if pairs else []
-        return [r and _review(*pair, r) for pair, r in zip(pairs, records, strict=True)]
+        found = {
+            (user, item): record and _review(user, item, record)
+            for (item, own), records in zip(
+                users.items(), self._shards.servers.run(commands), strict=True
+            )
+            for user, record in zip(own, records, strict=True)
+        }
+        return [found[pair] for pair in pairs]
 
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
         replies = self._shards.map("read", ("histories", limit), rows)
         pairs = [
-            (id_, item.decode())
-            for (side, id_), (_, _, newest, _) in zip(owners, replies, strict=True)
-            if side == "user"
-            for item in newest
+            (id_, other) if side == "user" else (other, id_)
+            for (side, id_), (_, _, newest) in zip(owners, replies, strict=True)
+            for other in map(bytes.decode, newest)
         ]
-        linked = iter(self.get(pairs))
-        histories = []
-        for (side, id_), (revision, count, newest, records) in zip(owners, replies, strict=True):
-            if side == "item":
-                found = zip(newest, records, strict=True)
-                reviews = [_review(user.decode(), id_, record) for user, record in found]
-            else:  # a link outlives its review for a moment, while a deletion is under way
-                reviews = [review for review in islice(linked, len(newest)) if review]
-            histories.append(History(revision, count, reviews))
-        return histories
+        # A review that changes meanwhile raises the revision, and a deleted one is left out.
+        found = iter(self.get(pairs))
+        return [
+            History(revision, count, [review for review in islice(found, len(newest)) if review])
+            for revision, count, newest in replies
+        ]
 
     def mean_rating(self, item: str) -> float | None:
         shard = shard_of(("item", item))
@@ -216,5 +221,4 @@ def _changes(requests: Sequence[Write | Removal], replies: Sequence[Any]) -> lis
 
 
 def _review(user: str, item: str, record: bytes) -> Review:
-    _, digests = _HEADER.unpack_from(record)
-    return decode(user, item, record[_HEADER.size + digests :])
+    return decode(user, item, record[_HEADER + record[_HEADER - 1] :])

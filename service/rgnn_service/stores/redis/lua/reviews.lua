@@ -141,18 +141,14 @@ function verbs.end_erasure(name)
   end
 end
 
--- An id's revision, count and newest counterparts, and for an item their reviews.
+-- An id's revision, count and newest counterparts.
 function verbs.histories(limit)
   local replies = {}
   for name in rows(3, 1) do
-    local order, texts = P .. 'o:' .. name, P .. 't:' .. name:sub(3)
+    local order = P .. 'o:' .. name
     local newest = tonumber(limit) > 0 and call('ZRANGE', order, 0, limit - 1, 'REV') or {}
-    local reviews = {}
-    if name:sub(1, 1) == 'i' then
-      for k, user in ipairs(newest) do reviews[k] = call('HGET', texts, user) end
-    end
     local revision = tonumber(call('GET', P .. 'r:' .. name) or 0)
-    replies[#replies + 1] = {revision, call('ZCARD', order), newest, reviews}
+    replies[#replies + 1] = {revision, call('ZCARD', order), newest}
   end
   return replies
 end
