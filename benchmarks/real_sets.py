@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from rgnn.files import check
+from rgnn.review import Review
 from rgnn_training.evaluation.keywords import keyword_lifts
+from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import Shop, Split, Trial
 
 
@@ -44,6 +46,10 @@ def errors(shop: Shop, trial: Trial, streamed: bool = False) -> tuple[float, flo
 
 
 def keyword_ratios(trial: Trial) -> dict[str, float]:
+    return lift_ratios(trial.replay, trial.train, trial.test)
+
+
+def lift_ratios(replay: Replay, train: list[Review], test: list[Review]) -> dict[str, float]:
     """Each side's keyword lift ÷ the better of TF-IDF's and frequency's."""
-    lifts = keyword_lifts(trial.replay, trial.train, trial.test)
+    lifts = keyword_lifts(replay, train, test)
     return {side: x["rgnn"] / max(x["tfidf"], x["frequency"]) for side, x in lifts.items()}

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.real_sets import errors, keyword_ratios, load
+from benchmarks.real_sets import errors, keyword_ratios, lift_ratios, load
 from rgnn.review import Review
-from rgnn_training.evaluation.keywords import TOP, keyword_lifts
+from rgnn_training.evaluation.keywords import TOP
 from rgnn_training.evaluation.trial import Shop, Trial
 from rgnn_training.settings import Settings
 
@@ -88,8 +88,7 @@ def languages() -> None:
             test = [mixed.reviews[k] for k in rows]
             mse = np.square(trial.replay.predict(test) - mixed.ratings.values[rows]).mean()
             own = [r for r in shop.reviews if (r.user, r.item) not in held[lang]]
-            lifts = keyword_lifts(trial.replay, own, test)
-            found = {s: x["rgnn"] / max(x["tfidf"], x["frequency"]) for s, x in lifts.items()}
+            found = lift_ratios(trial.replay, own, test)
             print(
                 f"{lang} mixed, lang stated {stated}: MSE {mse:.4f}, keywords {found}", flush=True
             )

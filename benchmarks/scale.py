@@ -16,7 +16,7 @@ import psutil
 
 from benchmarks.load import KEY, Load
 from benchmarks.real_sets import load
-from benchmarks.tiling import write_tiled
+from benchmarks.tiling import by_strangers, tiled, write
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import RedisServer, wait_until
 from tests.service.http.servers import Service
@@ -78,8 +78,9 @@ def serve(redis: RedisServer) -> dict[str, float]:
     }
 
 
-def measure(name: str, size: int, folder: Path) -> dict[str, float]:
-    write_tiled(load(name).reviews, size, file := folder / "reviews.jsonl")
+def measure(name: str, size: int, folder: Path, crowd: int) -> dict[str, float]:
+    reviews = load(name).reviews
+    write(tiled(reviews, size), file := folder / "reviews.jsonl")
     with RedisServer(folder / "redis") as redis:
         empty = redis_bytes(redis)
         figures = run(redis, "import", file)
@@ -89,7 +90,7 @@ def measure(name: str, size: int, folder: Path) -> dict[str, float]:
             status = recommender.status()
         [bundle] = folder.glob("model-*.zip")
         profiles = redis_bytes(redis) - imported - bundle.stat().st_size
-        return {
+        figures = {
             "users": status.users,
             "items": status.items,
             **figures,
@@ -97,19 +98,24 @@ def measure(name: str, size: int, folder: Path) -> dict[str, float]:
             "Redis bytes a profile": profiles / (status.users + status.items),
             **serve(redis),
         }
+        if crowd:
+            write(by_strangers(reviews, crowd), file)
+            run(redis, "import", file)
+            figures |= {f"{crowd:,} more users: {name}": x for name, x in serve(redis).items()}
+        return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("sizes", nargs="+", type=int)
+    parser.add_argument("--crowd", type=int, default=0, help="users to add, with no new item")
     arguments = parser.parse_args()
-    columns = []
     for size in arguments.sizes:
         with TemporaryDirectory() as folder:
-            columns.append({"reviews": size} | measure(arguments.data, size, Path(folder)))
-    for figure in columns[0]:
-        print(f"{figure:32}", *(f"{column[figure]:14,.2f}" for column in columns))
+            figures = measure(arguments.data, size, Path(folder), arguments.crowd)
+        print(f"{arguments.data}, {size:,} reviews")
+        print(*(f"  {name:50}{x:12,.2f}" for name, x in figures.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """A real set of reviews, repeated under fresh ids until it has any size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from rgnn.files import to_json_line
@@ -20,6 +20,12 @@ def tiled(reviews: Sequence[Review], size: int) -> Iterator[Review]:
     return islice(copies, size)
 
 
-def write_tiled(reviews: Sequence[Review], size: int, path: Path) -> None:
+def by_strangers(reviews: Sequence[Review], size: int) -> Iterator[Review]:
+    """Reviews of the first copy's items, each by a new user."""
+    for k, review in enumerate(islice(cycle(reviews), size)):
+        yield replace(review, user=f"stranger-{k}", item=f"{review.item}~0")
+
+
+def write(reviews: Iterable[Review], path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(map(to_json_line, tiled(reviews, size)))
+        file.writelines(map(to_json_line, reviews))

@@ -99,5 +99,6 @@ class Corpus:
         written = np.array([reviews[r].words[k] for r, k in zip(*places, strict=True)], object)
         plural = found["plural"][example]
         written[plural] = [word[:-1] for word in written[plural]]
-        columns = (found[name].copy() for name in ("position", "negated", "plural", "in_title"))
-        return cls(keys, written, starts, words.astype(np.int32), *columns, first_use)
+        flags = {name: found[name].copy() for name in ("negated", "plural", "in_title")}
+        words, positions = words.astype(np.int32), found["position"].copy()
+        return cls(keys, written, starts, words, positions, **flags, first_use=first_use)

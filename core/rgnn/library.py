@@ -1,9 +1,9 @@
 """A whole shop's reviews as arrays. They are read as a stream, so their text is never all held."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from sys import intern
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -43,6 +43,10 @@ class Library:
 
         corpus = Corpus.of(tokenized())
         order = sorted(range(len(rows)), key=rows.__getitem__, reverse=True)
-        written, users, items, values, langs = ([rows[k][n] for k in order] for n in range(5))
+        written, users, items, values, langs = (_column(rows, order, n) for n in range(5))
         ratings = Ratings.of_columns({"user": users, "item": items}, values)
         return cls(ratings, np.array(written), corpus.take(np.array(order, np.int64)), langs)
+
+
+def _column(rows: Sequence[tuple[object, ...]], order: Sequence[int], n: int) -> list[Any]:
+    return [rows[k][n] for k in order]

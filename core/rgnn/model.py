@@ -168,9 +168,7 @@ class Model:
         histories = Histories.in_turn([min(len(w.reviews), self.window) for w in windows])
         encoding = self._encode(side, texts, histories, [w.learned for w in windows])
         near = table([self._stranger, *(profile or self._stranger for profile in known)])[1:]
-        others = _Neighbours(
-            *(near[name].astype(float) for name in ("bias", "reliability")), near["topic"]
-        )
+        others = _Neighbours(near["bias"], near["reliability"].astype(float), near["topic"])
         totals = [w.total for w in windows]
         return self._profiles(encoding, ratings, histories.reviews, others, totals)
 

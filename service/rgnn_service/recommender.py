@@ -70,13 +70,9 @@ class Recommender:
 
     def predict_many(self, pairs: Sequence[tuple[str, str]]) -> list[Prediction]:
         """Predictions for (user, item) pairs, in order and all from one model."""
-        model, *columns = self.predict_columns([u for u, _ in pairs], [i for _, i in pairs])
-        return [
-            Prediction(user, item, rating, model, user_reviews, item_reviews)
-            for (user, item), rating, user_reviews, item_reviews in zip(
-                pairs, *columns, strict=True
-            )
-        ]
+        found = self.predict_columns([user for user, _ in pairs], [item for _, item in pairs])
+        rows = zip(pairs, found.ratings, found.user_reviews, found.item_reviews, strict=True)
+        return [Prediction(*pair, rating, found.model, u, i) for pair, rating, u, i in rows]
 
     def predict_columns(self, users: Sequence[str], items: Sequence[str]) -> Predicted:
         """As `predict_many`, for `users[k]` and `items[k]`."""

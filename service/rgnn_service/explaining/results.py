@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rgnn.review import Side
+from rgnn_service.results import Prediction
 
 Tone = Literal["praise", "complaint", "neutral"]
 EdgeKind = Literal["forward", "backward", "self"]
@@ -43,14 +44,8 @@ class Match:
     quote: Quote | None
 
 
-@dataclass(frozen=True)
-class Explanation:
-    user: str
-    item: str
-    rating: float
-    model: str
-    user_reviews: int
-    item_reviews: int
+@dataclass(frozen=True, slots=True)
+class Explanation(Prediction):
     parts: dict[str, float]
     user_keywords: tuple[Keyword, ...]
     item_keywords: tuple[Keyword, ...]

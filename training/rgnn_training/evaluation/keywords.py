@@ -25,7 +25,7 @@ def keyword_lifts(
     """
     model, rng = replay.model, np.random.default_rng(0)
     data = Dataset.of(train, model.scale, model.recipe.graph, silent)
-    keys, frequency = data.corpus.keys, data.holds.sum(axis=0)
+    keys, frequency = data.corpus.keys, data.corpus.holds.sum(axis=0)
     rate = frequency / len(train)
     idf = -np.log(rate)
     eligible = (frequency >= MIN_REVIEWS_A_WORD) & (keys & NEGATOR == 0)

@@ -26,7 +26,8 @@ async def predict_batch(backend: Served, body: Pairs) -> Json:
 
 def _answers(users: list[str], items: list[str], predicted: Predicted) -> list[answers.Prediction]:
     """As dicts, which are made and written several times faster than dataclasses."""
-    model, *columns = predicted
+    model, ratings, user_counts, item_counts = predicted
+    rows = zip(users, items, ratings, user_counts, item_counts, strict=True)
     return [
         {
             "user": user,
@@ -36,5 +37,5 @@ def _answers(users: list[str], items: list[str], predicted: Predicted) -> list[a
             "user_reviews": by_user,
             "item_reviews": of_item,
         }
-        for user, item, rating, by_user, of_item in zip(users, items, *columns, strict=True)
+        for user, item, rating, by_user, of_item in rows
     ]

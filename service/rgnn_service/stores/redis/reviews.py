@@ -127,11 +127,10 @@ class RedisReviews:
             self._shards.on(shard_of(("item", item)), "HMGET", f"t:{item}", *own)
             for item, own in users.items()
         ]
+        replies = zip(users.items(), self._shards.servers.run(commands), strict=True)
         found = {
             (user, item): record and _review(user, item, record)
-            for (item, own), records in zip(
-                users.items(), self._shards.servers.run(commands), strict=True
-            )
+            for (item, own), records in replies
             for user, record in zip(own, records, strict=True)
         }
         return [found[pair] for pair in pairs]

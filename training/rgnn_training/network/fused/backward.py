@@ -68,7 +68,7 @@ def _gist(beta: Array, words: Array, d_gist: Array, d_words: Array) -> Array:
         d_beta[node] = share * (d_beta[node] - expected)
         for j in range(len(d_gist)):
             d_words[node, j] += share * d_gist[j]
-    return d_beta  # type: ignore[no-any-return]
+    return d_beta
 
 
 @compiled
