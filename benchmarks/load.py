@@ -19,7 +19,6 @@ Request = tuple[str, str, object]
 
 
 class Measured(NamedTuple):
-    requests: int
     rate: float  # a second
     median: float  # milliseconds
     p99: float
@@ -60,4 +59,4 @@ class Load:
         requests, microseconds, median, p99, failures = map(float, report.splitlines()[-1].split())
         if failures or not requests:
             sys.exit(f"Some requests failed:\n{report}")
-        return Measured(int(requests), requests / microseconds * 1e6, median / 1e3, p99 / 1e3)
+        return Measured(requests / microseconds * 1e6, median / 1e3, p99 / 1e3)

@@ -55,7 +55,3 @@ def table(rows: Iterable[Sequence[str]], indent: str = "") -> None:
     for row in texts:
         padded = (t + " " * (width - cell_len(t)) for t, width in zip(row, widths, strict=True))
         say(indent + "  ".join(padded).rstrip())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,6 +1,7 @@
 """Opening the store that a command names."""
 
 from rgnn_service.errors import StoreError
+from rgnn_service.opening import open_recommender
 from rgnn_service.recommender import Recommender
 from rgnn_service.settings import StoreSettings
 from rgnn_service.stores import file_of
@@ -17,13 +18,7 @@ def connect(location: str | None, *, create: bool = False, sample: bool = False)
             f"there is no store at {settings.store}; name yours with --store or RGNN_STORE, "
             "or make one with `rgnn train FILE`"
         )
-    return Recommender(
-        settings.store,
-        prefix=settings.prefix,
-        durability=settings.durability,
-        timeout=max(settings.store_timeout, MIN_TIMEOUT),
-        sample=sample,
-    )
+    return open_recommender(settings, least_timeout=MIN_TIMEOUT, sample=sample)
 
 
 def is_missing(location: str | None) -> bool:

@@ -11,6 +11,7 @@ import xxhash
 from rgnn.bundle import Manifest
 from rgnn.errors import BundleError, InvalidInputError
 from rgnn.files import to_json_line
+from rgnn.phrasing import counted
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_cli import bundles, output, progress
@@ -84,8 +85,8 @@ def describe(manifest: Manifest) -> list[str]:
     found = manifest.validation
     held_out = "the newest" if found.method == "time" else "a random"
     lines = [
-        f"Published model {manifest.version}: {output.counted(manifest.reviews, 'review')}, "
-        f"{output.counted(manifest.users, 'user')}, {output.counted(manifest.items, 'item')}",
+        f"Published model {manifest.version}: {counted(manifest.reviews, 'review')}, "
+        f"{counted(manifest.users, 'user')}, {counted(manifest.items, 'item')}",
         f"Validation MSE on {held_out} {found.reviews:,} reviews: {found.mse:.4f} "
         f"(bias baseline {found.bias_mse:.4f}, mean rating {found.mean_mse:.4f})",
     ]

@@ -16,6 +16,10 @@ class InvalidInputError(RgnnError, ValueError):
     def __str__(self) -> str:
         return f"{self.field} {self.problem}"
 
+    def of_review(self, index: int) -> "InvalidInputError":
+        """The same error, for a field of one review among several."""
+        return InvalidInputError(f"reviews.{index}.{self.field}", self.problem)
+
 
 class BundleError(RgnnError):
     """A model bundle is corrupt, or in a format that this release does not read."""

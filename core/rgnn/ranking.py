@@ -65,7 +65,7 @@ def attention(ratings: Array, scale: Scale, viewed: int = 0) -> Array:
     Even a poor rating shows an interest in that kind of item. Views are what the visitor wants
     now, so together they weigh at least as much as all the reviews.
     """
-    shares = np.clip((ratings - scale.low) / (scale.high - scale.low), 0, 1)
+    shares = np.clip(scale.share(ratings), 0, 1)
     rated = _LEAST_ATTENTION + (1 - _LEAST_ATTENTION) * shares
     return np.concatenate([np.full(viewed, max(1, rated.sum() / max(viewed, 1))), rated])
 

@@ -42,6 +42,11 @@ def check_id(field: str, value: str) -> None:
     check_text(field, value, MAX_ID_LENGTH)
 
 
+def check_count(field: str, count: int, least: int, most: int) -> None:
+    if not least <= count <= most:
+        raise InvalidInputError(field, f"is {count}; give a number from {least} to {most:,}")
+
+
 @dataclass(frozen=True, slots=True)
 class Review:
     """One user's review of one item. An instance is always valid, but for the shop's scale."""

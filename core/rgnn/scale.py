@@ -2,8 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
 
 from rgnn.errors import InvalidInputError
+
+if TYPE_CHECKING:  # NumPy takes long to load
+    from rgnn.arrays import Array
+
+Ratings = TypeVar("Ratings", float, "Array")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,6 @@ class Scale:
     def clip(self, rating: float) -> float:
         return min(max(rating, self.low), self.high)
 
-    def share(self, rating: float) -> float:
-        """Where a rating lies on the scale, from 0 to 1."""
+    def share(self, rating: Ratings) -> Ratings:
+        """Where a rating, or each of an array, lies on the scale, from 0 to 1."""
         return (rating - self.low) / (self.high - self.low)

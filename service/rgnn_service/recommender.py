@@ -9,7 +9,7 @@ from rgnn.files import CheckedReviews, ReadOptions, Source, check
 from rgnn.model import Model
 from rgnn.profile import table
 from rgnn.progress import Progress, silent
-from rgnn.review import MAX_ID_LENGTH, Review, Side, check_id, check_text, newest_first
+from rgnn.review import MAX_ID_LENGTH, Review, Side, check_id, check_text
 from rgnn.scale import Scale
 from rgnn_service import erasing, importing, shop, writing
 from rgnn_service.explaining import Explainer, Explanation, GraphView, ItemSummary, Question
@@ -135,10 +135,6 @@ class Recommender:
     def export(self) -> Iterator[Review]:
         """Every review, as a stream in no set order."""
         return self.store.reviews.scan()
-
-    def reviews(self) -> list[Review]:
-        """Every review, oldest first: the same list from any store, to train on."""
-        return newest_first(self.export())[::-1]
 
     # Writing
 

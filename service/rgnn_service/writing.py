@@ -47,8 +47,7 @@ def _check(reviews: Sequence[Review], scale: Scale) -> None:
         try:
             scale.check(review.rating)
         except InvalidInputError as error:
-            field = error.field if len(reviews) == 1 else f"reviews.{index}.{error.field}"
-            raise InvalidInputError(field, error.problem) from None
+            raise (error if len(reviews) == 1 else error.of_review(index)) from None
 
 
 def _dated(review: Review, arrival: datetime) -> Write:

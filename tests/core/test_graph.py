@@ -5,6 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rgnn.arrays import SORTED_GROUPS
 from rgnn.corpus import Corpus
 from rgnn.graph import EdgeType, build_graphs
 from rgnn.ratings import Histories
@@ -101,3 +102,15 @@ def test_links_agree_with_counting_them_one_by_one(reviews, omega):
     links = forward(graph_of(*map(" ".join, reviews), omega=omega)[1])
     assert sorted(map(sorted, links)) == sorted(map(sorted, {frozenset(pair) for pair in seen}))
     assert all(seen[a, b] >= seen[b, a] for a, b in links)
+
+
+def test_thousands_of_tiny_histories_each_get_their_own_graph():
+    recipe, count = GraphRecipe(), 2 * SORTED_GROUPS + 1
+    tokenize = Tokenizer(stop_words(), ("en",), recipe)
+    read = [tokenize(Review("u", "i", 5, text=text, lang="en")) for text in ("hum", "", "loud amp")]
+    corpus = Corpus.of(read * count)
+    histories = Histories.in_turn([1] * len(corpus))
+    graphs = build_graphs(corpus, np.ones(len(corpus)), histories, NO_WORDS, recipe)
+    assert graphs.sizes.tolist() == [1, 0, 2] * count
+    assert np.diff(graphs.link_starts).tolist() == [0, 0, 1] * count
+    assert (graphs.nodes["uses"] == 1).all()

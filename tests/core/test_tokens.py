@@ -1,8 +1,10 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rgnn.recipe import GraphRecipe
 from rgnn.review import Review
-from rgnn.text import plain
+from rgnn.text import plain, split_words
 from rgnn.tokens import MAX_KEYWORDS, RememberingTokenizer, Tokenizer
 from rgnn_training.languages import shop_languages, stop_words
 
@@ -77,3 +79,9 @@ def test_the_shops_languages_come_commonest_first():
     english = review("These strings keep their bright tone for many weeks")
     assert shop_languages([spanish, english, spanish]) == ["es", "en"]
     assert shop_languages([review("")]) == ["en"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.text(st.characters(max_codepoint=127)))
+def test_ascii_text_is_cut_as_any_other(text):
+    assert [*split_words(text), "é"] == split_words(f"{text} é")

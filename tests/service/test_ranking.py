@@ -200,7 +200,11 @@ def test_excluded_items_give_way_to_the_next_best(reader, user):
     assert ids(reader.recommend(user, exclude=[*order[:3], "no such item"], k=5)) == order[3:]
 
 
-def test_a_minimum_rating_keeps_exactly_the_items_that_reach_it(reader, user):
+@pytest.mark.parametrize("rated_first", [0, 4, 200])
+def test_a_minimum_rating_keeps_exactly_the_items_that_reach_it(
+    reader, user, rated_first, monkeypatch
+):
+    monkeypatch.setattr(lists, "_RATED_FIRST", rated_first)
     every = reader.recommend(user, k=MAX_K).items
     for least in [-1, *sorted(pick.rating for pick in every)[::5], 6]:
         expected = tuple(pick for pick in every if pick.rating >= least)[:6]

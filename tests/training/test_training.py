@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
+from benchmarks.epoch import data_objects, plain_loss
 from benchmarks.real_sets import errors, keyword_ratios, load
 from rgnn.demo import SampleShop
 from rgnn.errors import InvalidInputError, TooFewReviewsError
@@ -16,9 +17,11 @@ from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
 from rgnn_service import publishing
 from rgnn_service.recommender import Recommender
+from rgnn_training.course import Course
 from rgnn_training.dataset import Dataset
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import Trial
+from rgnn_training.fitting import assess
 from rgnn_training.folds import plan_folds
 from rgnn_training.linear import BIAS, Linear
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
@@ -171,3 +174,14 @@ def test_on_real_reviews_it_matches_the_biases_and_beats_tf_idf(data_dir):
     ours, biases = errors(music, trial)
     assert ours < 1.005 * biases
     assert keyword_ratios(trial)["item"] > 1
+
+
+def test_a_batch_has_the_loss_that_plain_pyg_gives_with_two_graphs_a_pair(shop):
+    data = Dataset.of(shop[:600], Scale(), QUICK.graph, silent)
+    course = Course.of(data, QUICK, silent)
+    [task], network = course.validation, RGNN(QUICK, course.vocabulary.vectors, {}).eval()
+    graphs = {side: data_objects(task, side, QUICK) for side in SIDES}
+    pairs = np.arange(len(task.examples))
+    assert len(task.examples.sides["item"].graphs) < len(pairs)
+    expected = plain_loss(network, task, graphs, pairs, QUICK).item() / len(pairs)
+    assert assess(network, [task], QUICK)[0] == pytest.approx(expected, rel=1e-5)

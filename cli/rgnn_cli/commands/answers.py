@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+from rgnn.phrasing import counted
 from rgnn_cli import options, output
 
 if TYPE_CHECKING:
@@ -83,10 +84,10 @@ def explain(
     parts = [(name.replace("_", " "), f"{part:+z.2f}") for name, part in found.parts.items()]
     output.table(parts, indent="  ")
     sections: dict[str, list[tuple[str, ...]]] = {
-        f"The user's words, from {output.counted(found.user_reviews, 'review')}": [
+        f"The user's words, from {counted(found.user_reviews, 'review')}": [
             (w.word, f"{w.score:.2f}", w.tone) for w in found.user_keywords
         ],
-        f"The item's words, from {output.counted(found.item_reviews, 'review')}": [
+        f"The item's words, from {counted(found.item_reviews, 'review')}": [
             (w.word, f"{w.score:.2f}", w.tone, _quoted(w.quote)) for w in found.item_keywords
         ],
         "The item's words that move this user's rating": [

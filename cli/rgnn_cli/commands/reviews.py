@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from rgnn.phrasing import counted
 from rgnn_cli import options, output
 
 
@@ -50,7 +51,7 @@ def import_(
             output.say(importing.describe(stored))
         else:
             if checked.retracted:
-                marked = output.counted(checked.retracted, "review")
+                marked = counted(checked.retracted, "review")
                 output.say(f"Would remove from the store, if there: {marked}, spam or unpublished")
             output.say("Dry run: nothing was stored")
 

@@ -9,13 +9,14 @@ from typing import Any, Self
 from rgnn.files.columns import REVIEW_FIELDS, Columns
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import NotReviewsError, UnusableFileError, truncated
-from rgnn.files.report import FileReport, counted, printable
+from rgnn.files.report import FileReport, printable
 from rgnn.files.retraction import Retraction
 from rgnn.files.rows import GUEST_PREFIX, RowReader
 from rgnn.files.scales import bucket, infer_scale, is_on_another_scale
 from rgnn.files.sources import Source, mapped_tables
 from rgnn.files.spool import Spool
 from rgnn.files.table import Cause, SkippedRowError, Table
+from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
 from rgnn.review import Review
 from rgnn.scale import Scale

@@ -53,9 +53,7 @@ def header_fit(cells: Sequence[object], chosen: Mapping[str, str]) -> tuple[int,
     return (len(fields), 0) if len(fields) > 1 else (0, len(filled))
 
 
-def map_columns(
-    table: Table, chosen: Mapping[str, str], fields: Sequence[str] = REVIEW_FIELDS
-) -> Columns:
+def map_columns(table: Table, chosen: Mapping[str, str], fields: Sequence[str]) -> Columns:
     header = [plain(column) for column in table.header]
     named = {field: _locate(table, field, column) for field, column in chosen.items() if column}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rgnn.files.table import Cause
+from rgnn.phrasing import counted
 
 _LISTED_LINES = 10
 _BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
@@ -73,10 +74,6 @@ class FileReport:
                 for cause, s in self.skipped.items()
             ],
         }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(line: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from rgnn.model import Model
 from rgnn.reading import Reading
-from rgnn.review import Side, check_id
+from rgnn.review import Side, check_count, check_id
 from rgnn_service.explaining.cache import StampedCache
 from rgnn_service.explaining.graph_view import graph_view
 from rgnn_service.explaining.matches import ItemWords
@@ -16,7 +16,6 @@ from rgnn_service.explaining.questions import (
     MAX_KEYWORDS,
     MAX_RECENT,
     Question,
-    check_count,
     language,
 )
 from rgnn_service.explaining.quotes import Quoter

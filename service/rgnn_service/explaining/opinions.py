@@ -74,7 +74,7 @@ def opinions(
 def _voices(mentions: Mentions, tone: Tone) -> Array:
     """[reviews]: how much each review counts for this tone."""
     ratings, scale = mentions.ratings, mentions.model.scale
-    shares = (ratings - scale.low) / (scale.high - scale.low)
+    shares = scale.share(ratings)
     if tone == "praise":
         sided, firm = ratings >= mentions.liked_from, shares >= _FIRM_PRAISE
     else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rgnn.errors import InvalidInputError
 from rgnn.language import primary_language
-from rgnn.review import MAX_LANG_LENGTH, check_id, check_text
+from rgnn.review import MAX_LANG_LENGTH, check_count, check_id, check_text
 
 MAX_KEYWORDS = 100
 MAX_RECENT = 50
@@ -24,11 +24,6 @@ class Question(NamedTuple):
         check_id("item", self.item)
         check_count("k", self.k, 1, MAX_KEYWORDS)
         language(self.lang)
-
-
-def check_count(field: str, count: int, least: int, most: int) -> None:
-    if not least <= count <= most:
-        raise InvalidInputError(field, f"is {count}; give a number from {least} to {most}")
 
 
 def language(tag: str | None) -> str | None:

@@ -39,8 +39,7 @@ class Quoter:
             "complaint": mentions.ratings <= mentions.disliked_up_to,
             "neutral": np.ones(len(mentions.ratings), bool),
         }
-        scale = mentions.model.scale
-        self._shares = (mentions.ratings[mentions.review] - scale.low) / (scale.high - scale.low)
+        self._shares = mentions.model.scale.share(mentions.ratings[mentions.review])
 
     def best(
         self, among: Array, word: str, tone: Tone, rating: float, *, with_previous: bool = False

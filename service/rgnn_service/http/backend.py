@@ -14,9 +14,10 @@ from rgnn_service.explaining import Explanation, Question
 from rgnn_service.http.lanes import Coalescer, Lane
 from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
 from rgnn_service.http.metrics import Metrics
+from rgnn_service.opening import open_recommender
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Predicted, Receipt
-from rgnn_service.settings import ServiceSettings, StoreSettings
+from rgnn_service.settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
@@ -26,15 +27,6 @@ Pairs = tuple[list[str], list[str]]
 """Users, and the item of each."""
 
 REOPEN_EVERY = 0.5
-
-
-def open_recommender(settings: StoreSettings) -> Recommender:
-    return Recommender(
-        settings.store,
-        prefix=settings.prefix,
-        durability=settings.durability,
-        timeout=settings.store_timeout,
-    )
 
 
 class Backend:

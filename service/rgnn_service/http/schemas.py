@@ -149,8 +149,7 @@ class NewReviews(Body):
             for posted in self.reviews:
                 checked.append(posted.review())
         except InvalidInputError as error:
-            field = f"reviews.{len(checked)}.{error.field}"
-            raise InvalidInputError(field, error.problem) from None
+            raise error.of_review(len(checked)) from None
         return checked
 
 

@@ -22,10 +22,10 @@ from rgnn.errors import RgnnError
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.http.address import listen, url
 from rgnn_service.http.app import create_app
-from rgnn_service.http.backend import open_recommender
 from rgnn_service.http.logs import log_config
 from rgnn_service.http.metrics import SHARED_FOLDER
 from rgnn_service.http.protocol import Protocol
+from rgnn_service.opening import open_recommender
 from rgnn_service.settings import ServiceSettings
 
 KEEP_ALIVE = 75
@@ -39,7 +39,7 @@ def check_address(settings: ServiceSettings) -> None:
     listen(settings).close()
 
 
-def serve(settings: ServiceSettings, on_listening: Callable[[str], None] | None = None) -> None:
+def serve(settings: ServiceSettings, on_listening: Callable[[str], None]) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish the requests that have begun."""
     with listen(settings) as listener:
         config = uvicorn.Config(
@@ -61,8 +61,7 @@ def serve(settings: ServiceSettings, on_listening: Callable[[str], None] | None 
         with suppress(StoreUnavailableError):  # the workers wait for it
             open_recommender(settings).close()
         run = _one_worker(config) if settings.workers == 1 else _Workers(config, [listener]).serve
-        if on_listening:
-            on_listening(url(listener))
+        on_listening(url(listener))
         run([listener])
 
 

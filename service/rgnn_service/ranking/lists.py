@@ -9,7 +9,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
 from rgnn.ranking import best
-from rgnn.review import check_id
+from rgnn.review import check_count, check_id
 from rgnn_service.profiles import ProfileCache
 from rgnn_service.ranking.index import ItemIndex, LiveIndex
 from rgnn_service.ranking.reasons import reasons
@@ -68,7 +68,7 @@ class Lists:
         min_rating: float | None,
     ) -> Ranking:
         _check_ids("exclude", exclude, MAX_EXCLUDED)
-        _check_k(k)
+        check_count("k", k, 1, MAX_K)
         if min_rating is not None and not math.isfinite(min_rating):
             raise InvalidInputError("min_rating", "must be a finite number")
 
@@ -109,7 +109,7 @@ class Lists:
     def similar(self, item: str, exclude: Sequence[str], k: int) -> Ranking:
         check_id("item", item)
         _check_ids("exclude", exclude, MAX_EXCLUDED)
-        _check_k(k)
+        check_count("k", k, 1, MAX_K)
 
         def choose(visit: Visit) -> Scored:
             if visit.interests is None:
@@ -181,8 +181,3 @@ def _check_ids(field: str, ids: Sequence[str], limit: int) -> None:
         raise InvalidInputError(field, f"has {len(ids):,} ids; the limit is {limit:,}")
     for place, id_ in enumerate(ids):
         check_id(f"{field}.{place}", id_)
-
-
-def _check_k(k: int) -> None:
-    if not 1 <= k <= MAX_K:
-        raise InvalidInputError("k", f"is {k}; ask for 1 to {MAX_K:,} items")

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.faithfulness import claimed_and_real, measure
+from rgnn.review import Review
 from rgnn_service.recommender import Recommender
+from rgnn_training.network.rgnn import STATISTICS_SIZE
 from rgnn_training.settings import Architecture
 from tests.service.http.servers import fill
 
@@ -16,15 +18,24 @@ def test_effects_agree_with_removing_the_word_and_encoding_again(recommender):
     assert figures["mean_error"] < figures["mean_effect"] / 2
 
 
-def test_effects_are_close_to_exact_where_no_other_word_takes_the_free_node(recommender, reviewed):
-    item = reviewed(
-        (5, "Quiet and compact, with a sturdy steel body."),
-        (4, "Compact boxes. Quiet, quiet and fast."),
-        (2, "The flimsy box cracked, and it is loud."),
-    )
-    for found in claimed_and_real(recommender, item, ["shopper-001", "shopper-002"], k=100):
-        claimed, real = zip(*found, strict=True)
-        assert claimed == pytest.approx(real, abs=0.15 * max(map(abs, real)))
+def test_effects_are_exact_outside_the_encoder_where_no_word_takes_the_free_node(
+    tmp_path, shop, trained
+):
+    arrays = dict(trained.bundle.arrays)
+    for name in ("fm.item.weights", "fm.item.factors"):
+        arrays[name] = arrays[name].copy()
+        arrays[name][:-STATISTICS_SIZE] = 0
+    without = replace(trained, bundle=replace(trained.bundle, arrays=arrays))
+    reviews = [
+        Review("ann", "box", 5, text="Quiet and compact, with a sturdy steel body."),
+        Review("bob", "box", 4, text="Compact boxes. Quiet, quiet and fast."),
+        Review("cy", "box", 2, text="The flimsy box cracked, and it is loud."),
+    ]
+    with Recommender(fill(tmp_path / "shop.db", shop[:200] + reviews, without)) as other:
+        for found in claimed_and_real(other, "box", [shop[0].user, shop[1].user], k=100):
+            claimed, real = zip(*found, strict=True)
+            assert max(map(abs, real)) > 1e-3
+            assert claimed == pytest.approx(real, abs=1e-5)
 
 
 def test_effects_follow_a_model_that_leans_on_the_gist(tmp_path, shop, trained):

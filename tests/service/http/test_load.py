@@ -126,3 +126,20 @@ def test_batches_past_their_bound_get_429(untrained, monkeypatch):
         assert next(as_completed(posts)).result().status_code == 429
         held.go.set()
     assert sorted(post.result().status_code for post in posts) == [202] * 4 + [429]
+
+
+def test_batches_that_share_a_call_each_get_their_own_answers(api, known, shop, monkeypatch):
+    pairs = [{"user": review.user, "item": review.item} for review in shop[:6]]
+    batches = [[known], pairs[:2], [], [{**known, "user": "nobody"}, *pairs[2:]]]
+    expected = [[api.post("/predict", json=pair).json() for pair in own] for own in batches]
+    held = Held(Recommender.predict_columns)
+    monkeypatch.setattr(Recommender, "predict_columns", lambda *arguments: held(*arguments))
+    waiting = api.app_state["backend"].prediction_batches._waiting
+    with ThreadPoolExecutor(len(batches)) as pool:
+        posts = []
+        for own in batches:
+            posts.append(pool.submit(api.post, "/predict/batch", json={"pairs": own}))
+            wait_until(lambda: held.begun.is_set() and len(waiting) == len(posts) - 1)
+        held.go.set()
+    assert [post.result().json()["predictions"] for post in posts] == expected
+    assert [len(items) for items in held.calls] == [1, 7]

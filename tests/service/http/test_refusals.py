@@ -148,3 +148,19 @@ def test_failures_get_the_same_shape(untrained, monkeypatch, error, status, show
     assert refusal(response) == (status, None)
     assert shown in response.text
     assert "private" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        ({"user": " "}, "user"),
+        ({"item": "a\0"}, "item"),
+        ({"item": "x" * 513}, "item"),
+        ({"user": True}, "user"),
+        ({"rating": 5}, "rating"),
+    ],
+)
+def test_a_bad_pair_in_a_batch_is_named(untrained, change, field):
+    pair = {"user": "ann", "item": 7}
+    response = post(untrained, "/predict/batch", {"pairs": [pair, pair | change]})
+    assert refusal(response) == (422, f"pairs.1.{field}")

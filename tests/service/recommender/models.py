@@ -24,7 +24,7 @@ def variant(trained, version, *, worse=False, learned=None):
 
 def assert_fresh(recommender):
     """Every id is served a profile of just the reviews now in the store."""
-    expected = list(recommender.model().profiles(recommender.reviews(), {}))
+    expected = list(recommender.model().profiles(list(recommender.export()), {}))
     for side in SIDES:
         ids = [id_ for own, id_, _ in expected if own == side]
         found = recommender.lookup(**{f"{side}s": ids})

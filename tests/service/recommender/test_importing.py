@@ -5,7 +5,7 @@ import pytest
 
 from rgnn.errors import RgnnError
 from rgnn.files import to_json_line
-from rgnn.review import Review
+from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 from rgnn_service.errors import StoreError
 from rgnn_service.recommender import Recommender
@@ -26,8 +26,8 @@ def test_export_and_import_move_a_shop_from_sqlite_to_redis(tmp_path, redis_url,
         old.add_reviews([*few, *odd, Review("bob", "bag", 5)])
         backup, count = saved(tmp_path / "backup.jsonl", old.export()), len(few) + len(odd) + 2
         assert new.import_reviews(backup) == Imported(created=count)
-        assert new.reviews() == old.reviews()
-        assert new.reviews()[0] == Review("ann", "bag", 1)
+        assert newest_first(new.export()) == newest_first(old.export())
+        assert Review("ann", "bag", 1) in new.export()
         assert new.import_reviews(backup) == Imported(unchanged=count)
         new.delete_user("ann")
         assert new.import_reviews(backup) == Imported(unchanged=count - 1, stale=1)

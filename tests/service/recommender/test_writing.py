@@ -28,14 +28,13 @@ COMPLAINTS = [
 @pytest.fixture
 def reads(monkeypatch):
     """The side and window size of each graph that is built from now on."""
-    seen, read = [], Model.read
+    seen, rebuild = [], Model.rebuild
 
-    def counted(self, side, reviews, learned=None):
-        if reviews:
-            seen.append((side, len(reviews)))
-        return read(self, side, reviews, learned)
+    def counted(self, side, windows):
+        seen.extend((side, len(window.reviews)) for window in windows if window.reviews)
+        return rebuild(self, side, windows)
 
-    monkeypatch.setattr(Model, "read", counted)
+    monkeypatch.setattr(Model, "rebuild", counted)
     return seen
 
 

@@ -7,7 +7,6 @@ from rgnn.review import Side
 from rgnn_training.evaluation.report import Comparison, Verdict
 
 NAMES = {
-    "rgnn": "RGNN",
     "mean": "the mean rating",
     "biases": "damped biases",
     "factorisation": "matrix factorisation",

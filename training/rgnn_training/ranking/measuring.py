@@ -45,12 +45,6 @@ class RankingFigures:
     ease: float | None
     """None where the catalogue is too large for it."""
 
-    @property
-    def ratio(self) -> float | None:
-        """To the better baseline; None if neither found anything."""
-        baseline = max(self.popularity, self.ease or 0)
-        return self.rgnn / baseline if baseline else None
-
 
 def measure_ranking(
     model: Model,

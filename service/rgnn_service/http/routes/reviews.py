@@ -39,7 +39,7 @@ async def add_reviews(backend: Served, body: NewReviews) -> Json:
     except InvalidInputError as error:
         if error.field.startswith("reviews."):
             raise
-        raise InvalidInputError(f"reviews.0.{error.field}", error.problem) from None  # the only one
+        raise error.of_review(0) from None  # the only one
     return Json(Receipts(receipts), 200 if all(r.model for r in receipts) else 202)
 
 
