@@ -69,7 +69,10 @@ class Corpus:
     def of(cls, reviews: Iterable[Tokens]) -> Self:
         remaining = iter(reviews)
         blocks = [cls._block(list(islice(remaining, _REVIEWS_A_BLOCK)))]
+        spellings: dict[str, str] = {}
         while more := list(islice(remaining, _REVIEWS_A_BLOCK)):
+            own = blocks[-1].singulars
+            own[:] = [spellings.setdefault(word, word) for word in own]  # one copy for all blocks
             blocks.append(cls._block(more))
         if len(blocks) == 1:
             return blocks[0]

@@ -80,7 +80,7 @@ class Tokenizer:
         found["negated"][1:] = (codes[:-1] & NEGATOR > 0) & same_clause & (gaps <= _NEGATION_REACH)
         found["key"], found["plural"] = codes & _WITHOUT_PLURAL, codes & PLURAL
         found["position"], found["in_title"] = positions, kept < len(title_words)
-        return Tokens(found.tobytes(), [intern(words[k]) for k in kept.tolist()], lang)
+        return Tokens(found.tobytes(), [words[k] for k in kept.tolist()], lang)
 
     def lexicon(self, lang: str) -> Lexicon:
         return self._lexicons.get(lang, self._no_language)
@@ -111,7 +111,8 @@ class RememberingTokenizer:
         with self._lock:
             tokens = self._recent.get(key)
         if tokens is None:
-            tokens = self._tokenizer(review)
+            read = self._tokenizer(review)
+            tokens = Tokens(read.packed, list(map(intern, read.words)), read.lang)
             with self._lock:
                 self._recent[key] = tokens
         return tokens
