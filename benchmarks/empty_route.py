@@ -5,8 +5,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from pydantic import BaseModel
+
+from rgnn_service.http.server import quieten_collector
 
 app = FastAPI(
     telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
@@ -18,20 +20,23 @@ class Pair(BaseModel):
     item: str
 
 
-class Answer(Pair):
-    rating: float
-
-
 @app.post("/predict")
-async def predict(pair: Pair) -> Answer:
-    return Answer(user=pair.user, item=pair.item, rating=0)
+async def predict(pair: Pair) -> Response:
+    return Response(b"{}", media_type="application/json")
+
+
+def tuned() -> FastAPI:
+    quieten_collector()
+    return app
 
 
 @contextmanager
 def served(port: int) -> Iterator[str]:
-    """On uvloop and httptools, with no log, key or metrics."""
+    """On uvloop and httptools, with the service's collector settings and no log, key or metrics."""
     options = f"--port={port}", "--no-access-log", "--no-proxy-headers", "--log-level=warning"
-    with subprocess.Popen([sys.executable, "-m", "uvicorn", f"{__name__}:app", *options]) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", "uvicorn", f"{__name__}:tuned", "--factory", *options]
+    ) as server:
         try:
             yield f"http://127.0.0.1:{port}"
         finally:

@@ -3,15 +3,16 @@
 python -m benchmarks.epoch music beer
 
 The two take turns, fold by fold. Plain PyG has two graphs for each pair, joins them with
-`Batch.from_data_list` and takes 128 pairs a step. Its `Data` objects are made off the clock.
+`Batch.from_data_list` and takes 128 pairs a step; its `Data` objects are made off the clock.
+Ours is timed with its default of 192 pairs a step, and with 128.
 """
 
 import argparse
 import copy
 import time
 from collections.abc import Callable
-from statistics import median
 
+import joblib
 import numpy as np
 import torch
 from torch_geometric.data import Batch, Data
@@ -62,12 +63,12 @@ def plain_loss(
     return missed.square().sum() + settings.keyword_weight * keywords
 
 
-def compare(course: Course, settings: Settings) -> list[tuple[float, float]]:
-    """Plain PyG's seconds and ours, for each fold."""
+def compare(course: Course, settings: Settings) -> list[tuple[float, ...]]:
+    """For each fold: plain PyG's seconds, ours, and ours with its batch size."""
     rng, network = np.random.default_rng(0), RGNN(settings, course.vocabulary.vectors, {})
     theirs, ours = (Descent(copy.deepcopy(network), settings) for _ in range(2))
 
-    def fold(task: Task, steps: int | None = None) -> tuple[float, float]:
+    def fold(task: Task, steps: int | None = None) -> tuple[float, ...]:
         graphs = {side: data_objects(task, side, settings) for side in SIDES}
 
         def plainly() -> None:
@@ -78,19 +79,19 @@ def compare(course: Course, settings: Settings) -> list[tuple[float, float]]:
                 )
 
         @cores_for_kernels()
-        def tuned() -> None:
-            for pairs in task.examples.batches(settings.batch_size, rng, by_item=True)[:steps]:
+        def tuned(size: int) -> None:
+            for pairs in task.examples.batches(size, rng, by_item=True)[:steps]:
                 ours.step(task, pairs)
 
-        return seconds(plainly), seconds(tuned)
+        return seconds(plainly), seconds(tuned, settings.batch_size), seconds(tuned, PLAIN_PAIRS)
 
     fold(course.training[0], steps=2)  # to warm up, and compile the kernels
     return [fold(task) for task in course.training]
 
 
-def seconds(work: Callable[[], None]) -> float:
+def seconds(work: Callable[..., None], *arguments: int) -> float:
     start = time.perf_counter()
-    work()
+    work(*arguments)
     return time.perf_counter() - start
 
 
@@ -98,18 +99,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+")
     settings = Settings(device="cpu")
+    torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
     for name in parser.parse_args().data:
         shop = load(name)
         data = Dataset.of(shop.reviews, shop.scale, settings.graph, silent)
         course = Course.of(data, settings, silent)
-        folds = compare(course, settings)
-        ratios, (theirs, ours) = [a / b for a, b in folds], np.sum(folds, axis=0)
-        print(
-            f"{name}, {sum(len(task.examples) for task in course.training):,} pairs, "
-            f"{torch.get_num_threads()} threads: plain PyG {theirs:.2f} s, rgnn {ours:.2f} s; "
-            f"{median(ratios):.1f} times faster ({min(ratios):.1f} to {max(ratios):.1f})",
-            flush=True,
-        )
+        folds = np.array(compare(course, settings))
+        pairs = sum(len(task.examples) for task in course.training)
+        print(f"{name}, {pairs:,} pairs, {torch.get_num_threads()} threads")
+        for label, took in zip(("plain PyG", "rgnn", "rgnn, 128 a step"), folds.T, strict=True):
+            low, middle, high = np.quantile(folds[:, 0] / took, [0, 0.5, 1])
+            ratio = f"{middle:.1f} times as fast ({low:.1f} to {high:.1f})"
+            print(f"  {label:18}{took.sum():8.2f} s   {ratio}", flush=True)
 
 
 if __name__ == "__main__":

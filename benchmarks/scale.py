@@ -1,51 +1,61 @@
 """Import, train and publish a real set tiled to each size, on Redis; then start serving it.
 
-python -m benchmarks.scale beer 100000 1000000
+python -m benchmarks.scale beer 100000 1000000 [--crowd 200000]
+
+It reads memory from /proc, so it needs Linux.
 """
 
 import argparse
-import os
+import re
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from benchmarks.load import KEY, Load
 from benchmarks.real_sets import load
 from benchmarks.tiling import by_strangers, tiled, write
+from rgnn.review import Review
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import RedisServer, wait_until
 from tests.service.http.servers import Service
 
 GB = 1e9
+STARTS = 3
 
 
 def resident(pid: int) -> int:
-    """Bytes in memory of a process and its children, with what they share counted once."""
-    try:
-        family = [process := psutil.Process(pid), *process.children(recursive=True)]
-        return sum(member.memory_full_info().pss for member in family)
-    except psutil.NoSuchProcess:
-        return 0
+    """Bytes in memory now."""
+    return _status(pid, "VmRSS")
+
+
+def high_water(pid: int) -> int:
+    """Its most bytes so far. `ru_maxrss` would start at the parent's."""
+    return _status(pid, "VmHWM")
+
+
+def _status(pid: int, name: str) -> int:
+    found = re.search(rf"{name}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0  # none once the process has ended
 
 
 def run(redis: RedisServer, *arguments: str | Path) -> dict[str, float]:
     """A command's minutes, its own peak memory, and the sampled peak together with Redis."""
-    start, together = time.monotonic(), 0
+    start, peak, together = time.monotonic(), 0, 0
     command = [sys.executable, "-m", "rgnn_cli", *arguments, "--store", redis.url]
-    process = subprocess.Popen(command, stdout=sys.stderr)
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        together = max(together, resident(process.pid) + resident(redis.process.pid))
-        time.sleep(1)
-    if ended[1]:
+    with subprocess.Popen(command, stdout=sys.stderr) as process:
+        while process.poll() is None:
+            peak = max(peak, high_water(process.pid))
+            together = max(together, resident(process.pid) + resident(redis.process.pid))
+            time.sleep(1)
+    if process.returncode:
         sys.exit(f"rgnn {arguments[0]} failed")
     return {
         f"{arguments[0]}, minutes": (time.monotonic() - start) / 60,
-        f"{arguments[0]}, peak GB": ended[2].ru_maxrss * 1024 / GB,
+        f"{arguments[0]}, peak GB": peak / GB,
         f"{arguments[0]}, peak GB with Redis": together / GB,
     }
 
@@ -55,26 +65,30 @@ def redis_bytes(redis: RedisServer) -> int:
     return int(memory["used_memory"] - memory["mem_not_counted_for_evict"])
 
 
-def serve(redis: RedisServer) -> dict[str, float]:
-    """From the start of the process to /readyz, and memory then and after varied predictions."""
+def serve(redis: RedisServer, texts: Sequence[Review]) -> dict[str, float]:
+    """The time until /readyz, and the memory then and after predictions and writes."""
     with Recommender(redis.url) as recommender:
         users = [user for user, _ in recommender.store.reviews.revisions("user")]
         items = recommender.search("item", limit=1_000)
     pairs = [{"user": user, "item": items[k % len(items)]} for k, user in enumerate(users)]
     batches = [{"pairs": pairs[k : k + 1_000]} for k in range(0, len(pairs), 1_000)]
+    said = [{"rating": review.rating, "text": review.text} for review in texts[:5_000]]
+    posts = [pair | body for pair, body in zip(pairs, said, strict=False)]
     seconds = []
-    for _ in range(3):
+    for turn in range(STARTS):
         start = time.monotonic()
         with Service(redis.url, api_key=KEY) as service:
             wait_until(lambda: service.api.get("/readyz").is_success, seconds=600)
             seconds.append(time.monotonic() - start)
             ready = resident(service.process.pid)
-            Load(service.url, [("POST", "/predict/batch", b) for b in batches], 4).run(5)
-            busy = resident(service.process.pid)
+            if turn == STARTS - 1:
+                Load(service.url, [("POST", "/predict/batch", b) for b in batches], 4).run(5)
+                Load(service.url, [("POST", "/reviews", post) for post in posts]).run(10)
+                busy = resident(service.process.pid)
     return {
         "seconds to ready": median(seconds),
         "serving, GB when ready": ready / GB,
-        "serving, GB after predictions": busy / GB,
+        "serving, GB after load": busy / GB,
     }
 
 
@@ -96,12 +110,14 @@ def measure(name: str, size: int, folder: Path, crowd: int) -> dict[str, float]:
             **figures,
             "Redis bytes a review": (imported - empty) / status.reviews,
             "Redis bytes a profile": profiles / (status.users + status.items),
-            **serve(redis),
+            **serve(redis, reviews),
         }
         if crowd:
             write(by_strangers(reviews, crowd), file)
             run(redis, "import", file)
-            figures |= {f"{crowd:,} more users: {name}": x for name, x in serve(redis).items()}
+            figures |= {
+                f"{crowd:,} more users: {name}": x for name, x in serve(redis, reviews).items()
+            }
         return figures
 
 
@@ -115,7 +131,7 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             figures = measure(arguments.data, size, Path(folder), arguments.crowd)
         print(f"{arguments.data}, {size:,} reviews")
-        print(*(f"  {name:50}{x:12,.2f}" for name, x in figures.items()), sep="\n", flush=True)
+        print(*(f"  {name:50}{x:12,.3f}" for name, x in figures.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

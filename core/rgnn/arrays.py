@@ -55,6 +55,7 @@ def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     Sorting numbers is several times quicker than sorting indices by them, so each row becomes one
     number. That leaves 11 bits for `major`, 31 for `minor`, and 22 for the row.
     """
+    assert len(major) <= SORTED_ROWS and major.max(initial=0) < SORTED_GROUPS
     packed = major.astype(np.uint64) << 53
     packed |= minor.astype(np.uint64) << 22
     packed |= np.arange(len(packed), dtype=np.uint64)

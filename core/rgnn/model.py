@@ -25,7 +25,7 @@ from rgnn.tokens import RememberingTokenizer, Tokenizer
 from rgnn.vocabulary import Vocabulary
 
 _ENTRIES_A_BATCH = 2_000
-_ENTRIES_A_GRAPH = 20  # that cost as much to encode
+_NODES_AN_ENTRY = 5  # that take about as much memory to encode as a review does to read
 
 
 class Window(NamedTuple):
@@ -89,8 +89,8 @@ class Model:
 
     def rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         """A profile for each window. Many at once cost far less each than one does alone."""
-        costs = np.array([min(len(w.reviews), self.window) + _ENTRIES_A_GRAPH for w in windows])
-        groups = ([windows[k] for k in group] for group in chunks(costs, _ENTRIES_A_BATCH))
+        lengths = np.array([min(len(w.reviews), self.window) for w in windows])
+        groups = ([windows[k] for k in group] for group in self._batches(lengths))
         return [profile for group in groups for profile in self._rebuild(side, group)]
 
     def profiles(
@@ -116,7 +116,7 @@ class Model:
             counts, opposite = np.bincount(ratings.index[side]), windows[other(side)]
             reliability = reliabilities(opposite, residuals[opposite.reviews], norms)
             others = _Neighbours(biases[other(side)], reliability, item_topics)
-            for owners in chunks(windows[side].lengths + _ENTRIES_A_GRAPH, _ENTRIES_A_BATCH):
+            for owners in self._batches(windows[side].lengths):
                 histories, theirs = windows[side].take(owners), [known[side][k] for k in owners]
                 encoding = self._encode(side, texts, histories, theirs)
                 if side == "item":
@@ -159,6 +159,10 @@ class Model:
         }
         total = sum(parts.values())
         return parts | {"scale_limit": self.scale.clip(total) - total}
+
+    def _batches(self, lengths: Array) -> Iterator[Array]:
+        """Groups of histories. They are kept small, as onnxruntime holds on to its peak memory."""
+        return chunks(lengths + self.recipe.graph.nodes // _NODES_AN_ENTRY + 1, _ENTRIES_A_BATCH)
 
     def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         reviews = [review for w in windows for review in w.reviews[: self.window]]

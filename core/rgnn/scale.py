@@ -9,7 +9,7 @@ from rgnn.errors import InvalidInputError
 if TYPE_CHECKING:  # NumPy takes long to load
     from rgnn.arrays import Array
 
-Ratings = TypeVar("Ratings", float, "Array")
+OneOrMany = TypeVar("OneOrMany", float, "Array")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,6 @@ class Scale:
     def clip(self, rating: float) -> float:
         return min(max(rating, self.low), self.high)
 
-    def share(self, rating: Ratings) -> Ratings:
+    def share(self, rating: OneOrMany) -> OneOrMany:
         """Where a rating, or each of an array, lies on the scale, from 0 to 1."""
         return (rating - self.low) / (self.high - self.low)

@@ -112,8 +112,9 @@ def test_pgp_keeps_the_best_half_of_each_graph_rounded_up_with_their_edges():
     assert (edges.tolist(), types.tolist()) == ([[0, 2], [1, 2]], [1, 2])
 
 
-def test_three_tenths_of_ten_nodes_are_three():
-    assert PGP(Architecture(alpha=0.3)).survivors(torch.tensor(10)) == 3
+@pytest.mark.parametrize(("alpha", "kept"), [(0.3, [0, 1, 3]), (1e-9, [0, 1, 1]), (1, [0, 1, 10])])
+def test_a_pooling_keeps_its_exact_share_and_never_empties_a_graph(alpha, kept):
+    assert PGP(Architecture(alpha=alpha)).survivors(torch.tensor([0, 1, 10])).tolist() == kept
 
 
 def test_the_readout_max_pools_the_kept_nodes_scaled_by_their_scores():

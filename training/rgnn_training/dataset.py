@@ -25,6 +25,7 @@ from rgnn_training.languages import number_languages, shop_languages, stop_words
 ENTRIES_AT_ONCE = 20_000
 """Of the histories, where work on them all would take much memory."""
 
+_EXACTLY_COUNTED = 2**24  # in single precision
 _SMALLEST_SPREAD = 0.01  # of the scale; a young shop's ratings may all be the same
 
 
@@ -62,11 +63,13 @@ class Dataset:
 
     def word_counts(self, histories: Histories) -> sp.csr_array:
         """[owners, corpus words]: how many of each owner's reviews hold each word."""
-        holds = self.corpus.holds
-        # With wider indices than its own, SciPy would first copy all of `holds`.
-        indices = (x.astype(holds.indptr.dtype) for x in (histories.reviews, histories.starts))
-        ones = np.ones(len(histories.reviews), np.float32)
-        return sp.csr_array((ones, *indices), (len(histories), len(self.ratings))) @ holds
+        return self._summed(histories.reviews, histories.starts)
+
+    def holders(self, among: Array) -> Array:
+        """[corpus words]: how many of the reviews that a mask allows hold each word."""
+        rows = np.flatnonzero(among)
+        starts = np.append(np.arange(0, len(rows), _EXACTLY_COUNTED), len(rows))
+        return np.asarray(self._summed(rows, starts).toarray().sum(axis=0, dtype=np.float64))
 
     def item_topics(
         self, histories: Histories, vocabulary: Vocabulary, recipe: GraphRecipe
@@ -78,3 +81,9 @@ class Dataset:
             for part in histories.parts(ENTRIES_AT_ONCE)
         )
         return np.concatenate([topics(part, vocabulary) for part in graphs])
+
+    def _summed(self, rows: Array, starts: Array) -> sp.csr_array:
+        holds, ones = self.corpus.holds, np.ones(len(rows), np.float32)
+        # With wider indices than its own, SciPy would first copy all of `holds`.
+        indices = (x.astype(holds.indptr.dtype) for x in (rows, starts))
+        return sp.csr_array((ones, *indices), (len(starts) - 1, len(self.ratings))) @ holds

@@ -29,7 +29,7 @@ _TOPIC_ITEMS = 50_000
 
 def fit_vocabulary(data: Dataset, norms: Norms, recipe: GraphRecipe) -> Vocabulary:
     """The vocabulary of all the reviews."""
-    frequency = np.ones(len(data.corpus), np.float32) @ data.corpus.holds
+    frequency = data.holders(np.ones(len(data.corpus), bool))
     commonest = np.argsort(-frequency, kind="stable")[:MAX_WORDS]
     chosen = np.sort(commonest[frequency[commonest] >= MIN_REVIEWS_A_WORD])
     keys = np.concatenate([np.zeros(1, np.uint64), data.corpus.keys[chosen]])
@@ -46,7 +46,7 @@ def recount(
     """The same words, with all that is counted about them taken from the known reviews alone."""
     columns = data.corpus.keys.searchsorted(vocabulary.keys[1:])
     speakers = known & (data.language == np.arange(data.language.max() + 1)[:, None])
-    counts = np.array([(own @ data.corpus.holds)[columns] for own in speakers], np.float64)
+    counts = np.array([data.holders(own)[columns] for own in speakers])
     usable = counts.sum(axis=0) >= MIN_REVIEWS_A_WORD
     # A word is common or rare within its language: "película" is no rarer for English reviews.
     as_if_all = counts * (known.sum() / speakers.sum(axis=1, keepdims=True).clip(min=1))

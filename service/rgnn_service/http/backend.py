@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
 
-Pairs = tuple[list[str], list[str]]
+Asked = tuple[list[str], list[str]]
 """Users, and the item of each."""
 
 REOPEN_EVERY = 0.5
@@ -87,7 +87,7 @@ class Backend:
             await self.rank(lambda recommender: recommender.lists.load())
             self._was_ready = True
 
-    def _predict(self, requests: list[Pairs]) -> list[Predicted]:
+    def _predict(self, requests: list[Asked]) -> list[Predicted]:
         """Together, so that an id in several requests is read once."""
         users, items = (list(chain.from_iterable(side)) for side in zip(*requests, strict=True))
         found = self._recommender().predict_columns(users, items)

@@ -93,10 +93,14 @@ def _worker_app(settings: ServiceSettings) -> FastAPI:
     # NumPy's BLAS spins a thread for each of the host's cores, whatever a container's CPU limit.
     threadpool_limits(1, user_api="blas")
     app = create_app(settings)
-    # By default a full collection would walk every module and cache several times a second.
+    quieten_collector()
+    return app
+
+
+def quieten_collector() -> None:
+    """By default, full collections would walk every module and cache, and set the p99."""
     gc.freeze()
     gc.set_threshold(_OBJECTS_A_COLLECTION)
-    return app
 
 
 def _stop_after(parent: BaseProcess) -> None:

@@ -255,3 +255,12 @@ def test_a_write_waits_out_the_move_of_its_slot(cluster_servers, cluster_url):
             client.execute_command("CLUSTER SETSLOT", slot, "NODE", new)
         assert writing.result() == ["created"]
         assert store.reviews.counts() == (2, 2, 1)
+
+
+@pytest.mark.parametrize("owner", [ANN, KETTLE])
+def test_a_review_deleted_while_a_history_is_read_is_not_counted(store, owner, monkeypatch):
+    write(store, review())
+    get = store.reviews.get
+    monkeypatch.setattr(store.reviews, "get", lambda pairs: remove(store) and get(pairs))
+    [history] = store.reviews.histories([owner], 9)
+    assert (history.count, history.reviews) == (0, [])

@@ -47,7 +47,7 @@ class PGP(nn.Module):
 
     def survivors(self, sizes: Tensor) -> Tensor:
         # Whole numbers, because 0.3 × 10 is not 3 in floating point.
-        return (sizes * round(self.shape.alpha * 10_000) + 9_999) // 10_000
+        return (sizes * max(round(self.shape.alpha * 10_000), 1) + 9_999) // 10_000
 
 
 def subgraph(kept: Tensor, edges: Tensor, edge_types: Tensor) -> tuple[Tensor, Tensor]:

@@ -18,11 +18,8 @@ class RedisCatalogue:
         self._shards.map("grow", ("set_available",), rows, durable=True)
 
     def available(self, items: Sequence[str]) -> list[bool]:
-        commands = [
-            self._shards.on(shard_of(("item", item)), "SISMEMBER", "unavailable", item)
-            for item in items
-        ]
-        return [not listed for listed in self._shards.servers.run(commands)]
+        wanted = [(shard_of(("item", item)), item) for item in items]
+        return [not listed for listed in self._shards.members("SMISMEMBER", "unavailable", wanted)]
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         ends = self._shards.get([*SHARDS, META], self._cursor_keys)

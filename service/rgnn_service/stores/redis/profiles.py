@@ -52,10 +52,8 @@ class RedisProfiles:
         return sum(map(sum, self._shards.call("read", ("count_outdated", version))))
 
     def learned(self, version: str, owners: Sequence[Owner]) -> list[bytes | None]:
-        key = f"learned:{version}"
-        return self._shards.servers.run(
-            [self._shards.on(shard_of(owner), "HGET", key, name_of(owner)) for owner in owners]
-        )
+        wanted = [(shard_of(owner), name_of(owner)) for owner in owners]
+        return self._shards.members("HMGET", f"learned:{version}", wanted)
 
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
         rows = [(shard_of(o), (name_of(o), blob, marker(*o))) for o, blob in learned]

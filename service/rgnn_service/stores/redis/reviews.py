@@ -144,11 +144,11 @@ class RedisReviews:
             for other in map(bytes.decode, newest)
         ]
         # A review that changes meanwhile raises the revision, and a deleted one is left out.
-        found = iter(self.get(pairs))
-        return [
-            History(revision, count, [review for review in islice(found, len(newest)) if review])
-            for revision, count, newest in replies
-        ]
+        found, histories = iter(self.get(pairs)), []
+        for revision, count, newest in replies:
+            reviews = [review for review in islice(found, len(newest)) if review]
+            histories.append(History(revision, count - len(newest) + len(reviews), reviews))
+        return histories
 
     def mean_rating(self, item: str) -> float | None:
         shard = shard_of(("item", item))

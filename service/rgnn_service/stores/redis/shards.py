@@ -75,6 +75,15 @@ class Shards:
         )
         return _ungrouped(groups, replies, len(keys))
 
+    def members(self, name: str, key: str, wanted: Sequence[tuple[int, str]]) -> list[Any]:
+        """Ask about many members of a key that every shard has, as with HMGET, in their order."""
+        groups = _grouped([shard for shard, _ in wanted])
+        commands = [
+            self.on(shard, name, key, *(wanted[k][1] for k in group))
+            for shard, group in groups.items()
+        ]
+        return _ungrouped(groups, self.servers.run(commands), len(wanted))
+
     def call(
         self,
         access: Access,

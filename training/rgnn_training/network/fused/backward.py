@@ -90,7 +90,7 @@ def _score(layer: Layer, d_beta: Array, signed: bool) -> tuple[Array, Array]:
     along_w, d_along_w = layer.along_w, np.zeros_like(d_beta)
     for edge in range(len(layer.edges)):
         t, h = layer.edges[edge, 0], layer.edges[edge, 1]
-        sign = (along_w[h] > along_w[t]) - (along_w[h] < along_w[t])
+        sign = int(along_w[h] > along_w[t]) - int(along_w[h] < along_w[t])
         d_along_w[h] += sign * d_beta[h] / layer.degrees[h]
         d_along_w[t] -= sign * d_beta[h] / layer.degrees[h]
     d_relevance = d_beta.copy()

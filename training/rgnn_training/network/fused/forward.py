@@ -123,13 +123,14 @@ def _pool(attended: Array, beta: Array, batch: Batch) -> tuple[Array, ...]:
     count, untied = len(beta), np.empty(len(beta))
     for node in range(count):
         untied[node] = beta[node] - node * batch.tie_break
-    kept, found = np.empty(count, np.uint16), 0
+    kept, found, room = np.empty(count, np.uint16), 0, batch.survivors[count]
     for node in range(count):
         ahead = 0  # for so few, comparing every pair is quicker than sorting
         for rival in range(count):
             ahead += untied[rival] > untied[node]
         kept[found] = node
-        found += not batch.pooling or (ahead < batch.survivors[count] > found)
+        # A tie or a NaN could put more than the share ahead, so the room is checked too.
+        found += not batch.pooling or (ahead < room and found < room)
 
     gates, passed = np.ones(found, beta.dtype), np.empty((found, attended.shape[1]), beta.dtype)
     for place in range(found):

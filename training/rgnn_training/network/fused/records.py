@@ -33,7 +33,8 @@ def kernel(function: Function) -> Function:
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     function.__qualname__ += f"_{xxh3_64_hexdigest(sources)}"
     entry = _compile(function, nogil=True)
-    with suppress(RuntimeError):  # with nowhere to write, it is compiled on every run
+    # With nowhere to write, it is compiled on every run; under NUMBA_DISABLE_JIT, never.
+    with suppress(RuntimeError, AttributeError):
         entry.enable_caching()
     return cast(Function, entry)
 
