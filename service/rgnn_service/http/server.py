@@ -39,7 +39,7 @@ def check_address(settings: ServiceSettings) -> None:
     listen(settings).close()
 
 
-def serve(settings: ServiceSettings, on_listening: Callable[[str], None]) -> None:
+def serve(settings: ServiceSettings, on_listening: Callable[[str], None] | None = None) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish the requests that have begun."""
     with listen(settings) as listener:
         config = uvicorn.Config(
@@ -61,7 +61,8 @@ def serve(settings: ServiceSettings, on_listening: Callable[[str], None]) -> Non
         with suppress(StoreUnavailableError):  # the workers wait for it
             open_recommender(settings).close()
         run = _one_worker(config) if settings.workers == 1 else _Workers(config, [listener]).serve
-        on_listening(url(listener))
+        if on_listening:
+            on_listening(url(listener))
         run([listener])
 
 
