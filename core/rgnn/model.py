@@ -89,8 +89,12 @@ class Model:
 
     def rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         """A profile for each window. Many at once cost far less each than one does alone."""
-        lengths = np.array([min(len(w.reviews), self.window) for w in windows])
-        groups = ([windows[k] for k in group] for group in self._batches(lengths))
+        newest = slice(self.window)
+        cut = [
+            w._replace(reviews=w.reviews[newest], neighbours=w.neighbours[newest]) for w in windows
+        ]
+        lengths = np.array([len(w.reviews) for w in cut])
+        groups = ([cut[k] for k in group] for group in self._batches(lengths))
         return [profile for group in groups for profile in self._rebuild(side, group)]
 
     def profiles(
@@ -165,11 +169,11 @@ class Model:
         return chunks(lengths + self.recipe.graph.nodes // _NODES_AN_ENTRY + 1, _ENTRIES_A_BATCH)
 
     def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
-        reviews = [review for w in windows for review in w.reviews[: self.window]]
-        known = [profile for w in windows for profile in w.neighbours[: self.window]]
+        reviews = [review for w in windows for review in w.reviews]
+        known = [profile for w in windows for profile in w.neighbours]
         ratings = np.array([review.rating for review in reviews], np.float64)
         texts = self._texts(Corpus.of(map(self._remembering, reviews)), ratings)
-        histories = Histories.in_turn([min(len(w.reviews), self.window) for w in windows])
+        histories = Histories.in_turn([len(w.reviews) for w in windows])
         encoding = self._encode(side, texts, histories, [w.learned for w in windows])
         near = table([self._stranger, *(profile or self._stranger for profile in known)])[1:]
         others = _Neighbours(near["bias"], near["reliability"].astype(float), near["topic"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, rank_in_run
 from rgnn.encoder import Encoded
 from rgnn.graph import Graphs
 from rgnn.profile import PROFILE_KEYWORDS
@@ -34,9 +34,7 @@ class Encoding:
         graph = graphs.graph_of_node
         # One row a graph, since sorting short rows is far quicker than one sort by two keys.
         table = np.full((len(graphs), graphs.sizes.max(initial=0)), np.inf, np.float32)
-        table[graph, np.arange(len(graph)) - graphs.node_starts[graph]] = np.where(
-            alone, -self.encoded.scores, np.inf
-        )
+        table[graph, rank_in_run(graph)] = np.where(alone, -self.encoded.scores, np.inf)
         best = table.argsort(axis=1, kind="stable")[:, :PROFILE_KEYWORDS]
         best += graphs.node_starts[:-1, None]
         counts = np.bincount(graph[alone], minlength=len(graphs)).tolist()

@@ -23,7 +23,7 @@ def differentiate(graphs: Array, batch: Batch, given: Inputs, d_out: Outputs, d:
     """Add these graphs' share to `d`."""
     for g in graphs:
         own = slice(batch.node_starts[g], batch.node_starts[g + 1])
-        # Running the layers again costs less than fetching their values from memory would.
+        # The layers run again, so that no graph's values are kept between the two passes.
         hidden, layers = run_layers(g, batch, given)
         d_scores = _gist(layers[0].beta, given.words[own], d_out.gists[g], d.words[own])
         add(d_scores, d_out.scores[own])
