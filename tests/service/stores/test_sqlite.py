@@ -49,8 +49,8 @@ def test_a_foreign_file_is_refused_by_name_and_left_alone(tmp_path):
 def test_a_newer_format_is_refused_by_name(tmp_path):
     open_store(tmp_path / "rgnn.db").close()
     with closing(sqlite3.connect(tmp_path / "rgnn.db")) as sql:
-        sql.execute("PRAGMA user_version = 2")
-    with pytest.raises(StoreError, match=r"rgnn\.db is in store format 2.*upgrade"):
+        sql.execute("PRAGMA user_version = 99")
+    with pytest.raises(StoreError, match=r"rgnn\.db is in store format 99.*upgrade"):
         open_store(tmp_path / "rgnn.db")
 
 

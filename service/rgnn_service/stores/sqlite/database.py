@@ -6,14 +6,14 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
-from rgnn_service.stores.base import FORMAT, check_format
+from rgnn_service.stores.base import FORMAT
+from rgnn_service.stores.sqlite import formats
 
 APPLICATION_ID = int.from_bytes(b"RGNN")
 PAGE = 5_000
@@ -61,7 +61,9 @@ class Database:
     def check(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._foreign()
-        check_format(self.location, self.value("PRAGMA user_version"))
+        if self.value("PRAGMA user_version") != FORMAT:
+            with self.writing() as sql:
+                formats.migrate(sql, self.location)
 
     def close(self) -> None:
         while self._idle:
@@ -144,10 +146,8 @@ class Database:
         with self.writing() as sql:
             if sql.execute("SELECT 1 FROM sqlite_schema").fetchone():
                 return  # another process came first
-            for statement in (files(__package__) / "schema.sql").read_text("utf-8").split(";"):
-                sql.execute(statement)
+            formats.create(sql)
             sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            sql.execute(f"PRAGMA user_version = {FORMAT}")
 
     def _use_wal(self) -> None:
         # Of two processes that switch a new file at once, one is refused without waiting.

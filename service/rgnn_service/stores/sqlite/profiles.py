@@ -19,7 +19,7 @@ def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> 
     set_setting(sql, "clock", revision)
     sql.executemany(
         """INSERT INTO owners VALUES (?1, ?2, ?3)
-           ON CONFLICT DO UPDATE SET revision = ?2, count = count + ?3""",
+           ON CONFLICT (owner) DO UPDATE SET revision = ?2, count = count + ?3""",
         [(name_of(owner), revision, count) for owner, count in added.items()],
     )
     versions = sql.execute("SELECT version, tracked FROM versions").fetchall()
