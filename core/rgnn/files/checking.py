@@ -2,19 +2,21 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
 from rgnn.files.columns import REVIEW_FIELDS, Columns
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import NotReviewsError, UnusableFileError, truncated
-from rgnn.files.report import FileReport, printable
+from rgnn.files.refusals import NotReviewsError, UnusableFileError, unclosed
+from rgnn.files.report import BY_DESIGN, FileReport, printable
 from rgnn.files.retraction import Retraction
 from rgnn.files.rows import GUEST_PREFIX, RowReader
 from rgnn.files.scales import bucket, infer_scale, is_on_another_scale
-from rgnn.files.sources import Source, mapped_tables
-from rgnn.files.spool import Spool
+from rgnn.files.sources import Source, mapped_tables, modified
+from rgnn.files.spool import Listing, Spool
+from rgnn.files.stumps import LastCell
 from rgnn.files.table import Cause, SkippedRowError, Table
 from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
@@ -39,6 +41,9 @@ class CheckedReviews:
         """The files in archives, and sheets in workbooks, that hold no reviews."""
         self.scale = options.scale or options.known_scale or Scale()
         self.retracted = 0
+        self.exported = datetime.now(UTC)
+        """The latest moment at which the export can have been made."""
+        self._last_cells: list[LastCell] = []
         self._options = options
         self._spool = Spool()
 
@@ -75,6 +80,23 @@ class CheckedReviews:
                 kept[pair] = change
         return list(kept.values())
 
+    def listed(self, pairs: Sequence[tuple[str, str]]) -> list[Listing | None]:
+        """How the files list each (user, item); None if they do not.
+
+        A pair is "shown" if a row of it is a review, else "skipped" if one has a fault, else
+        "hidden" if one is a retraction. A guest's faulty row may be any guest's of that item.
+        """
+        return self._spool.listed(pairs)
+
+    def refuse_stumps(
+        self, stored: Callable[[Sequence[tuple[str, str]]], Sequence[Review | None]]
+    ) -> None:
+        """Raise UnusableFileError if a file ends in the start of a stored review's field."""
+        for last in self._last_cells:
+            [whole] = stored([(last.change.user, last.change.item)])
+            if whole and last.is_stump_of(whole):
+                raise last.refusal()
+
     def describe(self) -> list[str]:
         lines = [line for file in self.files for line in file.describe()]
         lines += [printable(f"Passed over {refusal}") for refusal in self.passed_over]
@@ -96,6 +118,7 @@ class CheckedReviews:
 
     def _load(self, sources: Sequence[Source], progress: Progress) -> None:
         for source in sources:
+            self.exported = min(self.exported, modified(source) or self.exported)
             tables = mapped_tables(source, self._options, REVIEW_FIELDS, self.passed_over.append)
             for table, columns in tables:
                 self._spool.add(len(self.files), self._read(table, columns, progress))
@@ -126,6 +149,9 @@ class CheckedReviews:
                 change = reader.read(cells)
             except SkippedRowError as skipped:
                 report.skip(line, skipped.cause, skipped.detail)
+                if skipped.cause not in BY_DESIGN:
+                    readings = skipped.readings if isinstance(cells, SkippedRowError) else [cells]
+                    self._spool.add_faulty(reader.pairs(readings))
                 bad_date = line if skipped.cause is Cause.BAD_DATE else 0
                 continue
             if isinstance(change, Retraction):
@@ -134,9 +160,15 @@ class CheckedReviews:
                 report.reviews += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
+            if line == table.unclosed_line:
+                self._last_cells += [
+                    LastCell(table.name, line, field, str(cell), change)
+                    for (field, position), cell in zip(columns.fields.items(), cells, strict=False)
+                    if position == len(table.header) - 1
+                ]
             yield line, change
-        if table.open_ended and bad_date == line and report.skipped[Cause.BAD_DATE].count == 1:
-            raise truncated(table.name, f"line {line:,} stops in the middle of a date")
+        if table.unclosed_line and bad_date == line and report.skipped[Cause.BAD_DATE].count == 1:
+            raise unclosed(table.name, line, "stops in the middle of a date")
         progress(stage, done, done)
 
     def _settle_scale(self) -> None:

@@ -32,6 +32,12 @@ def truncated(name: str, evidence: str) -> UnusableFileError:
     )
 
 
+def unclosed(name: str, line: int, evidence: str) -> UnusableFileError:
+    """For a last row that looks cut short, and has no line break after it to say otherwise."""
+    refusal = truncated(name, f"line {line:,} {evidence}")
+    return UnusableFileError(name, f"{refusal.problem}. If it is whole, end it with a line break")
+
+
 def row_too_long(name: str, line: int) -> UnusableFileError:
     return UnusableFileError(
         name,

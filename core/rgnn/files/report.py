@@ -8,7 +8,7 @@ from rgnn.files.table import Cause
 from rgnn.phrasing import counted
 
 _LISTED_LINES = 10
-_BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
+BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class FileReport:
     @property
     def faulty(self) -> int:
         """Rows that should have been reviews; spam and replies are a normal part of an export."""
-        return sum(s.count for cause, s in self.skipped.items() if cause not in _BY_DESIGN)
+        return sum(s.count for cause, s in self.skipped.items() if cause not in BY_DESIGN)
 
     def describe(self) -> list[str]:
         guests = f", {self.guests:,} by guests" if self.guests else ""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from hashlib import sha256
+from itertools import product
 from typing import Any
 
 from rgnn.errors import InvalidInputError
@@ -17,9 +18,10 @@ from rgnn.files.names import plain
 from rgnn.files.options import ReadOptions
 from rgnn.files.retraction import Retraction
 from rgnn.files.table import Cause, SkippedRowError, Table, is_blank
-from rgnn.review import Review, microseconds
+from rgnn.review import Review, check_id, microseconds
 
 GUEST_PREFIX = "guest-"
+ANY_GUEST = f"{GUEST_PREFIX}*"
 
 _Cells = dict[str, Any]
 _NEGATIVE_FLAGS = names.HIDDEN_FLAGS | names.SPAM_FLAGS
@@ -79,6 +81,19 @@ class RowReader:
         except SkippedRowError:
             raise SkippedRowError(cause) from None
         return Retraction(r.user, r.item, cause is Cause.SPAM, r.text, r.time, r.updated, r.id)
+
+    def pairs(self, readings: Sequence[Sequence[object]]) -> set[tuple[str, str]]:
+        """Whose review a faulty row may be. A guest's id needs a sound row, so it is ANY_GUEST."""
+        users, items = set(), set()
+        for row in readings:
+            cells: _Cells = dict(zip(self._keys, row, strict=False))
+            with suppress(SkippedRowError, InvalidInputError):
+                check_id("item", item := self._id(cells, "item"))
+                items.add(item)
+            with suppress(SkippedRowError, InvalidInputError):
+                check_id("user", user := self._user(cells) or ANY_GUEST)
+                users.add(user)
+        return set(product(users, items))
 
     def _rating(self, cells: _Cells) -> float:
         rating = to_rating(cells["rating"])

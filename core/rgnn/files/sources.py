@@ -1,9 +1,11 @@
 """From what the user gave to the tables of reviews in it. Content decides, never a file's name."""
 
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, runtime_checkable
 
@@ -58,6 +60,19 @@ def mapped_tables(
         raise NotReviewsError(_name(source), f"holds no reviews{reasons}")
     for other in others:
         pass_over(other)
+
+
+def modified(source: Source) -> datetime | None:
+    """When a source was last written, if it is a regular file, named or open."""
+    if isinstance(source, Frame):
+        return None
+    # A stream in memory has no file number, and a missing file is reported when it is read.
+    with suppress(OSError, AttributeError, ValueError):
+        source = sys.stdin if str(source) == "-" else source
+        found = os.stat(source if isinstance(source, str | os.PathLike) else source.fileno())  # noqa: PTH116
+        if stat.S_ISREG(found.st_mode):
+            return datetime.fromtimestamp(found.st_mtime, UTC)
+    return None
 
 
 def _name(source: Source) -> str:

@@ -1,13 +1,16 @@
 """Checked rows waiting on disk, so that nothing is stored before every file has passed."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from rgnn.files.retraction import CLOCK_SLACK, Retraction
+from rgnn.files.rows import ANY_GUEST, GUEST_PREFIX
 from rgnn.review import EPOCH, UNDATED, Review, microseconds
 from rgnn.scale import Scale
+
+Listing = Literal["shown", "hidden", "skipped"]
 
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
@@ -15,6 +18,7 @@ _SCHEMA = """
     CREATE TABLE rows (file, line, spam, rating, user, item, time, updated, lang, id, title, text);
     CREATE INDEX retractions ON rows (file, user, item) WHERE spam IS NOT NULL;
     CREATE TABLE guests (file, key, seen, PRIMARY KEY (file, key)) WITHOUT ROWID;
+    CREATE TABLE faulty (user, item, PRIMARY KEY (user, item)) WITHOUT ROWID;
 """
 
 
@@ -33,8 +37,29 @@ class Spool:
         self._db.executemany("INSERT INTO rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
 
     def occurrence(self, file: int, key: str) -> int:
-        count = "INSERT INTO guests VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET seen = seen + 1"
-        return int(self._db.execute(f"{count} RETURNING seen", (file, key)).fetchall()[0][0])
+        guest = file, key
+        if self._db.execute("INSERT OR IGNORE INTO guests VALUES (?, ?, 1)", guest).rowcount:
+            return 1
+        where = "WHERE file = ? AND key = ?"
+        self._db.execute(f"UPDATE guests SET seen = seen + 1 {where}", guest)
+        return int(self._db.execute(f"SELECT seen FROM guests {where}", guest).fetchone()[0])
+
+    def add_faulty(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO faulty VALUES (?, ?)", pairs)
+
+    def listed(self, pairs: Sequence[tuple[str, str]]) -> list[Listing | None]:
+        self._db.execute("CREATE INDEX IF NOT EXISTS pairs ON rows (user, item, spam)")
+        query = """
+            SELECT CASE
+                WHEN EXISTS (SELECT 1 FROM rows WHERE user = ?1 AND item = ?2 AND spam IS NULL)
+                    THEN 'shown'
+                WHEN EXISTS (SELECT 1 FROM faulty WHERE user = ?1 AND item = ?2) THEN 'skipped'
+                WHEN EXISTS (SELECT 1 FROM rows WHERE user = ?1 AND item = ?2) THEN 'hidden'
+                WHEN EXISTS (SELECT 1 FROM faulty WHERE user = ?3 AND item = ?2) THEN 'skipped'
+            END
+        """
+        asked = ((u, i, ANY_GUEST if u.startswith(GUEST_PREFIX) else None) for u, i in pairs)
+        return [self._db.execute(query, pair).fetchone()[0] for pair in asked]
 
     def remove_off_scale(self, scale: Scale) -> Iterator[tuple[int, int, float, str]]:
         """Gives the file, line, rating and user of each review as it goes."""
@@ -44,6 +69,9 @@ class Spool:
             found = True
             yield row
         if found:
+            self._db.execute(
+                f"INSERT OR IGNORE INTO faulty SELECT user, item FROM rows {where}", ends
+            )
             self._db.execute(f"DELETE FROM rows {where}", ends)
 
     def spare_published_twins(self) -> None:

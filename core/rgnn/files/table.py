@@ -24,9 +24,13 @@ class Cause(StrEnum):
 
 
 class SkippedRowError(Exception):
-    def __init__(self, cause: Cause, detail: str = "") -> None:
+    def __init__(
+        self, cause: Cause, detail: str = "", readings: Sequence[Sequence[object]] = ()
+    ) -> None:
         self.cause = cause
         self.detail = detail
+        self.readings = readings
+        """What the cells of a malformed row may be, which can still say whose review it is."""
 
     def __str__(self) -> str:
         return f"{self.cause} ({self.detail})"
@@ -48,8 +52,8 @@ class Table(ABC):
     """What a row's number counts."""
     hand_edited = False
     """Whether people type in this format, so that spaces around an id are accidents."""
-    open_ended = False
-    """Whether the last row may have been cut short, since nothing closes it."""
+    unclosed_line: int | None = None
+    """The last row's line if nothing closes it, so that it may have been cut short."""
 
     @abstractmethod
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:

@@ -17,6 +17,7 @@ from rgnn.files.refusals import (
     UnusableFileError,
     row_too_long,
     truncated,
+    unclosed,
 )
 from rgnn.files.table import Cause, Row, SkippedRowError, Table
 
@@ -70,7 +71,9 @@ class DelimitedTable(Table):
                 yield line, cells
             elif len(cells) > width and "".join(cells[width:]).strip():
                 detail = f"{len(cells)} cells under {width} columns; quote text with separators"
-                yield line, SkippedRowError(Cause.MALFORMED, detail)
+                # The cells before the stray separator count from the left, the rest from the right.
+                readings = [[side[p] for p in positions] for side in (cells, cells[-width:])]
+                yield line, SkippedRowError(Cause.MALFORMED, detail, readings)
             else:
                 cells += [""] * (width - len(cells))
                 yield line, [cells[position] for position in positions]
@@ -95,7 +98,7 @@ class DelimitedTable(Table):
             for rival in rivals:
                 with suppress(UnusableFileError):
                     rival_whole, rival_broken = self._count(rival)
-                    cut_in_quotes = refusal and self.open_ended
+                    cut_in_quotes = refusal and self.unclosed_line
                     if rival_whole > whole and not rival_broken and not cut_in_quotes:
                         return rival, rival_whole
         if refusal:
@@ -152,9 +155,9 @@ class DelimitedTable(Table):
             if not any(map(str.strip, cells)):
                 continue
             if last[-1] not in "\r\n":
-                self.open_ended = True
+                self.unclosed_line = start
                 if len(cells) < len(self.header):
-                    raise truncated(self.name, f"line {start:,} stops in the middle of a row")
+                    raise unclosed(self.name, start, "stops in the middle of a row")
             yield start, cells
 
 
