@@ -19,7 +19,7 @@ NEGATOR, PLURAL = 1, 2
 MAX_WORD_LENGTH = 40
 _MAX_REMEMBERED_WORDS = 300_000
 _DETECTED_CHARACTERS = 500
-_PHONE_NUMBER = regex.compile(r"\d{7}")  # as in "tel2125550123"
+_SERIAL_NUMBER = regex.compile(r"\d{7}")  # as in "sn20481123"
 _NOT_PROSE = regex.compile(r"\p{C}")
 
 NEGATORS = {
@@ -77,17 +77,17 @@ class Lexicon(dict[str, int]):
 
     def _code(self, word: str) -> int:
         if word in self.negators:
-            return _hash(word) | NEGATOR
+            return key_of(word) | NEGATOR
         if word in CLAUSE_MARKS:
             return CLAUSE_END
         if not 1 < len(word) <= MAX_WORD_LENGTH or word.isnumeric() or word in self.stop_words:
             return SKIPPED
-        if _PHONE_NUMBER.search(word):
+        if _SERIAL_NUMBER.search(word):
             return SKIPPED
         singular = self._singular(word)
         if singular in self.stop_words:
             return SKIPPED
-        return _hash(singular) | (PLURAL if singular != word else 0)
+        return key_of(singular) | (PLURAL if singular != word else 0)
 
     def _singular(self, word: str) -> str:
         if self._stemmer is None or len(word) < 4 or not word.endswith("s"):
@@ -97,5 +97,6 @@ class Lexicon(dict[str, int]):
         return word[:-1] if plural == singular else word
 
 
-def _hash(word: str) -> int:
+def key_of(word: str) -> int:
+    """The key of a word that is neither a plural nor a negator. It is alike in every language."""
     return xxhash.xxh3_64_intdigest(word.encode()) & ~(NEGATOR | PLURAL)

@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from sys import intern
+from dataclasses import dataclass, replace
+from sys import getsizeof, intern
 
 import numpy as np
 import xxhash
@@ -11,16 +11,17 @@ from cachetools import FIFOCache
 
 from rgnn.arrays import Array
 from rgnn.language import CLAUSE_END, NEGATOR, PLURAL, Lexicon, detect_language, primary_language
+from rgnn.masking import masked, without_masks
 from rgnn.recipe import GraphRecipe
 from rgnn.review import Review
-from rgnn.text import plain, split_words
+from rgnn.text import split_words
 
 MAX_KEYWORDS = 1_000
 """How many of one review's keywords are read, which bounds the work of a write."""
 
 _NEGATION_REACH = 3  # "not at all durable"
-_REMEMBERED_KEYWORDS = 2_000_000  # about 50 MB
-_KEYWORDS_OF_OVERHEAD = 20
+_REMEMBERED_BYTES = 80_000_000
+_BYTES_A_KEYWORD, _BYTES_A_REVIEW = 24, 500
 _WITHOUT_PLURAL = ~np.uint64(PLURAL)
 _TITLE_GAP = 100  # no edge joins the title to the text
 
@@ -39,11 +40,13 @@ KEYWORD = np.dtype(
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """A review's keywords: the title's, then the text's."""
+    """A review's keywords, the title's and then the text's, and what they were read from."""
 
     packed: bytes  # of KEYWORD; bytes are smaller to keep than arrays, and far quicker to join
     words: list[str]  # as written, in lower case
     lang: str
+    title: str  # masked, as is the text; whatever reads or shows a review takes them from here
+    text: str
 
     @property
     def keywords(self) -> Array:
@@ -64,10 +67,11 @@ class Tokenizer:
         self._no_language = Lexicon("", (), negators)
 
     def __call__(self, review: Review) -> Tokens:
-        title, text = plain(review.title) if self._titles else "", plain(review.text)
-        title_words = split_words(title)
-        words = [*title_words, ".", *split_words(text)]
-        lang = self._language(review.lang, f"{title} {text}", words)
+        title, text = masked(review.title), masked(review.text)
+        heading, body = without_masks(title) if self._titles else "", without_masks(text)
+        title_words = split_words(heading)
+        words = [*title_words, ".", *split_words(body)]
+        lang = self._language(review.lang, f"{heading} {body}", words)
         codes = np.fromiter(map(self.lexicon(lang).__getitem__, words), np.uint64, len(words))
 
         positions = np.cumsum(codes != CLAUSE_END, dtype=np.int32)
@@ -80,7 +84,7 @@ class Tokenizer:
         found["negated"][1:] = (codes[:-1] & NEGATOR > 0) & same_clause & (gaps <= _NEGATION_REACH)
         found["key"], found["plural"] = codes & _WITHOUT_PLURAL, codes & PLURAL
         found["position"], found["in_title"] = positions, kept < len(title_words)
-        return Tokens(found.tobytes(), [words[k] for k in kept.tolist()], lang)
+        return Tokens(found.tobytes(), [words[k] for k in kept.tolist()], lang, title, text)
 
     def lexicon(self, lang: str) -> Lexicon:
         return self._lexicons.get(lang, self._no_language)
@@ -101,9 +105,7 @@ class RememberingTokenizer:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._recent: FIFOCache[int, Tokens] = FIFOCache(
-            _REMEMBERED_KEYWORDS, lambda tokens: len(tokens.words) + _KEYWORDS_OF_OVERHEAD
-        )
+        self._recent: FIFOCache[int, Tokens] = FIFOCache(_REMEMBERED_BYTES, _size)
         self._lock = threading.Lock()
 
     def __call__(self, review: Review) -> Tokens:
@@ -112,7 +114,12 @@ class RememberingTokenizer:
             tokens = self._recent.get(key)
         if tokens is None:
             read = self._tokenizer(review)
-            tokens = Tokens(read.packed, list(map(intern, read.words)), read.lang)
+            tokens = replace(read, words=list(map(intern, read.words)))
             with self._lock:
                 self._recent[key] = tokens
         return tokens
+
+
+def _size(tokens: Tokens) -> int:
+    texts = getsizeof(tokens.title) + getsizeof(tokens.text)
+    return _BYTES_A_REVIEW + _BYTES_A_KEYWORD * len(tokens.words) + texts

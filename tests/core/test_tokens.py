@@ -30,9 +30,10 @@ def review(text, **fields):
         ("音质很好", ["音质", "质很", "很好"]),
         ("\x01\x7f\ufffe broken \U000e0001", ["broken"]),
         ("Thin body, thick head", ["thin", "body", "thick", "head"]),
+        ("It didn\x92t hum", ["not", "hum"]),
         ("soft\u00adware", ["software"]),
         pytest.param("Nice &#" + "1" * 5_000 + " &amp;#" + "1" * 5_000, ["nice"], id="entity"),
-        ("Ring tel2125550123", ["ring"]),
+        ("Ring SN2125550123", ["ring"]),
         ("", []),
     ],
 )

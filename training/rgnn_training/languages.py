@@ -13,7 +13,9 @@ from xxhash import xxh3_64_intdigest
 from rgnn.arrays import Array
 from rgnn.language import detect_language, primary_language
 from rgnn.library import Reviews
-from rgnn.text import plain, split_words
+from rgnn.masking import masked, without_masks
+from rgnn.review import Review
+from rgnn.text import split_words
 
 _SAID_OF_PRODUCTS = {"bill", "empty", "fire", "full", "mill", "system", "thick", "thin"}
 _SAMPLED_REVIEWS = 2_000
@@ -42,16 +44,19 @@ def shop_languages(reviews: Reviews) -> list[str]:
     step = len(reviews) // _SAMPLED_REVIEWS + 1
     # Drawn by a hash, so that the order in which a store gives its reviews does not count.
     sample = [r for r in reviews if xxh3_64_intdigest(f"{r.user} {r.item}".encode()) % step == 0]
-    found = Counter(
-        primary_language(r.lang) if r.lang else detect_language(plain(f"{r.title} {r.text}"))
-        for r in sample
-    )
+    found = Counter(map(_language, sample))
     usual = [
         lang
         for lang, count in sorted(found.items(), key=lambda entry: (-entry[1], entry[0] or ""))
         if lang in stop_words() and count >= _SMALLEST_SHARE * len(sample)
     ]
     return usual or ["en"]
+
+
+def _language(review: Review) -> str | None:
+    if review.lang:
+        return primary_language(review.lang)
+    return detect_language(without_masks(f"{masked(review.title)} {masked(review.text)}"))
 
 
 def number_languages(langs: Sequence[str]) -> Array:

@@ -69,15 +69,15 @@ def _marked_review(review: Review, tokens: Tokens, places: Mapping[int, int]) ->
         written.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if written else None,
         language_of(review, tokens),
         review.id,
-        _marked(review.title, nodes),
-        _marked(review.text, nodes),
+        _marked(tokens.title, nodes),
+        _marked(tokens.text, nodes),
     )
 
 
-def _marked(written: str, nodes: Mapping[str, int]) -> MarkedText:
-    passage = Passage(written)
+def _marked(text: str, nodes: Mapping[str, int]) -> MarkedText:
+    passage = Passage(text)
     spans: list[Span] = []
     for start, end, node in sorted((*at, n) for w, n in nodes.items() for at in passage.find(w)):
         if not spans or start >= spans[-1].end:  # pairs of ideographs overlap
             spans.append(Span(start, end, node))
-    return MarkedText(passage.text, tuple(spans))
+    return MarkedText(text, tuple(spans))

@@ -13,7 +13,7 @@ from rgnn.language import NEGATOR
 from rgnn.model import Model
 from rgnn.reading import Reading
 from rgnn_service.explaining.fillers import VERDICTS
-from rgnn_service.explaining.masking import MAX_SHOWN
+from rgnn_service.explaining.passages import Passage
 from rgnn_service.explaining.plurals import unaccented
 from rgnn_service.explaining.results import Tone
 
@@ -43,7 +43,8 @@ class Mentions:
         self.rows = model.vocabulary.rows(corpus.keys)  # [words]
         self.negator = corpus.keys & NEGATOR > 0  # [words]
         self.gap = np.diff(corpus.positions, prepend=0)  # words since the keyword before
-        self.languages = sorted({tokens.lang for tokens in reading.tokens})
+        self._langs = np.array([tokens.lang for tokens in reading.tokens], str)  # [reviews]
+        self._passages: dict[tuple[int, bool], Passage] = {}
         self.negated = self._negations()
         self._place = (self.review << 32) + corpus.positions
         self.doubted = self._doubts()
@@ -66,6 +67,16 @@ class Mentions:
                     unaccented(word) in words for word in tokens.words
                 ]
         return found
+
+    def language(self, mentions: Array) -> str:
+        """That of the reviews that hold most of these mentions."""
+        return str(Counter(self._langs[self.review[mentions]].tolist()).most_common(1)[0][0])
+
+    def passage(self, review: int, in_title: bool) -> Passage:
+        if (review, in_title) not in self._passages:
+            tokens = self.reading.tokens[review]
+            self._passages[review, in_title] = Passage(tokens.title if in_title else tokens.text)
+        return self._passages[review, in_title]
 
     def holders(self, mentions: Array) -> tuple[int, float]:
         """How many reviews these mentions are in, and their mean rating."""
@@ -99,8 +110,8 @@ class Mentions:
         spared: dict[int, set[str]] = {}
         for mention in np.flatnonzero(negated & (self.gap > 1)).tolist():
             if (k := int(self.review[mention])) not in spared:
-                review = self.reading.reviews[k]
-                found = _NOT_ONLY.findall(f"{review.title}. {review.text[:MAX_SHOWN]}".lower())
+                tokens = self.reading.tokens[k]
+                found = _NOT_ONLY.findall(f"{tokens.title}. {tokens.text}".lower())
                 spared[k] = set(chain.from_iterable(found))
             negated[mention] = self.written[mention] not in spared[k]
         return negated
@@ -115,10 +126,12 @@ class Mentions:
     def _sentiments(self) -> Array:
         """From -1 to 1, as the shop's ratings taught it. Plain verdicts need no teaching."""
         learned = np.where(self.negator, 0, np.tanh(self.model.vocabulary.sentiment[self.rows]))
-        known = {w: p for lang in self.languages for w, p in VERDICTS.get(lang, {}).items()}
-        singulars = map(unaccented, self.corpus.singulars)
-        by_word = np.array(list(map(known.get, singulars, learned.tolist())))
-        taught = by_word[self.corpus.words] * np.where(self.negated, -1, 1)
+        words, spellings = self.corpus.words, list(map(unaccented, self.corpus.singulars))
+        polarity = learned[words]
+        for lang in VERDICTS.keys() & self._langs.tolist():  # "Bad" is German for a bathroom
+            by_word = np.array(list(map(VERDICTS[lang].get, spellings, learned.tolist())))
+            polarity = np.where((self._langs == lang)[self.review], by_word[words], polarity)
+        taught = polarity * np.where(self.negated, -1, 1)
         return np.asarray((taught + self._leanings()).clip(-1, 1))
 
     def _leanings(self) -> Array:

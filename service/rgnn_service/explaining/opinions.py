@@ -5,15 +5,14 @@ unhappy one has it in a gloomy clause. Every word of the window counts, not only
 few complaints about a well-liked item rarely make it into the graph.
 """
 
-import re
 from collections import Counter
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.text import CLAUSE_MARKS
-from rgnn_service.explaining.masking import MAX_SHOWN
 from rgnn_service.explaining.mentions import Mentions
 from rgnn_service.explaining.plurals import singulars, unaccented
 from rgnn_service.explaining.quotes import Quoter
@@ -21,6 +20,7 @@ from rgnn_service.explaining.results import Opinion, Quote, Tone
 from rgnn_service.explaining.wordings import Wordings
 
 _CANDIDATES_AN_OPINION = 12
+_USES_CHECKED = 10  # of a word in one review, for a capital
 _SAME_SENTENCE = 10  # characters on either side of a word
 
 _FIRM_PRAISE, _FIRM_COMPLAINT = 0.85, 0.3  # shares of the scale; a milder review is half a voice
@@ -58,7 +58,8 @@ def opinions(
         size = 2 if wordings.is_phrase[wording] else 1
         spellings = Counter(tuple(mentions.written[m + 1 - size : m + 1]) for m in among.tolist())
         words = spellings.most_common(1)[0][0]
-        stems = {s for w in words for s in (unaccented(w), *singulars(w, mentions.languages))}
+        lang = mentions.language(among)
+        stems = {s for w in words for s in (unaccented(w), *singulars(w, lang))}
         if stems & said or _is_name(mentions, among):
             continue
         if mentions.negated[among[0]]:
@@ -112,13 +113,18 @@ def _scores(
 
 def _is_name(mentions: Mentions, among: Array) -> bool:
     """Reviewers give it a capital in mid-sentence. German does so for any noun."""
-    reading, capitals = mentions.reading, 0
+    capitals = 0
     written = {int(mentions.review[m]): mentions.written[m] for m in among.tolist()}
     for k, word in written.items():
-        text = reading.reviews[k].text[:MAX_SHOWN]
-        if reading.tokens[k].lang != "de" and word not in text:
-            capitals += bool(re.search(rf"(?<=\w )(?i:{re.escape(word)})", text))
+        tokens = mentions.reading.tokens[k]
+        if tokens.lang != "de" and word not in tokens.text:
+            starts = (start for start, _ in mentions.passage(k, False).find(word))
+            capitals += any(_after_a_word(tokens.text, at) for at in islice(starts, _USES_CHECKED))
     return capitals > 1 and 3 * capitals > len(written)
+
+
+def _after_a_word(text: str, place: int) -> bool:
+    return place > 1 and text[place - 1] == " " and text[place - 2].isalnum()
 
 
 def _adds_to(found: list[Opinion], quote: Quote) -> bool:

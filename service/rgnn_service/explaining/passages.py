@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import regex
-
-from rgnn_service.explaining.masking import MASKS, presentable
+from rgnn.masking import without_masks
+from rgnn.text import IDEOGRAPH, blank_between_words
 
 MAX_EXCERPT = 160
 _MIN_SENTENCE = 20
 
-# As in `rgnn.text`: Chinese and Japanese words have no edges to respect.
-_WORD_CHARACTER = regex.compile(r"(?V1)[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}]]")
+_APOSTROPHES = "'’"
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|vs|Sr))(?<!\b(?:Mrs|e\.g|i\.e))[.!?…]{1,9}[\"')”»]{0,2}"
     r"(?: |(?<![A-Z]\.)(?=[A-Z][a-z ']))|[。！？]"
@@ -29,30 +27,31 @@ class Excerpt(NamedTuple):
 
 
 class Passage:
-    """A title or a text, as it may be shown."""
+    """A masked title or text."""
 
-    def __init__(self, written: str) -> None:
-        self.text = presentable(written)
-        self._folded = self.text.replace("İ", "i").lower()  # the one letter that lower() lengthens
-        for mask in MASKS:
-            self._folded = self._folded.replace(mask, " " * len(mask))
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # "İ" is the one letter that lower() lengthens.
+        self._lower = without_masks(text).replace("İ", "i").lower()
+        self._words = f" {blank_between_words(self._lower)} "
 
     def find(self, word: str) -> Iterator[tuple[int, int]]:
         """The start and end of each use of a lower-case word."""
         word, end = word.replace("i̇", "i"), 0
-        while (start := self._folded.find(word, end)) >= 0:
+        # Ideographs have no edges to respect. The first space of " word " is at the word's place.
+        text, sought = (self._lower, word) if IDEOGRAPH.match(word) else (self._words, f" {word} ")
+        while (start := text.find(sought, end)) >= 0:
             end = start + len(word)
-            if not (self._joined(start) or self._joined(end)):
-                yield start, end
+            yield start, end
 
-    def word_start(self, place: int, words_back: int) -> int:
-        """Where the word begins that stands `words_back` before the one at `place`."""
+    def phrase_start(self, start: int, end: int, words_back: int) -> int:
+        """The start of the word `words_back` before a span, if one excerpt can hold both."""
+        earliest, place = max(end - MAX_EXCERPT + 2, 0), start
         for _ in range(words_back):
-            while place and not _WORD_CHARACTER.match(self.text, place - 1):
-                place -= 1
-            while place and (self._in_word(place - 1) or self._inner_apostrophe(place - 1)):
-                place -= 1
-        return place
+            place = self._word_before(place, earliest)
+            if place > 1 and self.text[place - 1] in _APOSTROPHES and self._words[place - 1] != " ":
+                place = self._word_before(place, earliest)
+        return place if place >= earliest else start
 
     def excerpt(self, start: int, end: int) -> Excerpt:
         """The sentence around a span or, if that is too long, its nearest clauses or words."""
@@ -86,11 +85,7 @@ class Passage:
         space = self.text.rfind(" ", end, latest)
         return latest if space < 0 else space
 
-    def _joined(self, place: int) -> bool:
-        return place > 0 and self._in_word(place - 1) and self._in_word(place)
-
-    def _in_word(self, place: int) -> bool:
-        return bool(_WORD_CHARACTER.match(self.text, place))
-
-    def _inner_apostrophe(self, place: int) -> bool:
-        return self.text[place] in "'’" and place > 0 and self._in_word(place - 1)
+    def _word_before(self, place: int, earliest: int) -> int:
+        """Where the last word before a place begins, or -1 if that is before `earliest`."""
+        found = self._words[earliest : place + 1].rstrip().rfind(" ")
+        return -1 if found < 0 else earliest + found

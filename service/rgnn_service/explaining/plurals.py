@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 # For each language: the plural's ending, and the singular's in its place. Accents are ignored.
 _ENDINGS = {
@@ -35,12 +35,11 @@ def unaccented(word: str) -> str:
     return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 
-def singulars(word: str, languages: Iterable[str]) -> Iterator[str]:
+def singulars(word: str, lang: str) -> Iterator[str]:
     """What the word's singular could be, without accents, were it a plural."""
     word = unaccented(word)
-    for lang in languages:
-        for ending, replacement in _RULES.get(lang, ()):
-            if found := ending.search(word):
-                singular = word[: found.start()] + replacement
-                if len(singular) >= (_MIN_BEFORE_S if found[0] == "s" else _MIN_SINGULAR):
-                    yield singular
+    for ending, replacement in _RULES.get(lang, ()):
+        if found := ending.search(word):
+            singular = word[: found.start()] + replacement
+            if len(singular) >= (_MIN_BEFORE_S if found[0] == "s" else _MIN_SINGULAR):
+                yield singular

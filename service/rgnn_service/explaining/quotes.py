@@ -6,11 +6,11 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.language import primary_language
+from rgnn.masking import MASKS
 from rgnn.review import Review
 from rgnn.tokens import Tokens
-from rgnn_service.explaining.masking import MASKS
 from rgnn_service.explaining.mentions import Mentions
-from rgnn_service.explaining.passages import Excerpt, Passage
+from rgnn_service.explaining.passages import Excerpt
 from rgnn_service.explaining.results import Quote, Tone
 
 _CANDIDATES = 5
@@ -32,7 +32,6 @@ class Quoter:
         reading = mentions.reading
         self._langs = list(map(language_of, reading.reviews, reading.tokens))
         self._quotable = np.array([lang in (None, found) for found in self._langs], bool)
-        self._passages: dict[tuple[int, bool], Passage] = {}
         self._shown: set[str] = set()
         self._of_tone = {
             "praise": mentions.ratings >= mentions.liked_from,
@@ -80,17 +79,14 @@ class Quoter:
     def _excerpt(self, mention: int, with_previous: bool) -> Excerpt | None:
         mentions, corpus = self._mentions, self._mentions.corpus
         k, in_title = int(mentions.review[mention]), bool(corpus.in_title[mention])
-        if (k, in_title) not in self._passages:
-            review = mentions.reading.reviews[k]
-            self._passages[k, in_title] = Passage(review.title if in_title else review.text)
-        passage, word = self._passages[k, in_title], mentions.written[mention]
+        passage, word = mentions.passage(k, in_title), mentions.written[mention]
         first = int(corpus.starts[k])
         if not in_title:
             first += int(corpus.in_title[first:mention].sum())
         earlier = mentions.written[first:mention].count(word)
         for start, end in islice(passage.find(word), earlier, earlier + 1):
             words_back = int(mentions.gap[mention]) if with_previous else 0
-            return passage.excerpt(passage.word_start(start, words_back), end)
+            return passage.excerpt(passage.phrase_start(start, end, words_back), end)
         return None
 
     def _flaws(self, excerpt: Excerpt) -> int:

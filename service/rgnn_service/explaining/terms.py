@@ -32,22 +32,21 @@ def terms(mentions: Mentions) -> list[Term]:
     nodes = encoding.graphs.nodes
     order = np.argsort(-encoding.encoded.scores, kind="stable")
     order = order[~nodes["negator"][order]]
-    groups = [order[group].tolist() for group in _forms(mentions, encoding.words[order].tolist())]
     words = nodes["word"].tolist()
+    langs = [mentions.language(mentions.of([words[node]])) for node in order.tolist()]
+    groups = [order[group].tolist() for group in _forms(encoding.words[order].tolist(), langs)]
     found = (Term(group, mentions.of([words[node] for node in group])) for group in groups)
     grammar = mentions.listed(FUNCTION_WORDS)
     return [term for term in found if not term.is_mostly(grammar)]
 
 
-def _forms(mentions: Mentions, words: list[str]) -> list[list[int]]:
+def _forms(words: list[str], langs: list[str]) -> list[list[int]]:
     """The words' places, with each word's plural and spellings together, in order of appearance."""
     places = {unaccented(word): place for place, word in reversed(list(enumerate(words)))}
     groups: dict[str, list[int]] = {}
-    for place, word in enumerate(words):
-        singular = next(
-            (places[s] for s in singulars(word, mentions.languages) if s in places), place
-        )
-        spelling = words[singular].translate(_NO_STRESS if "es" in mentions.languages else {})
+    for place, (word, lang) in enumerate(zip(words, langs, strict=True)):
+        singular = next((places[s] for s in singulars(word, lang) if s in places), place)
+        spelling = words[singular].translate(_NO_STRESS if langs[singular] == "es" else {})
         groups.setdefault(spelling, []).append(place)
     return list(groups.values())
 

@@ -1,0 +1,102 @@
+"""The dearest texts that a seeded search finds, each as a multiple of ordinary text's CPU time.
+
+python -m benchmarks.hostile_text [UNITS] [SEED]
+
+Ordinary text is the sample shop's reviews, joined to the same length. The second table gives whole
+answers about an item with twelve such reviews, read for the first time.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rgnn.demo import sample_shop
+from rgnn.recipe import GraphRecipe
+from rgnn.review import MAX_TEXT_LENGTH, Review
+from rgnn.scale import Scale
+from rgnn.tokens import Tokenizer
+from rgnn_service import publishing
+from rgnn_service.recommender import Recommender
+from rgnn_training.languages import stop_words
+from rgnn_training.settings import Settings
+from rgnn_training.training import train
+from tests.core.hostile import KNOWN, repeated, units
+
+LENGTHS = 3_000, 11_800, MAX_TEXT_LENGTH - 100
+REVIEWS = 12
+OPENING = "The flimsy hinge broke, and the lid is not durable. "
+
+
+def seconds(work: Callable[[], object], tries: int = 3) -> float:
+    def once() -> float:
+        start = time.process_time()
+        work()
+        return time.process_time() - start
+
+    return min(once() for _ in range(tries))
+
+
+def search(ordinary: str, kinds: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """Prints what tokenising costs at each length, and returns the dearest kinds."""
+    tokenizer, dearest = Tokenizer(stop_words(), ("en",), GraphRecipe()), []
+
+    def cost(text: str) -> float:
+        return seconds(partial(tokenizer, Review("u", "i", 5, text=text)))
+
+    for length in LENGTHS:
+        usual = cost(ordinary[:length])
+        costs = sorted(((cost(repeated(*kind, length)), kind) for kind in kinds), reverse=True)
+        print(f"Tokenising {length:,} characters: ordinary text takes {usual * 1e3:.2f} ms")
+        for spent, kind in costs[:3]:
+            print(f"{spent / usual:8.1f} ×{spent * 1e3:8.1f} ms  {kind!a}")
+            dearest.append(kind)
+    return dearest
+
+
+def answers(recommender: Recommender, ordinary: str, kinds: list[tuple[str, str, str]]) -> None:
+    items = (f"item-{n}" for n in count())
+    calls = {
+        "explain": partial(recommender.explain, "shopper-001"),
+        "item": recommender.item,
+        "graph": partial(recommender.graph, "item", recent=REVIEWS),
+    }
+
+    def costs(ending: str) -> dict[str, float]:
+        item = next(items)
+        text = f"{item} {OPENING}{ending}"
+        reviews = [
+            Review(f"{item}-{n}", item, 1 + n % 5, text=f"{n} {text}") for n in range(REVIEWS)
+        ]
+        write = seconds(partial(recommender.add_reviews, reviews), 1)
+        return {"write": write} | {name: seconds(partial(c, item), 1) for name, c in calls.items()}
+
+    costs(ordinary[:100])  # the first answers also load what they need
+    for length in LENGTHS[1:]:
+        usual = costs(ordinary[:length])
+        found = [(costs(repeated(*kind, length)), kind) for kind in kinds]
+        print(f"{REVIEWS} reviews of {length:,} characters")
+        for name, base in usual.items():
+            spent, kind = max((spent[name], kind) for spent, kind in found)
+            print(
+                f"{name:>8}: ordinary {base * 1e3:5.1f} ms, worst {spent / base:5.1f} ×  {kind!a}"
+            )
+
+
+def main(random_units: int = 1_000, seed: int = 0) -> None:
+    shop = sample_shop()
+    ordinary, kinds = " ".join(review.text for review in shop), units(random_units, seed)
+    dearest = search(ordinary, kinds)
+    with TemporaryDirectory() as folder, Recommender(Path(folder) / "shop.db") as recommender:
+        recommender.add_reviews(shop)
+        trained = train(shop, Scale(), Settings(steps=20))
+        publishing.publish(recommender.store, trained, read_at=datetime.now(UTC))
+        answers(recommender, ordinary, [*dearest, *kinds[: len(KNOWN) + random_units // 20]])
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
