@@ -33,7 +33,7 @@ def clocks() -> Array:
 def pad(recommender: Recommender, size: int) -> ItemIndex:
     index = recommender.lists.load()
     real = next(scan_items(recommender.store, recommender.profiles))
-    copies = [altered(profile, reviews=1, bias=0.0) for profile in real.profiles]
+    copies = [altered(profile, reviews=1) for profile in real.profiles]
     batch = replace(real, profiles=copies, learned=[None] * len(copies))
     while (start := len(index.ids)) <= size:
         index.put(replace(batch, ids=[f"copy-{start + n}" for n in range(len(copies))]))
@@ -68,7 +68,7 @@ def main() -> None:
             "the user with most reviews": lambda _: recommender.recommend(users[0], k=K),
             "100 viewed items": lambda _: recommender.recommend(items=viewed, k=K),
             "a user, with min_rating": lambda turn: recommender.recommend(
-                any_user(turn), k=K, min_rating=recommender.model().mean
+                any_user(turn), k=K, min_rating=recommender.model().average
             ),
         }
         seconds: dict[str, list[Array]] = {name: [] for name in cases}

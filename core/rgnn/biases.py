@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.feature_set import CURRENT
 from rgnn.ratings import Histories, Ratings
 from rgnn.recipe import Norms
 from rgnn.review import SIDES, Side, other
 
 DRIFT_DECAYS = (0.6, 0.9, 0.98)
-LEANING_SIZE = 5 + len(DRIFT_DECAYS)
+LEANING_SIZE = len(CURRENT.leanings)
 
 _DAMPING = 3.0
 _NOISE_DAMPING = 8.0

@@ -10,15 +10,17 @@ from typing import Any, Self
 
 import numpy as np
 import orjson
+from pydantic import model_validator
 
 from rgnn.arrays import Array
 from rgnn.errors import BundleError
+from rgnn.feature_set import CURRENT, FORMAT_1, FeatureSet
 from rgnn.profile import Learned
 from rgnn.recipe import Frozen, Recipe
 from rgnn.review import SIDES, Side
 from rgnn.scale import Scale
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Validation(Frozen):
@@ -33,6 +35,8 @@ class Validation(Frozen):
 
 
 class Manifest(Frozen):
+    """What a model is. One of an earlier format is upgraded as it is read."""
+
     format: int = FORMAT
     version: str
     created: datetime
@@ -41,9 +45,40 @@ class Manifest(Frozen):
     reviews: int
     users: int
     items: int
+    mean_rating: float  # of all those reviews
     validation: Validation
     recipe: Recipe
+    features: FeatureSet
     settings: dict[str, Any]  # how it was trained: for the record, and never read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, fields: Any) -> Any:
+        found = fields.get("format", FORMAT) if isinstance(fields, dict) else FORMAT
+        if found == 1:
+            return _from_format_1(fields)
+        if found != FORMAT:
+            raise BundleError(
+                f"the model has format {found}, and this release reads formats 1 to {FORMAT}; "
+                "upgrade rgnn"
+            )
+        return fields
+
+    @property
+    def advice(self) -> str | None:
+        """For the operator, if the model is older than this release's features."""
+        if self.features == CURRENT:
+            return None
+        return (
+            f"Model {self.version} predates this release's features. It keeps predicting, but its "
+            "lists and the shop's average are approximate until you run `rgnn train`."
+        )
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """The only mean that format 1 kept leaves out the validation reviews, a tenth at most."""
+    norms = Recipe.model_validate(fields.get("recipe")).norms
+    return fields | {"format": 2, "features": FORMAT_1, "mean_rating": norms.mean}
 
 
 def new_version(created: datetime) -> str:
@@ -86,19 +121,15 @@ class Bundle:
 
     @classmethod
     def _read(cls, archive: zipfile.ZipFile) -> Self:
-        manifest = archive.read("manifest.json")
-        if (found := orjson.loads(manifest)["format"]) != FORMAT:
-            raise BundleError(
-                f"the model bundle has format {found}, and this release reads format {FORMAT}; "
-                "upgrade rgnn"
-            )
+        manifest = Manifest.model_validate_json(archive.read("manifest.json"))
+        manifest.features.check()
         arrays = {
             name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
             for name in archive.namelist()
             if name.endswith(".npy")
         }
         return cls(
-            Manifest.model_validate_json(manifest),
+            manifest,
             {side: archive.read(f"{side}.onnx") for side in SIDES},
             arrays,
             orjson.loads(archive.read("stop-words.json")),

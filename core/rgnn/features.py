@@ -1,17 +1,21 @@
-"""What the encoder is told about each history and each node, beside the words themselves."""
+"""What the encoder is told about each history and each node, beside the words themselves.
+
+`rgnn.feature_set` names the columns, in order.
+"""
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.corpus import Corpus
+from rgnn.feature_set import CURRENT
 from rgnn.graph import Graphs
 from rgnn.ratings import Histories
 from rgnn.recipe import Norms
 from rgnn.review import Side
 from rgnn.vocabulary import MIN_REVIEWS_A_WORD, UNKNOWN, Vocabulary
 
-SUMMARY_SIZE = 7
-NODE_FEATURES = 17
+SUMMARY_SIZE = len(CURRENT.summaries)
+NODE_FEATURES = len(CURRENT.nodes)
 
 _SUMMARY_DAMPING = 3.0
 _LENGTH_DAMPING = 5.0

@@ -63,7 +63,11 @@ class Model:
         self.scale = bundle.manifest.scale
         self.recipe = recipe = bundle.manifest.recipe
         self.window = recipe.graph.window
-        self.mean = recipe.norms.mean + float(bundle.arrays["fm.intercept"])
+        self.average = bundle.manifest.mean_rating
+        self.intercept = recipe.norms.mean + float(bundle.arrays["fm.intercept"])
+        self._node_columns = bundle.manifest.features.columns("nodes")
+        self._summary_columns = bundle.manifest.features.columns("summaries")
+        self._leaning_columns = bundle.manifest.features.columns("leanings")
         self.vocabulary = Vocabulary.from_arrays(bundle.arrays)
         self.tokenizer = Tokenizer(bundle.stop_words, recipe.languages, recipe.graph)
         self._remembering = RememberingTokenizer(self.tokenizer)
@@ -145,7 +149,7 @@ class Model:
     def predict_tables(self, users: Array, items: Array) -> Array:
         """As `predict_many`, from each side's `table`."""
         ratings = np.einsum("ij,ij->i", users["vector"], items["vector"], dtype=np.float64)
-        ratings = ratings + self.mean + users["offset"] + items["offset"]
+        ratings = ratings + self.intercept + users["offset"] + items["offset"]
         return np.asarray(ratings.clip(self.scale.low, self.scale.high))
 
     def parts(self, user: Profile, item: Profile) -> dict[str, float]:
@@ -153,7 +157,8 @@ class Model:
         cross = user.vector.astype(np.float64) * item.vector
         taste = float(cross[-self.vocabulary.vectors.shape[1] :].sum())
         parts = {
-            "mean": self.mean,
+            "mean": self.average,
+            "constant": self.intercept - self.average,
             "user_bias": user.bias,
             "item_bias": item.bias,
             "user_profile": user.offset - user.bias,
@@ -192,11 +197,12 @@ class Model:
         graphs = build_graphs(
             corpus, texts.ratings, histories, vocabulary, recipe.graph, texts.rows
         )
-        nodes, summaries = graphs.nodes, summarise(histories, texts.traits)
-        by_id = recipe.id_embeddings
+        nodes, by_id = graphs.nodes, recipe.id_embeddings
+        features = node_features(graphs, histories.lengths, side, vocabulary, recipe.norms)
+        summaries = summarise(histories, texts.traits).take(self._summary_columns, axis=1)
         encoded = self._encoders[side](
             self.bundle.arrays["words"].take(nodes["row"], axis=0),
-            node_features(graphs, histories.lengths, side, vocabulary, recipe.norms),
+            features.take(self._node_columns, axis=1),
             *graphs.edges(recipe.graph),
             graphs.graph_of_node,
             self._by_id(side, "embedding", learned) if by_id else summaries,
@@ -234,7 +240,7 @@ class Model:
             others.reliability[neighbour],
             recipe.norms,
             recipe.recency,
-        )
+        ).take(self._leaning_columns, axis=1)
         z = np.hstack([encoding.encoded.embeddings, encoding.summaries, leaning])
         within, cross = self._halves[side](z)
         topic = encoding.topics
@@ -243,8 +249,11 @@ class Model:
             topic *= self.bundle.arrays["fm.taste_weight"]
         reliability = reliabilities(histories, residuals, recipe.norms)
         numbers = np.stack([biases, biases + within, reliability], axis=1).tolist()
-        rows = zip(counts, numbers, np.hstack([cross, topic]), encoding.keywords(), strict=True)
+        means = (histories.total(ratings) / np.maximum(histories.lengths, 1)).astype(object)
+        means[(histories.lengths != counts) | (histories.lengths == 0) | (side == "user")] = None
+        vectors, size = np.hstack([cross, topic]), topic.shape[1]
+        rows = zip(counts, numbers, vectors, encoding.keywords(), means, strict=True)
         return [
-            Profile.of(count, bias, offset, reliable, vector, topic.shape[1], keywords)
-            for count, (bias, offset, reliable), vector, keywords in rows
+            Profile.of(count, bias, offset, reliable, vector, size, keywords, mean)
+            for count, (bias, offset, reliable), vector, keywords, mean in rows
         ]

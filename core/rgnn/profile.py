@@ -17,13 +17,16 @@ PROFILE_KEYWORDS = 24
 _HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
 _SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
+_TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
+_MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
 
 
 class Profile(bytes):
-    """rating = mean + user.offset + item.offset + user.vector · item.vector
+    """rating = intercept + user.offset + item.offset + user.vector · item.vector
 
-    It is the very bytes that the store keeps: the header, the vector, and the keywords with a space
-    between. So nothing is decoded on the way to a prediction, and `table` reads thousands at once.
+    It is the very bytes that the store keeps: the header, the vector, the keywords with a space
+    between, and perhaps a tail. So nothing is decoded on the way to a prediction, and `table` reads
+    thousands at once.
     """
 
     __slots__ = ()
@@ -38,9 +41,11 @@ class Profile(bytes):
         vector: Array,
         topic_size: int,
         keywords: Sequence[str],
+        mean_rating: float | None = None,
     ) -> Self:
         header = _HEADER.pack(reviews, bias, offset, reliability, len(vector), topic_size)
-        return cls(header + vector.astype(_FLOAT).tobytes() + " ".join(keywords).encode())
+        tail = b"" if mean_rating is None else _TAIL.pack(_MARK, mean_rating)
+        return cls(header + vector.astype(_FLOAT).tobytes() + " ".join(keywords).encode() + tail)
 
     @property
     def reviews(self) -> int:
@@ -69,7 +74,16 @@ class Profile(bytes):
     @property
     def keywords(self) -> tuple[str, ...]:
         """By PGP score, best first."""
-        return tuple(self[self._numbers_end :].decode(errors="ignore").split())
+        words, _, _ = self[self._numbers_end :].partition(bytes([_MARK]))
+        return tuple(words.decode(errors="ignore").split())
+
+    @property
+    def mean_rating(self) -> float | None:
+        """Of an item whose reviews all fit its window. Profiles of format 1 have none."""
+        start = len(self) - _TAIL.size
+        if start < self._numbers_end or self[start] != _MARK:
+            return None
+        return float(_TAIL.unpack_from(self, start)[1])
 
     def alike(self, blobs: Sequence[bytes | None]) -> list["Profile | None"]:
         """These as profiles; None for one that is missing, cut short or of another shape."""

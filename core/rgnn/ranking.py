@@ -2,6 +2,7 @@
 
 An item's score for a visitor is a weighted sum of six signals. Five are linear in the item's row
 of `describe_items`, so they cost one matrix-vector product; the sixth, `links`, is sparse.
+The first three are `rgnn.approval`'s. The other three can raise only an item that is not disliked.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,11 +13,14 @@ from typing import Self
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from rgnn.approval import Standings
 from rgnn.arrays import Array
+from rgnn.bundle import Bundle
+from rgnn.feature_set import CURRENT, FORMAT_1
 from rgnn.profile import Learned
 from rgnn.scale import Scale
 
-SIGNALS = ("popularity", "trend", "quality", "topic", "taste", "links")
+SIGNALS = CURRENT.ranking
 GENERAL = 3
 """The first signals are the same for everybody."""
 
@@ -31,10 +35,10 @@ PERSONAL_WEIGHTS = "ranking.personal"
 # Names in what was learned for one item.
 LINKED = "ranking.linked"
 STRENGTHS = "ranking.strengths"
-FADED = "ranking.faded"
+FADED = "ranking.faded_approval"
+FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
 
 _LEAST_ATTENTION = 0.25
-_LEAST_TREND = 0.3
 _SAMPLE_STEP = 64
 
 
@@ -43,20 +47,24 @@ def fingerprint(item: str) -> int:
     return xxh3_64_intdigest(item.encode())
 
 
-def describe_items(reviews: Array, faded: Array, biases: Array, topics: Array) -> Array:
-    """[items, GENERAL + topics]: the general signals, then the topic vector.
-
-    `faded` is how many of an item's reviews no longer counted as recent when the model was
-    trained. Every review since then counts in full, so the trend moves without retraining.
-    """
-    trend = np.log(np.maximum(reviews - faded, 0) + _LEAST_TREND)
-    return np.column_stack([np.log1p(reviews), trend, biases, topics]).astype(np.float32)
+def describe_items(
+    standings: Standings, reviews: Array, mean_ratings: Array, faded: Array, topics: Array
+) -> Array:
+    """[items, GENERAL + topics]: the general signals, then the topic vector."""
+    return np.hstack([standings.signals(reviews, mean_ratings, faded), topics], dtype=np.float32)
 
 
-def describe_profiles(profiles: Array, learned: Sequence[Learned | None]) -> Array:
+def describe_profiles(
+    standings: Standings, profiles: Array, mean_ratings: Array, learned: Sequence[Learned | None]
+) -> Array:
     """As `describe_items`, from a `table` of profiles."""
     faded = np.array([own[FADED][0] if own else 0 for own in learned], np.float64)
-    return describe_items(profiles["reviews"], faded, profiles["bias"], profiles["topic"])
+    return describe_items(standings, profiles["reviews"], mean_ratings, faded, profiles["topic"])
+
+
+def disliked(items: Array) -> Array:
+    """The rows of `describe_items` whose mean rating is below the middle of the scale."""
+    return np.flatnonzero(items[:, 0] < 0)
 
 
 def attention(ratings: Array, scale: Scale, viewed: int = 0) -> Array:
@@ -112,14 +120,17 @@ class Ranker:
     personal: Array  # [SIGNALS]
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        return cls(arrays[GENERAL_WEIGHTS], arrays[PERSONAL_WEIGHTS])
+    def of(cls, bundle: Bundle) -> Self:
+        weights = bundle.arrays[GENERAL_WEIGHTS], bundle.arrays[PERSONAL_WEIGHTS]
+        if bundle.manifest.features.ranking == FORMAT_1.ranking:
+            return cls(*(_from_format_1(old, bundle.manifest.scale) for old in weights))
+        return cls(*weights)
 
     def to_arrays(self) -> dict[str, Array]:
         return {GENERAL_WEIGHTS: self.general, PERSONAL_WEIGHTS: self.personal}
 
     def likeness(self) -> Self:
-        """The ranker for similar items, which popularity and quality do not sway."""
+        """The ranker for similar items, which approval and quality do not sway."""
         alike = np.isin(SIGNALS, ("topic", "links"))
         return type(self)(self.general, self.personal * alike)
 
@@ -136,7 +147,19 @@ class Ranker:
         linked = np.fromiter(map(rows.get, interests.linked.tolist(), repeat(-1)), np.int64)
         present = (linked >= 0) & (linked < len(items))
         scores[linked[present]] += self.personal[-1] * interests.strengths[present]
+        # Complaints have words too, so a visitor's interests may only lower a disliked item.
+        low = disliked(items)
+        scores[low] = np.minimum(scores[low], items[low, :GENERAL] @ self.personal[:GENERAL])
         return scores
+
+
+def _from_format_1(weights: Array, scale: Scale) -> Array:
+    """Weights for approval, from those for counts of reviews, which rose with any rating."""
+    counts, quality = weights[:2], weights[2]
+    # Approval already holds quality: near a usual rating, its log rises by 1 in a quarter of the
+    # scale. It is also damped more than the counts were, which a larger weight makes up for.
+    quality = max(quality - counts.sum() * 4 / (scale.high - scale.low), quality / 5)
+    return np.concatenate([counts * 1.2, [quality], weights[GENERAL:]])
 
 
 def best(scores: Array, fingerprints: Array, k: int) -> Array:

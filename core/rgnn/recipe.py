@@ -24,7 +24,7 @@ class GraphRecipe(Frozen):
 
 
 class Norms(Frozen):
-    """The shop's average review, towards which short histories are drawn."""
+    """The average review outside validation, towards which short histories are drawn."""
 
     mean: float
     spread: float

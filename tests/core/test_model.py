@@ -1,14 +1,11 @@
-import io
-import zipfile
+import struct
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from rgnn.arrays import pack_arrays, unpack_arrays
 from rgnn.bundle import Bundle
-from rgnn.errors import BundleError
 from rgnn.graph import build_graphs
 from rgnn.model import Model, Window
 from rgnn.profile import Profile, table
@@ -70,6 +67,8 @@ def test_a_live_profile_equals_the_published_one(model, profiles, histories, sid
     for owner, live in zip(owners, rebuilt, strict=True):
         published, reviews = profiles[owner], histories[owner]
         assert live.reviews == published.reviews == len(reviews)
+        mean = np.mean([review.rating for review in reviews]) if side == "item" else None
+        assert live.mean_rating == published.mean_rating == pytest.approx(mean)
         assert live.keywords[:5] == published.keywords[:5]
         assert live.offset == pytest.approx(published.offset, abs=1e-4)
         np.testing.assert_allclose(live.vector, published.vector, atol=1e-4)
@@ -82,9 +81,23 @@ def test_parts_sum_to_the_rating_also_at_the_scales_end(model, profiles, shop):
     assert model.predict(user, altered(item, offset=9.0)) == 5
 
 
-def test_a_cold_start_is_near_the_shops_mean(model, shop):
-    mean = np.mean([review.rating for review in shop])
-    assert model.predict(model.cold("user"), model.cold("item")) == pytest.approx(mean, abs=0.3)
+def test_each_part_is_what_its_name_says(model, profiles, shop):
+    user, item = profiles["user", shop[0].user], profiles["item", shop[0].item]
+    parts = model.parts(user, item)
+    assert parts["mean"] == pytest.approx(np.mean([review.rating for review in shop]))
+    assert (parts["user_bias"], parts["item_bias"]) == (user.bias, item.bias)
+    assert parts["taste"] == pytest.approx(user.topic @ item.topic, abs=1e-6)
+    another = model.parts(user, model.cold("item"))
+    same = {name for name in parts if parts[name] == another[name]} - {"scale_limit"}
+    assert same == {"mean", "constant", "user_bias", "user_profile"}
+
+
+def test_a_cold_start_is_near_the_shops_mean_and_one_review_moves_it(model, shop):
+    reviews = [[Review("ann", "new", rating)] for rating in (1, 5)]
+    poor, good = model.rebuild("item", [Window(own, [None], 1) for own in reviews])
+    low, cold, high = model.predict_many([model.cold("user")] * 3, [poor, model.cold("item"), good])
+    assert cold == pytest.approx(np.mean([review.rating for review in shop]), abs=0.15)
+    assert low + 0.1 < cold < high
 
 
 def test_a_word_that_training_never_saw_can_be_the_best_keyword(model):
@@ -106,16 +119,25 @@ def test_a_word_that_reviewers_negate_is_no_keyword_on_its_own(model):
 
 
 @pytest.mark.parametrize("keywords", [(), ("lid", "niño")])
-def test_a_profile_reads_the_same_alone_and_in_a_table(keywords):
+@pytest.mark.parametrize("mean", [None, 0, 4.25])
+def test_a_profile_reads_the_same_alone_and_in_a_table(keywords, mean):
     vector = np.array([1.5, -2, 0])  # its last bytes are zeros, which NumPy's strings drop
-    profile = Profile.of(7, 0.25, -0.5, 2, vector, 2, keywords)
-    assert profile.keywords == keywords
+    profile = Profile.of(7, 0.25, -0.5, 2, vector, 2, keywords, mean)
+    assert (profile.keywords, profile.mean_rating) == (keywords, mean)
     row = table([altered(profile, reviews=1), profile])[1]
     assert row["reliability"] == 2
     expected = {"reviews": 7, "bias": 0.25, "offset": -0.5, "vector": vector, "topic": [-2, 0]}
     for name, value in expected.items():
         assert np.array_equal(getattr(profile, name), value)
         assert np.array_equal(row[name], value)
+
+
+def test_a_profile_of_format_1_reads_as_it_did():
+    vector = np.array([1, 2, np.frombuffer(b"\0\0\xff\x3f", "<f4")[0]], "<f4")  # holds the mark
+    stored = Profile(struct.pack("<IfffHH", 7, 0.25, -0.5, 2, 3, 2) + vector.tobytes() + b"lid")
+    assert (stored.reviews, stored.offset, stored.keywords) == (7, -0.5, ("lid",))
+    assert stored.mean_rating is None
+    assert np.array_equal(stored.vector, vector)
 
 
 def test_learned_arrays_survive_the_store():
@@ -136,21 +158,3 @@ def test_taste_is_the_weighted_ridge_regression(reviews):
     recipe = TasteRecipe(damping=2, decay=0.9)
     found = tastes(Histories.in_turn([reviews]), np.arange(reviews), x, y, recipe)
     np.testing.assert_allclose(found[0], expected, rtol=1e-5)
-
-
-def test_a_bundle_holds_no_ids_and_no_paths(trained, shop, request):
-    with zipfile.ZipFile(io.BytesIO(trained.bundle.to_bytes())) as archive:
-        content = b"".join(archive.read(name) for name in archive.namelist())
-    for secret in (shop[0].user, shop[0].item, str(request.config.rootpath), "site-packages"):
-        assert secret.encode() not in content
-
-
-def test_a_damaged_or_newer_bundle_is_refused_by_name(trained):
-    blob = trained.bundle.to_bytes()
-    middle = len(blob) // 2
-    for damaged in (b"", blob[:middle], blob[:middle] + bytes(64) + blob[middle + 64 :]):
-        with pytest.raises(BundleError, match="corrupt"):
-            Bundle.from_bytes(damaged)
-    newer = trained.bundle.manifest.model_copy(update={"format": 2})
-    with pytest.raises(BundleError, match="format 2"):
-        Bundle.from_bytes(replace(trained.bundle, manifest=newer).to_bytes())

@@ -170,8 +170,8 @@ def test_an_item_marked_unavailable_before_its_first_review_stays_off_the_lists(
     assert ODD_ID not in ids(reader.recommend(k=MAX_K))
 
 
-def test_a_new_item_is_found_through_its_text(reader, writer, shop, catalogue):
-    twin = catalogue[0]
+def test_a_new_item_is_found_through_its_text(reader, writer, shop):
+    twin = ids(reader.recommend())[-1]
     said = [review for review in shop if review.item == twin]
     writer.add_reviews([replace(r, user=f"new-{n}", item=ODD_ID) for n, r in enumerate(said)])
     assert ids(reader.similar(ODD_ID))[0] == twin

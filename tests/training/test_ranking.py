@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from rgnn.ranking import FADED, LINKED, SIGNALS, STRENGTHS, Interests, Ranker, fingerprint
+from rgnn.approval import Standings
+from rgnn.ranking import FADED, LINKED, PERSONAL_WEIGHTS, SIGNALS, STRENGTHS, Interests, fingerprint
 from rgnn.ratings import Ratings
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
@@ -26,12 +27,12 @@ def fit(rows, validation="random", topics=None, dated=True, spy=None):
     def traits(known):
         if spy is not None:
             spy.append(known)
-        return Traits(vectors, np.zeros(len(items)), np.zeros((len(users), 2)))
+        return Traits(vectors, np.zeros((len(users), 2)))
 
     written = np.array([review.written for review in reviews])
-    arrays, learned = fit_ranking(ratings, written, traits, Scale(), validation, seed=0)
-    ranker = Ranker.from_arrays(arrays)
-    return dict(zip(SIGNALS, ranker.personal, strict=True)), learned
+    standings = Standings(Scale(), mean=4, damping=5)
+    arrays, learned = fit_ranking(ratings, written, traits, standings, validation, seed=0)
+    return dict(zip(SIGNALS, arrays[PERSONAL_WEIGHTS], strict=True)), learned
 
 
 def two_aisles(loyal):
@@ -66,13 +67,23 @@ def test_links_follow_their_formula_in_any_size_of_block_and_keep_the_strongest(
     together = seen.T @ (seen / np.sqrt(np.maximum(seen.sum(1, keepdims=True), 1)))
     np.fill_diagonal(together, 0)
     excess = together - np.outer(together.sum(0), together.sum(0)) / together.sum()
-    expected = excess / np.sqrt(np.outer(seen.sum(0) + 5, seen.sum(0) + 5))
+    expected = excess / np.sqrt(np.outer(seen.sum(0) + 10, seen.sum(0) + 10))
     expected /= expected.max(1).mean()
     for item, row in enumerate(expected):
         own = learned[str(item)]
         found = dict(zip(own[LINKED].tolist(), own[STRENGTHS].tolist(), strict=True))
         strongest = {fingerprint(str(other)): row[other] for other in np.argsort(-row)[:4]}
         assert found == pytest.approx(strongest, rel=2e-3)
+
+
+def test_poor_ratings_make_no_link_and_age_no_other_review():
+    rows = two_aisles(loyal=True)
+    poor = [(user, 0, 1 + user % 2) for user in range(1, 150, 2)]  # from the other aisle
+    (_, before), (_, after) = fit(rows), fit(rows + poor)
+    for item, own in before.items():
+        assert after[item][FADED] == pytest.approx(own[FADED])
+        links, kept = (dict(zip(x[LINKED], x[STRENGTHS], strict=True)) for x in (own, after[item]))
+        assert kept == pytest.approx(links, rel=2e-3)
 
 
 def test_topics_weigh_most_where_they_foretell_choices():
@@ -85,7 +96,7 @@ def test_the_trend_outweighs_popularity_where_fashions_pass():
     rng = np.random.default_rng(0)
     rows = {(rng.integers(200), k // 40 + rng.integers(8)): 5 for k in range(1600)}
     weights, learned = fit([(*pair, 5) for pair in rows], "time")
-    assert weights["trend"] > 5 * weights["popularity"]
+    assert weights["recent_approval"] > 5 * weights["approval"]
     assert learned["8"][FADED] > 3 * learned["45"][FADED]
 
 
@@ -118,7 +129,7 @@ def test_validating_by_time_never_reads_a_review_newer_than_those_held_out():
 def test_a_shop_with_nothing_to_learn_from_gets_usable_weights(rows, validation):
     weights, learned = fit(rows, validation)
     assert np.isfinite(list(weights.values())).all()
-    assert min(weights[name] for name in ("popularity", "quality", "topic", "links")) > 0
+    assert min(weights[name] for name in ("approval", "quality", "topic", "links")) > 0
     assert set(learned) == {str(item) for _, item, _ in rows}
 
 

@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 import torch
 
+from rgnn.approval import Standings
 from rgnn.arrays import Array
 from rgnn.bundle import Bundle, Manifest, Trained, Validation, new_version
 from rgnn.errors import TooFewReviewsError
+from rgnn.feature_set import CURRENT
 from rgnn.library import Reviews
 from rgnn.progress import Progress, silent
 from rgnn.recipe import Recipe
@@ -80,7 +82,10 @@ def train(
 
     progress("Learning to rank", 0, None)
     traits = partial(read_traits, data, vocabulary, recipe, arrays["fm.taste_weight"])
-    ranker, links = fit_ranking(ratings, data.written, traits, scale, plan.method, settings.seed)
+    standings = Standings(scale, norms.mean, course.damping["item"])
+    ranker, links = fit_ranking(
+        ratings, data.written, traits, standings, plan.method, settings.seed
+    )
     arrays |= ranker
     learned["item"] = {item: learned["item"].get(item, {}) | own for item, own in links.items()}
 
@@ -94,8 +99,10 @@ def train(
         reviews=len(ratings),
         users=counts["user"],
         items=counts["item"],
+        mean_rating=ratings.values.mean(),
         validation=figures,
         recipe=recipe,
+        features=CURRENT,
         settings=settings.model_dump() | {"trust": trust},
     )
     encoders = {side: export_encoder(network.encoder[side]) for side in SIDES}

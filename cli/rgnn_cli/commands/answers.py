@@ -166,7 +166,7 @@ def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: b
 def _note_cold_start(user_reviews: int, item_reviews: int) -> None:
     for side, reviews in (("user", user_reviews), ("item", item_reviews)):
         if not reviews:
-            output.note(f"The store has no reviews for this {side}, so an average one stands in")
+            output.note(f"The store has no reviews for this {side}, so it counts as a new one")
 
 
 def _quoted(quote: "Quote | None") -> str:

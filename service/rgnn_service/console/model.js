@@ -17,7 +17,7 @@ export function model({ model: manifest, scale }) {
   const errors = [
     ["This model", validation.mse],
     ["Biases alone", validation.bias_mse],
-    ["Shop average", validation.mean_mse],
+    ["An average alone", validation.mean_mse],
   ];
   const axis = { low: 0, zero: 0, high: Math.max(...errors.map(([, error]) => error)) || 1 };
   const rows = errors.map(([name, error]) =>

@@ -5,6 +5,7 @@ import { count, direction, percent, signed } from "./format.js";
 import { bar } from "./marks.js";
 
 const PARTS = {
+  constant: ["Model’s constant", "What the model adds to the average for every user and item"],
   user_bias: ["User’s habit", "How far above or below others this user rates"],
   item_bias: ["Item’s record", "How far above or below others this item is rated"],
   user_profile: ["User’s profile", "What the network reads in the user’s reviews"],
@@ -53,7 +54,7 @@ function waterfall({ parts: { mean, ...parts }, rating }, scale) {
   return html(
     "table",
     { "aria-label": "Parts of the rating" },
-    html("tbody", {}, row(["Shop average"], bar(mean, mean, axis, "muted"), mean.toFixed(2)), rows),
+    html("tbody", {}, row(["Shop average", "Of the reviews that the model was trained on"], bar(mean, mean, axis, "muted"), mean.toFixed(2)), rows),
     html("tfoot", {}, row(["Prediction"], bar(mean, rating, axis), rating.toFixed(2))),
   );
 }

@@ -1,14 +1,15 @@
 """Every item in memory, kept current from the store's log of changes."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rgnn.approval import Standings
 from rgnn.arrays import Array
 from rgnn.model import Model
-from rgnn.profile import Learned, Profile, table
+from rgnn.profile import table
 from rgnn.ranking import Ranker, describe_profiles, fingerprint
 from rgnn_service.batches import batched
 from rgnn_service.errors import StoreUnavailableError
@@ -41,11 +42,12 @@ class ItemIndex:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.ranker = Ranker.from_arrays(model.bundle.arrays)
+        self.ranker = Ranker.of(model.bundle)
         self.ids = [""]
         self.rows: dict[int, int] = {}
         """By fingerprint."""
-        self.columns = self._room = _columns([""], [model.cold("item")], [None], [False])
+        unknown = ItemBatch(model, [""], [model.cold("item")], [model.average], [None], [False])
+        self.columns = self._room = _columns(unknown)
 
     def find(self, items: Iterable[str]) -> Array:
         """Each item's row, or UNKNOWN. Take `columns` afterwards, so that it has those rows."""
@@ -53,7 +55,7 @@ class ItemIndex:
 
     def put(self, batch: ItemBatch) -> None:
         """The batch names each item once."""
-        fresh = _columns(batch.ids, batch.profiles, batch.learned, batch.available)
+        fresh = _columns(batch)
         stocked = np.array([profile.reviews > 0 for profile in batch.profiles])
         self.remove(fresh.fingerprints[~stocked].tolist())
 
@@ -86,19 +88,14 @@ class ItemIndex:
             self._room = larger
 
 
-def _columns(
-    ids: Sequence[str],
-    profiles: Sequence[Profile],
-    learned: Sequence[Learned | None],
-    available: Sequence[bool],
-) -> Columns:
-    numbers = table(profiles)
+def _columns(batch: ItemBatch) -> Columns:
+    numbers, standings = table(batch.profiles), Standings.of(batch.model.bundle.manifest)
     return Columns(
-        describe_profiles(numbers, learned),
+        describe_profiles(standings, numbers, np.array(batch.mean_ratings), batch.learned),
         numbers["offset"].copy(),
         numbers["vector"].copy(),
-        np.array([fingerprint(item) for item in ids], np.uint64),
-        ~np.array(available, bool),
+        np.array([fingerprint(item) for item in batch.ids], np.uint64),
+        ~np.array(batch.available, bool),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
-from rgnn.ranking import best
+from rgnn.ranking import best, disliked
 from rgnn.review import check_count, check_id
 from rgnn_service.profiles import ProfileCache
 from rgnn_service.ranking.index import ItemIndex, LiveIndex
@@ -116,6 +116,7 @@ class Lists:
                 return []
             scores = visit.catalogue_scores(exclude)
             scores[scores == 0] = -np.inf  # neither words nor reviewers relate the two
+            scores[disliked(visit.columns.described)] = -np.inf
             return _best(visit, scores, k)
 
         return self._answer(None, [item], choose, alike=True)

@@ -75,7 +75,7 @@ class Visit:
     def ratings(self, rows: Array | slice) -> Array:
         """Predicted, for these rows."""
         model, user, columns = self.index.model, self.profile, self.columns
-        ratings = model.mean + user.offset + columns.offsets[rows]
+        ratings = model.intercept + user.offset + columns.offsets[rows]
         ratings += columns.vectors[rows] @ user.vector
         return np.asarray(ratings.clip(model.scale.low, model.scale.high))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rgnn.approval import Standings, approval
 from rgnn.arrays import Array
 from rgnn.profile import Learned
 from rgnn.ranking import (
@@ -25,10 +26,10 @@ from rgnn_training.ranking.traits import Traits
 
 # In the order of SIGNALS; quality and taste count in standard deviations of the ratings. The
 # floors keep the promises that any data must keep: good items first, and text and links matter.
-_DEFAULTS = np.array([0.6, 0.2, 0.6, 2.5, 0.5, 2.0])
+_DEFAULTS = np.array([0.9, 0.3, 0.3, 2.5, 0.5, 2.0])
 _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.1])
 
-_RECENT = 0.1  # a review fades by 1/e once this share of all reviews is newer
+_RECENT = 0.1  # a review fades by 1/e once this share of the reviews is newer
 _PARTS, _MAX_FOLDS = 10, 4
 _ENOUGH_REVIEWERS, _ENOUGH_NEWCOMERS = 1_500, 500
 
@@ -42,7 +43,7 @@ def fit_ranking(
     ratings: Ratings,
     written: Array,
     traits: Callable[[Array], Traits],
-    scale: Scale,
+    standings: Standings,
     validation: Method,
     seed: int,
 ) -> tuple[dict[str, Array], dict[str, Learned]]:
@@ -54,7 +55,7 @@ def fit_ranking(
     everybody: list[Choice] = []
     reviewers: list[Choice] = []
     for known, held in _folds(len(ratings), validation, rng):
-        new, returning = _choices(ratings, written, traits(known), scale, known, held, rng)
+        new, returning = _choices(ratings, written, traits(known), standings, known, held, rng)
         everybody += new + returning
         reviewers += returning
         if len(reviewers) >= _ENOUGH_REVIEWERS:
@@ -68,8 +69,9 @@ def fit_ranking(
     )
 
     ids, every = ratings.ids["item"], np.ones(len(ratings), bool)
-    links = Links.of(ratings, every, np.fromiter(map(fingerprint, ids), np.uint64))
-    faded = _faded(ratings, written, every).astype(np.float32)
+    approvals = approval(ratings.values, standings.scale)
+    links = Links.of(ratings, approvals >= 0, np.fromiter(map(fingerprint, ids), np.uint64))
+    faded = _faded(ratings, approvals, written, every).astype(np.float32)
     learned = {item: {FADED: faded[k : k + 1], **links.learned(k)} for k, item in enumerate(ids)}
     return ranker.to_arrays(), learned
 
@@ -86,30 +88,31 @@ def _folds(
             yield known, part == fold
 
 
-def _faded(ratings: Ratings, written: Array, known: Array) -> Array:
-    dates = written[known]
-    newer = 1 - np.searchsorted(np.sort(dates), dates, side="right") / len(dates)
-    fading = 1 - np.exp(-newer / _RECENT)
-    return np.bincount(ratings.index["item"][known], fading, len(ratings.ids["item"]))
+def _faded(ratings: Ratings, approvals: Array, written: Array, known: Array) -> Array:
+    """Only reviews that approve mark the time, so that a flood of poor ones ages no other."""
+    clock = np.sort(written[known & (approvals > 0)])
+    newer = (len(clock) - np.searchsorted(clock, written[known], side="right")) / max(len(clock), 1)
+    faded = approvals[known] * (1 - np.exp(-newer / _RECENT))
+    return np.bincount(ratings.index["item"][known], faded, len(ratings.ids["item"]))
 
 
 def _choices(
     ratings: Ratings,
     written: Array,
     traits: Traits,
-    scale: Scale,
+    standings: Standings,
     known: Array,
     held: Array,
     rng: np.random.Generator,
 ) -> tuple[list[Choice], list[Choice]]:
     """The held-out choices of some users without known reviews, and of some with them."""
     items, size = ratings.index["item"], len(ratings.ids["item"])
+    scale, approvals = standings.scale, approval(ratings.values, standings.scale)
     reviews = np.bincount(items[known], minlength=size)
-    described = describe_items(
-        reviews, _faded(ratings, written, known), traits.biases, traits.topics
-    )
-    offer = Offer(described, reviews, rng)
-    links = Links.of(ratings, known, np.arange(size, dtype=np.uint64))
+    means = np.bincount(items[known], ratings.values[known], size) / np.maximum(reviews, 1)
+    faded = _faded(ratings, approvals, written, known)
+    offer = Offer(describe_items(standings, reviews, means, faded, traits.topics), reviews, rng)
+    links = Links.of(ratings, known & (approvals >= 0), np.arange(size, dtype=np.uint64))
 
     good = is_liked(ratings.values, scale)
     past = ratings.histories("user", len(ratings), known)

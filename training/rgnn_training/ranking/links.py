@@ -11,11 +11,11 @@ from rgnn.profile import Learned
 from rgnn.ranking import LINKED, STRENGTHS
 from rgnn.ratings import Ratings
 
-MAX_LINKS = 100
+MAX_LINKS = 150
 """Kept for each item."""
 
 _USER_WINDOW = 500  # a user's pairs grow with the square of this
-_DAMPING = 5.0
+_DAMPING = 10.0
 _PAIRS_AT_ONCE = 4_000_000
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from rgnn.approval import Standings
 from rgnn.arrays import Array
 from rgnn.model import Model
 from rgnn.profile import Learned, Profile, table
@@ -106,9 +107,11 @@ def _ours(
     learned: Mapping[str, Learned],
     profiles: Mapping[Side, Mapping[str, Profile]],
 ) -> Scorer:
-    ids, ranker = task.ratings.ids, Ranker.from_arrays(model.bundle.arrays)
+    ids, ranker = task.ratings.ids, Ranker.of(model.bundle)
     own = [learned.get(item) for item in ids["item"]]
-    described = describe_profiles(table([profiles["item"][item] for item in ids["item"]]), own)
+    numbers = table([profiles["item"][item] for item in ids["item"]])
+    means = np.bincount(task.items, task.ratings.values) / task.counts
+    described = describe_profiles(Standings.of(model.bundle.manifest), numbers, means, own)
     places = {key: place for place, key in enumerate(task.fingerprints.tolist())}
 
     def score(user: int, rows: Array) -> Array:

@@ -16,7 +16,6 @@ _SWEEPS = 10
 @dataclass(frozen=True, slots=True)
 class Traits:
     topics: Array  # [items, topics]
-    biases: Array  # [items]
     tastes: Array  # [users, topics]
 
 
@@ -32,4 +31,4 @@ def read_traits(
     residuals = residuals_of(ratings, biases, mean)[rows]
     items = ratings.index["item"][rows]
     found = tastes(histories["user"], items, item_topics, residuals, recipe.taste)
-    return Traits(item_topics, biases["item"], found * taste_weight)
+    return Traits(item_topics, found * taste_weight)
