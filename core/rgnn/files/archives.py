@@ -113,6 +113,12 @@ class Unpacker:
                 stream = archive.extractfile(entry) if entry.isfile() else None
                 if stream and not _is_hidden(entry.name):
                     yield f"{name}/{entry.name}", stream
+            end = archive.offset
+        # tarfile takes a missing or damaged header for the end, and says nothing.
+        with path.open("rb") as file:
+            file.seek(end)
+            if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise truncated(name, "the tar archive has no end mark")
 
     def _count(self, files: int) -> None:
         self._files += files

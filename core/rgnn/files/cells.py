@@ -34,7 +34,7 @@ def to_id(cell: object, hand_edited: bool) -> str:
     """An id as text, or "" for none. One that has lost digits would merge strangers."""
     if isinstance(cell, str):
         text = cell.strip()
-        if hand_edited and _SCIENTIFIC.fullmatch(text):
+        if hand_edited and is_rounded(text):
             raise unusable(Cause.ROUNDED_ID, cell)
         if hand_edited and (guarded := _GUARDED.fullmatch(text)):
             return guarded[1]
@@ -43,6 +43,10 @@ def to_id(cell: object, hand_edited: bool) -> str:
     if long and (hand_edited or isinstance(cell, float)):
         raise unusable(Cause.ROUNDED_ID, cell)
     return to_text(cell)
+
+
+def is_rounded(text: str) -> bool:
+    return bool(_SCIENTIFIC.fullmatch(text))
 
 
 def to_rating(cell: object) -> float:

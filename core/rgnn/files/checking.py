@@ -2,21 +2,21 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
-from rgnn.files.columns import REVIEW_FIELDS, Columns
+from rgnn.files.columns import REVIEW_FIELDS, Columns, refuse_another_header
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import NotReviewsError, UnusableFileError, unclosed
-from rgnn.files.report import BY_DESIGN, FileReport, printable
+from rgnn.files.refusals import NotReviewsError, UnusableFileError
+from rgnn.files.report import FileReport, printable
 from rgnn.files.retraction import Retraction
 from rgnn.files.rows import GUEST_PREFIX, RowReader
 from rgnn.files.scales import bucket, infer_scale, is_on_another_scale
 from rgnn.files.sources import Source, mapped_tables, modified
 from rgnn.files.spool import Listing, Spool
-from rgnn.files.stumps import LastCell
+from rgnn.files.stumps import Counterparts, LastCell, Stored, last_cell
 from rgnn.files.table import Cause, SkippedRowError, Table
 from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
@@ -24,8 +24,8 @@ from rgnn.review import Review
 from rgnn.scale import Scale
 
 _PROGRESS_ROWS = 2_000
+_NO_FAULT = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
 _ADVICE = {
-    Cause.OFF_SCALE: "Give the scale with --scale, as in --scale 1-10.",
     Cause.BAD_DATE: "Write dates as in 2024-03-13, or add --column time=NAME (no name for none).",
     Cause.ROUNDED_ID: "Export the file again, and import it without opening it in a spreadsheet.",
     Cause.MALFORMED: "Check its separators and quotes.",
@@ -88,14 +88,17 @@ class CheckedReviews:
         """
         return self._spool.listed(pairs)
 
-    def refuse_stumps(
-        self, stored: Callable[[Sequence[tuple[str, str]]], Sequence[Review | None]]
-    ) -> None:
-        """Raise UnusableFileError if a file ends in the start of a stored review's field."""
+    def refuse_stumps(self, stored: Stored, counterparts: Counterparts = lambda *_: ()) -> None:
+        """Raise UnusableFileError if a file ends in a cell that is the start of a stored one.
+
+        A cut id, or any cut in a guest's row, makes another pair. `counterparts` finds the old one.
+        """
         for last in self._last_cells:
-            [whole] = stored([(last.change.user, last.change.item)])
-            if whole and last.is_stump_of(whole):
-                raise last.refusal()
+            [whole] = stored([last.pair]) if last.pair else [None]
+            for review in [whole] if whole else last.namesakes(stored, counterparts):
+                replaced = whole or not self.listed([(review.user, review.item)])[0]
+                if replaced and last.is_stump_of(review):
+                    raise last.refusal("that is stored")
 
     def describe(self) -> list[str]:
         lines = [line for file in self.files for line in file.describe()]
@@ -123,6 +126,10 @@ class CheckedReviews:
             for table, columns in tables:
                 self._spool.add(len(self.files), self._read(table, columns, progress))
                 self._judge(self.files[-1])
+        for last in self._last_cells:
+            for other in self._spool.changes_of(last.pair) if last.pair and last.change else ():
+                if isinstance(other, Review) and other != last.change and last.is_stump_of(other):
+                    raise last.refusal("in another row of this review")
         self._settle_scale()
         for file in self.files:
             self._judge(file)
@@ -136,40 +143,51 @@ class CheckedReviews:
         occurrence = partial(self._spool.occurrence, len(self.files))
         reader = RowReader(table, columns, self._options, occurrence)
         report = FileReport(table.name, table.format, table.unit, columns.describe(table.header))
-        report.tops = reader.tops
+        report.tops, report.statuses = reader.tops, reader.moderation.values
         self.files.append(report)
         stage, total = printable(f"Reading {table.name}"), table.size()
-        done = line = bad_date = 0
+        done = 0
         for done, (line, cells) in enumerate(table.rows(reader.positions), 1):
             if done % _PROGRESS_ROWS == 0:
                 progress(stage, done, total)
+            change, detail = None, ""
+            readings = cells.readings if isinstance(cells, SkippedRowError) else [cells]
             try:
                 if isinstance(cells, SkippedRowError):
                     raise cells
-                change = reader.read(cells)
+                change, cause = reader.read(cells)
             except SkippedRowError as skipped:
-                report.skip(line, skipped.cause, skipped.detail)
-                if skipped.cause not in BY_DESIGN:
-                    readings = skipped.readings if isinstance(cells, SkippedRowError) else [cells]
-                    self._spool.add_faulty(reader.pairs(readings))
-                bad_date = line if skipped.cause is Cause.BAD_DATE else 0
-                continue
-            if isinstance(change, Retraction):
-                report.skip(line, Cause.SPAM if change.spam else Cause.UNPUBLISHED)
-            else:
+                cause, detail = skipped.cause, skipped.detail
+            if cause and table.hand_edited and reader.has_a_word_for_a_rating(readings[0]):
+                refuse_another_header(table, line, reader.positions, readings[0])
+            if cause:
+                report.skip(line, cause, detail)
+            if isinstance(change, Review):
                 report.reviews += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
-            if line == table.unclosed_line:
-                self._last_cells += [
-                    LastCell(table.name, line, field, str(cell), change)
-                    for (field, position), cell in zip(columns.fields.items(), cells, strict=False)
-                    if position == len(table.header) - 1
-                ]
-            yield line, change
-        if table.unclosed_line and bad_date == line and report.skipped[Cause.BAD_DATE].count == 1:
-            raise unclosed(table.name, line, "stops in the middle of a date")
+            elif cause not in _NO_FAULT:
+                self._spool.add_faulty(_pairs(reader, readings, change))
+            if line == table.unclosed_line and cause is not Cause.REPLY:
+                self._note_last_cell(table, reader, cells, change, cause)
+            if change:
+                yield line, change
+        reader.moderation.refuse_if_not_understood()
         progress(stage, done, done)
+
+    def _note_last_cell(
+        self,
+        table: Table,
+        reader: RowReader,
+        cells: Sequence[object] | SkippedRowError,
+        change: Review | Retraction | None,
+        cause: Cause | None,
+    ) -> None:
+        if isinstance(cells, SkippedRowError):
+            return
+        if found := reader.cell(cells, len(table.header) - 1):
+            pair = next(iter(_pairs(reader, [cells], change)), None)
+            self._last_cells.append(last_cell(table, *found, pair, change, cause))
 
     def _settle_scale(self) -> None:
         options = self._options
@@ -205,11 +223,21 @@ class CheckedReviews:
         if 2 * file.faulty > file.reviews + skipped:
             commonest = max(file.skipped, key=lambda cause: file.skipped[cause].count)
             advice = _ADVICE.get(commonest, "If a column is wrong, add --column FIELD=NAME.")
+            if commonest is Cause.OFF_SCALE and self._options.known_scale:
+                advice = f"Convert its ratings to the store's scale, {self._options.known_scale}."
+            elif commonest is Cause.OFF_SCALE:
+                advice = "Give the scale that its ratings are on, as in --scale 1-10."
             problem = f"is mostly unusable: {file.faulty:,} of {file.reviews + skipped:,} rows."
             raise UnusableFileError(file.name, "\n".join([f"{problem} {advice}", *file.details()]))
         if self._options.strict and skipped:
             problem = f"--strict refuses it, since {counted(skipped, 'row')} would be skipped."
             raise UnusableFileError(file.name, "\n".join([problem, *file.details()]))
+
+
+def _pairs(
+    reader: RowReader, readings: Sequence[Sequence[object]], change: Review | Retraction | None
+) -> set[tuple[str, str]]:
+    return {(change.user, change.item)} if change else reader.pairs(readings)
 
 
 def check(

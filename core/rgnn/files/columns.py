@@ -1,11 +1,12 @@
 """Which column holds which field."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from rgnn.files import names
+from rgnn.files.moderation import is_a_place
 from rgnn.files.names import plain
 from rgnn.files.refusals import NotReviewsError, UnusableFileError, quoted
 from rgnn.files.table import Table, is_blank
@@ -45,12 +46,30 @@ class Columns:
         return {field: [header[p].strip() for p in found] for field, found in used.items() if found}
 
 
+def fields_named(columns: Iterable[str], chosen: Mapping[str, str]) -> set[str]:
+    field_of = _FIELD_OF | {plain(column): field for field, column in chosen.items() if column}
+    spelled = (plain(column) for column in columns if len(column) < 200)
+    return {field_of[name] for name in spelled if name in field_of}
+
+
 def header_fit(cells: Sequence[object], chosen: Mapping[str, str]) -> tuple[int, int]:
     """How much a row looks like a header: the fields that it names, then its filled cells."""
-    field_of = _FIELD_OF | {plain(column): field for field, column in chosen.items() if column}
     filled = [str(cell) for cell in cells if not is_blank(cell)]
-    fields = {field_of.get(plain(cell)) for cell in filled if len(cell) < 200} - {None}
+    fields = fields_named(filled, chosen)
+    if fields.issuperset(_REQUIRED):
+        # The first such row wins, or the reviews above a fuller header would be lost.
+        return len(names.NAMES) + 1, 0
     return (len(fields), 0) if len(fields) > 1 else (0, len(filled))
+
+
+def refuse_another_header(
+    table: Table, line: int, positions: Sequence[int], cells: Sequence[object]
+) -> None:
+    """Under the header of a second export in the same file, the columns would be misread."""
+    found = [plain(str(cell)[:200]) for cell in cells]
+    if len(fields_named(found, {})) > 1 and found != [plain(table.header[p]) for p in positions]:
+        problem = f"{table.unit} {line:,} is another header, with other columns"
+        raise UnusableFileError(table.name, f"{problem}; import each export as a file of its own")
 
 
 def map_columns(table: Table, chosen: Mapping[str, str], fields: Sequence[str]) -> Columns:
@@ -79,11 +98,13 @@ def map_columns(table: Table, chosen: Mapping[str, str], fields: Sequence[str]) 
     }
     positions = {field: position for field, position in found.items() if position is not None}
     status = [named["status"]] if "status" in named else []
+    if "status" not in chosen and "rating" in fields:
+        status = [position for position in among(_MODERATION) if not is_a_place(table, position)]
     return Columns(
         fields=positions,
         email=emails[0] if emails and found["user"] not in emails else None,
         display_name=next(iter(display_names), None),
-        moderation=status if "status" in chosen else among(_MODERATION),
+        moderation=status,
         replies=among(names.PARENT_COLUMNS | names.TYPE_COLUMNS),
         own_layout=all(side in positions and header[positions[side]] == side for side in SIDES),
     )

@@ -92,28 +92,44 @@ DISPLAY_NAMES = _words(
     "review_username reviews_username review_profile_name consumer_name consumer_display_name"
 )
 
-# Moderation: a status column holds a word, the two kinds of flag hold yes or no.
+# Moderation: a status column holds a word, the two kinds of flag hold yes, no or a date.
 STATUS_COLUMNS = _words(
-    "status state review_status review_state moderation_status curated publish_status "
-    "approval_status statut estado"
+    "status state review_status review_state moderation_status moderation_state moderation curated "
+    "publish_status published_status publication_status approval_status status_id status_code "
+    "visibility statut estado"
 )
-PLACE_COLUMNS = _words("state estado")  # may hold an address, where NO is Norway
+PLACE_COLUMNS = _words("state estado")  # may hold part of an address
+ADDRESS_COLUMNS = _words("city town zip zip_code postcode postal_code ciudad cidade cep")
 SHOWN_FLAGS = _words(
     "published is_published publish approved is_approved comment_approved visible is_visible "
-    "is_public validate"
+    "public is_public active is_active enabled is_enabled validate"
 )
-HIDDEN_FLAGS = _words("hidden is_hidden deleted is_deleted archived unpublished")
+HIDDEN_FLAGS = _words(
+    "hidden is_hidden hidden_at deleted is_deleted deleted_at archived is_archived archived_at "
+    "unpublished rejected is_rejected removed is_removed flagged is_flagged private is_private"
+)
 SPAM_FLAGS = _words("spam is_spam")
+SHOWN = _words(
+    "ok published publish auto_published approved approve auto_approved accepted active enabled "
+    "live online public visible shown show displayed featured veröffentlicht freigegeben genehmigt "
+    "aktiv publié publiée approuvé approuvée validé actif publicado publicada aprobado aprobada "
+    "aprovado aprovada activo"
+)
+UNDECIDED = _words("not_yet")
+"""Judge.me shows these or not by a setting of the shop's, which its export does not hold."""
 SPAM = _words("spam fraud fake abuse")
 UNPUBLISHED = _words(
     "unpublished not_published unapproved not_approved disapproved pending pending_approval "
     "hold on_hold hidden rejected declined trash trashed post_trashed deleted removed archived "
     "draft submitted awaiting_moderation in_moderation awaiting_approval pending_review "
     "pending_moderation under_review needs_review denied refused blocked disabled inactive private "
+    "under_moderation moderation flagged invisible "
     "abgelehnt ausstehend inaktiv refuse rejete en_attente pendiente rechazado rechazada oculto"
 )
-YES = _words("true yes y t 1 1.0 wahr vrai verdadero")
-NO = _words("false no n f 0 0.0 falsch faux falso")
+MAGENTO_UNPUBLISHED = _words("2 3")  # in its `status_id`: pending, and not approved
+YES = _words("true yes y t 1 wahr ja vrai oui verdadero sí") | {"✓", "✔"}
+NO = _words("false no n f 0 falsch nein faux non falso")
+NO_VALUE = frozenset({"null", "none", "nan", "\\n", "-", "0000-00-00", "0000-00-00 00:00:00"})
 
 PARENT_COLUMNS = _words("comment_parent parent_review_id in_reply_to reply_to_id is_reply")
 TYPE_COLUMNS = _words("type comment_type review_type")

@@ -1,7 +1,7 @@
 """What a user can say about a file when it does not speak for itself."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -25,8 +25,12 @@ class ReadOptions:
     dates: DateOrder | None = None
     encoding: str | None = None
     strict: bool = False
+    published: Sequence[str] = ()
+    """Status values that mean published, beside the known ones."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.published, str):
+            raise InvalidInputError("published", f"must be a list, as in [{self.published!r}]")
         for name, column in self.columns.items():
             if name not in FIELDS:
                 known = ", ".join(FIELDS)

@@ -4,11 +4,31 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from rgnn.files.refusals import quoted
 from rgnn.files.table import Cause
 from rgnn.phrasing import counted
 
 _LISTED_LINES = 10
-BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
+_LISTED_VALUES = 10
+_COUNTED_VALUES = 100
+_BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.UNKNOWN_STATUS, Cause.REPLY, Cause.NESTED)
+
+
+class ValueCounts:
+    """How many rows hold each value, by column. Past a hundred values, the rest count as one."""
+
+    def __init__(self) -> None:
+        self.columns: dict[str, Counter[str]] = {}
+
+    def add(self, column: str, value: str) -> None:
+        counts = self.columns.setdefault(column, Counter())
+        counts[value if value in counts or len(counts) < _COUNTED_VALUES else "…"] += 1
+
+    def describe(self, column: str) -> str:
+        counts = self.columns[column]
+        listed = [f"{quoted(value)} in {n:,}" for value, n in counts.most_common(_LISTED_VALUES)]
+        more = ", …" if len(counts) > _LISTED_VALUES else ""
+        return f"{quoted(column)} is {', '.join(listed)}{more}"
 
 
 @dataclass(slots=True)
@@ -32,6 +52,8 @@ class FileReport:
     ratings: Counter[float] = field(default_factory=Counter, repr=False)
     tops: set[float] = field(default_factory=set, repr=False)
     """Stated by ratings such as "4/10"."""
+    statuses: dict[Cause, ValueCounts] = field(default_factory=dict, repr=False)
+    """The values that kept rows from being published."""
 
     def skip(self, line: int, cause: Cause, detail: str = "") -> None:
         skipped = self.skipped.setdefault(cause, Skipped(example=detail))
@@ -42,7 +64,7 @@ class FileReport:
     @property
     def faulty(self) -> int:
         """Rows that should have been reviews; spam and replies are a normal part of an export."""
-        return sum(s.count for cause, s in self.skipped.items() if cause not in BY_DESIGN)
+        return sum(s.count for cause, s in self.skipped.items() if cause not in _BY_DESIGN)
 
     def describe(self) -> list[str]:
         guests = f", {self.guests:,} by guests" if self.guests else ""
@@ -60,6 +82,10 @@ class FileReport:
             unit = self.unit if skipped.count == 1 else f"{self.unit}s"
             example = f" ({skipped.example})" if skipped.example else ""
             lines.append(f"  skipped {skipped.count:,}, {cause}: {unit} {where}{more}{example}")
+            if values := self.statuses.get(cause):
+                lines += [f"    {values.describe(column)}" for column in values.columns]
+            if cause is Cause.UNKNOWN_STATUS:
+                lines.append("    they stay hidden; --published VALUE publishes those with a value")
         return [printable(line) for line in lines]
 
     def as_dict(self) -> dict[str, Any]:
@@ -71,6 +97,7 @@ class FileReport:
             "guests": self.guests,
             "skipped": [
                 {"cause": str(cause), "count": s.count, "lines": s.lines, "example": s.example}
+                | ({"values": self.statuses[cause].columns} if cause in self.statuses else {})
                 for cause, s in self.skipped.items()
             ],
         }

@@ -11,9 +11,10 @@ from typing import Any
 
 from rgnn.errors import InvalidInputError
 from rgnn.files import names
-from rgnn.files.cells import stated_top, to_id, to_rating, to_text
+from rgnn.files.cells import is_rounded, stated_top, to_id, to_rating, to_text
 from rgnn.files.columns import Columns
 from rgnn.files.dates import DateReader
+from rgnn.files.moderation import Moderation, status_word
 from rgnn.files.names import plain
 from rgnn.files.options import ReadOptions
 from rgnn.files.retraction import Retraction
@@ -24,8 +25,6 @@ GUEST_PREFIX = "guest-"
 ANY_GUEST = f"{GUEST_PREFIX}*"
 
 _Cells = dict[str, Any]
-_NEGATIVE_FLAGS = names.HIDDEN_FLAGS | names.SPAM_FLAGS
-_POSITIVE_FLAGS = names.SHOWN_FLAGS | (names.STATUS_COLUMNS - names.PLACE_COLUMNS)
 
 
 class RowReader:
@@ -40,12 +39,11 @@ class RowReader:
         header = [plain(column) for column in table.header]
         extras = {"email": columns.email, "name": columns.display_name}
         used = columns.fields | {key: p for key, p in extras.items() if p is not None}
-        marks = columns.moderation + columns.replies
-        self.positions = [*used.values(), *marks]
+        self.positions = [*used.values(), *columns.moderation, *columns.replies]
         self._keys = list(used)
-        self._marks = [header[position] for position in marks]
-        if options.columns.get("status") and self._marks[0] not in _NEGATIVE_FLAGS:
-            self._marks[0] = "published"  # any named column may hold a status word, or yes or no
+        self._statuses = slice(len(used), len(used) + len(columns.moderation))
+        self._reply_columns = [header[position] for position in columns.replies]
+        self.moderation = Moderation(table, columns.moderation, options.published)
 
         dated = [used[field] for field in ("time", "updated") if field in used]
         self._dates = DateReader(table, dated, options.dates)
@@ -60,27 +58,56 @@ class RowReader:
         self.tops: set[float] = set()
         """The tops of the scale that ratings such as "4/10" state; two are enough to refuse."""
 
-    def read(self, row: Sequence[object]) -> Review | Retraction:
+    def read(self, row: Sequence[object]) -> tuple[Review | Retraction, Cause | None]:
+        """The row's review or, with the cause for hiding it, its retraction."""
         cells: _Cells = dict(zip(self._keys, row, strict=False))
-        marks = zip(self._marks, row[len(self._keys) :], strict=True)
-        marked = {_mark(column, str(cell)[:50]) for column, cell in marks if not is_blank(cell)}
-        if Cause.REPLY in marked:
-            raise SkippedRowError(Cause.REPLY)
-        if not any(marked):
-            return self._review(cells, self._rating(cells))
-        cause = Cause.SPAM if Cause.SPAM in marked else Cause.UNPUBLISHED
+        for column, cell in zip(self._reply_columns, row[self._statuses.stop :], strict=True):
+            if not is_blank(cell) and _marks_a_reply(column, str(cell)[:50]):
+                raise SkippedRowError(Cause.REPLY)
+        cause = self.moderation.cause(row[self._statuses])
+        if not cause:
+            return self._review(cells, self._rating(cells)), None
+        try:
+            r = self._identified(cells)
+        except SkippedRowError:
+            raise SkippedRowError(cause) from None
+        return Retraction(
+            r.user, r.item, cause is Cause.SPAM, r.text, r.time, r.updated, r.id
+        ), cause
+
+    def has_a_word_for_a_rating(self, row: Sequence[object]) -> bool:
+        try:
+            to_rating(row[self._keys.index("rating")])
+        except SkippedRowError as skipped:
+            return skipped.cause is Cause.BAD_RATING
+        return False
+
+    def cell(self, row: Sequence[object], position: int) -> tuple[str, str] | None:
+        """The field that is read from this position of the header, and its text in the row."""
+        fields = [*self._keys, *["status"] * (self._statuses.stop - self._statuses.start)]
+        for field, at, cell in zip(fields, self.positions, row, strict=False):
+            if at == position and field == "email":
+                with suppress(SkippedRowError):
+                    if not self._user({"user": row[self._keys.index("user")]}):
+                        return "user", str(cell)
+                return None
+            if at == position and field != "name":
+                return field, str(cell)
+        return None
+
+    def _identified(self, cells: _Cells) -> Review:
+        """As much of a hidden row as can be read: a fault in it must not keep its review shown."""
         rating = 0.0
         with suppress(SkippedRowError):
             rating = self._rating(cells)
-        try:
-            self._dates.read(cells.get("time"))
-        except SkippedRowError:
-            cells["time"] = None  # its id or its text can still identify the review
-        try:
-            r = self._review(cells, rating)
-        except SkippedRowError:
-            raise SkippedRowError(cause) from None
-        return Retraction(r.user, r.item, cause is Cause.SPAM, r.text, r.time, r.updated, r.id)
+        for key in ("time", "updated"):
+            try:
+                self._dates.read(cells.get(key))
+            except SkippedRowError:
+                cells[key] = None
+        with suppress(SkippedRowError):
+            return self._review(cells, rating)
+        return self._review(cells | {"title": "", "text": "", "lang": None}, rating)
 
     def pairs(self, readings: Sequence[Sequence[object]]) -> set[tuple[str, str]]:
         """Whose review a faulty row may be. A guest's id needs a sound row, so it is ANY_GUEST."""
@@ -151,7 +178,11 @@ class RowReader:
         """
         key = json.dumps([item, microseconds(time), review_id or said])
         digest = sha256(key.encode()).hexdigest()[:20]
-        twin = 1 if review_id and self._unique_ids else self._occurrence(digest)
+        twin = (
+            1
+            if review_id and self._unique_ids and _tells_apart(review_id)
+            else self._occurrence(digest)
+        )
         return GUEST_PREFIX + (digest if twin == 1 else f"{digest}-{twin}")
 
     def _optional(self, cell: object) -> str | None:
@@ -160,21 +191,19 @@ class RowReader:
         return to_text(cell) or None
 
 
+def _tells_apart(review_id: str) -> bool:
+    """A placeholder, or an id that a spreadsheet has rounded, is shared by many reviews."""
+    return review_id.lower() not in names.NO_ID | names.NO_ROW and not is_rounded(review_id)
+
+
 def _is_nobody(user: str) -> bool:
     mailbox, at, _ = user.partition("@")
     return plain(mailbox) in names.NO_MAILBOX if at else user.lower() in names.NO_USER
 
 
 @lru_cache(maxsize=1024)
-def _mark(column: str, cell: str) -> Cause | None:
-    """What one cell of a moderation or reply column says against its row."""
-    value = plain(cell)
+def _marks_a_reply(column: str, cell: str) -> bool:
+    word = status_word(cell)
     if column in names.PARENT_COLUMNS:
-        return Cause.REPLY if value and value not in names.NO | {"null"} else None
-    if column in names.TYPE_COLUMNS:
-        return Cause.REPLY if value in names.NOT_REVIEWS else None
-    if value in names.SPAM or (column in names.SPAM_FLAGS and value in names.YES):
-        return Cause.SPAM
-    hidden = column in names.HIDDEN_FLAGS and value in names.YES
-    not_shown = column in _POSITIVE_FLAGS and value in names.NO
-    return Cause.UNPUBLISHED if hidden or not_shown or value in names.UNPUBLISHED else None
+        return bool(word) and word not in names.NO
+    return word in names.NOT_REVIEWS

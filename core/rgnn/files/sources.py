@@ -127,6 +127,6 @@ def _open(name: str, path: Path, options: ReadOptions) -> Iterator[Table]:
     elif head.startswith(_XLS_MAGIC):
         yield from xls_sheets(name, path, options.columns)
     elif is_json(head):
-        yield JsonTable(name, path, options.encoding)
+        yield JsonTable(name, path, options)
     else:
         yield DelimitedTable(name, path, options)

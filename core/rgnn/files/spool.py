@@ -20,6 +20,7 @@ _SCHEMA = """
     CREATE TABLE guests (file, key, seen, PRIMARY KEY (file, key)) WITHOUT ROWID;
     CREATE TABLE faulty (user, item, PRIMARY KEY (user, item)) WITHOUT ROWID;
 """
+_PAIR_INDEX = "CREATE INDEX IF NOT EXISTS pairs ON rows (user, item, spam)"
 
 
 class Spool:
@@ -48,7 +49,7 @@ class Spool:
         self._db.executemany("INSERT OR IGNORE INTO faulty VALUES (?, ?)", pairs)
 
     def listed(self, pairs: Sequence[tuple[str, str]]) -> list[Listing | None]:
-        self._db.execute("CREATE INDEX IF NOT EXISTS pairs ON rows (user, item, spam)")
+        self._db.execute(_PAIR_INDEX)
         query = """
             SELECT CASE
                 WHEN EXISTS (SELECT 1 FROM rows WHERE user = ?1 AND item = ?2 AND spam IS NULL)
@@ -92,7 +93,14 @@ class Spool:
         return int(self._db.execute(query).fetchone()[0])
 
     def changes(self) -> Iterator[Review | Retraction]:
-        for row in self._db.execute("SELECT * FROM rows ORDER BY rowid"):
+        return self._select("ORDER BY rowid")
+
+    def changes_of(self, pair: tuple[str, str]) -> Iterator[Review | Retraction]:
+        self._db.execute(_PAIR_INDEX)
+        return self._select("WHERE user = ? AND item = ?", pair)
+
+    def _select(self, clause: str, values: Sequence[str] = ()) -> Iterator[Review | Retraction]:
+        for row in self._db.execute(f"SELECT * FROM rows {clause}", values):
             _, _, spam, rating, user, item, time, updated, lang, review_id, title, text = row
             dates = _moment(time), _moment(updated)
             if spam is None:

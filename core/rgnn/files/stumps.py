@@ -1,10 +1,30 @@
 """Telling a last cell that was cut short from one that only lacks a line break after it."""
 
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from itertools import islice
 
+from rgnn.files import names
+from rgnn.files.moderation import status_word
 from rgnn.files.refusals import UnusableFileError, quoted, unclosed
 from rgnn.files.retraction import Retraction
-from rgnn.review import Review
+from rgnn.files.rows import GUEST_PREFIX
+from rgnn.files.table import Cause, SkippedRowError, Table
+from rgnn.review import Review, Side
+
+Stored = Callable[[Sequence[tuple[str, str]]], Sequence[Review | None]]
+"""The stored review of each (user, item)."""
+Counterparts = Callable[[Side, str], Iterable[str]]
+"""The items that a user has reviewed, or the users who have reviewed an item."""
+
+# In a whole file of n rows, the odd one out comes last about once in n times.
+_TELLING_ROWS = 20
+_TELLING_DATES = 3  # programs write every date alike
+_DATES = ("time", "updated")
+_LARGEST_OFFSET = timedelta(hours=14)  # by which a date moves when it loses its time zone
+_BATCH = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,19 +35,105 @@ class LastCell:
     line: int
     field: str
     text: str
-    change: Review | Retraction
+    in_quotes: bool
+    """Then it is whole, unless its closing quote is the first half of a doubled one."""
+    is_odd: bool
+    """No other row has a cell like it in this column."""
+    pair: tuple[str, str] | None
+    change: Review | Retraction | None
 
     def is_stump_of(self, whole: Review) -> bool:
-        if self.field in ("text", "title", "lang", "id"):
-            return _extends(getattr(whole, self.field) or "", self.text)
+        """Whether this could be the start of what that review has in the same field."""
+        if self.field == "status":
+            return False
+        value, text = getattr(whole, self.field), self.text.strip()
+        if self.field in ("title", "text"):
+            return _extends(value, f'{self.text}"' if self.in_quotes else self.text, self.in_quotes)
+        if self.in_quotes or value is None:
+            return False
         if self.field == "rating":
-            return _extends(f"{whole.rating:g}", self.text.strip().replace(",", "."))
-        return False
+            if not isinstance(self.change, Review):
+                return not self.change and self.is_odd
+            in_digits = _extends(f"{value:g}", text.replace(",", "."))
+            return in_digits or (text[0] in "★⭐" and self.is_odd and self.change.rating < value)
+        if self.field in _DATES:
+            date = getattr(self.change, self.field, None)
+            moved = not date or (date != value and date < value + _LARGEST_OFFSET)
+            return not text or (self.is_odd and moved)
+        return _extends(value, text)
 
-    def refusal(self) -> UnusableFileError:
-        evidence = f"ends in {quoted(self.text)}, the start of the stored review's {self.field}"
-        return unclosed(self.file, self.line, evidence)
+    def namesakes(self, stored: Stored, counterparts: Counterparts) -> Iterator[Review]:
+        """The stored reviews that this row is a copy of, if the cut has changed its pair."""
+        if not self.change or self.field == "status":
+            return
+        user, item = self.change.user, self.change.item
+        start = self.text.strip()
+        pairs: Iterator[tuple[str, str]] = iter(())
+        if self.field == "item":
+            pairs = ((user, i) for i in counterparts("user", user) if i.startswith(start))
+        elif self.field == "user" or user.startswith(GUEST_PREFIX):
+            start = start if self.field == "user" else GUEST_PREFIX
+            pairs = ((u, item) for u in counterparts("item", item) if u.startswith(start))
+        same = {"rating", "title", "text", "time", "id"} - {self.field}
+        while batch := list(islice(pairs, _BATCH)):
+            for review in filter(None, stored(batch)):
+                values = ((getattr(review, field), field) for field in same)
+                if all(getattr(self.change, field, value) == value for value, field in values):
+                    yield review
+
+    def refusal(self, whose: str) -> UnusableFileError:
+        ending = quoted(self.text if len(self.text) <= 30 else f"…{self.text[-30:]}")
+        evidence = f"ends in {ending}" if self.text else "ends in an empty cell"
+        return unclosed(self.file, self.line, f"{evidence}, short of the {self.field} {whose}")
 
 
-def _extends(whole: str, start: str) -> bool:
-    return whole.startswith(start) and bool(whole[len(start) :].strip())
+def last_cell(
+    table: Table,
+    field: str,
+    text: str,
+    pair: tuple[str, str] | None,
+    change: Review | Retraction | None,
+    cause: Cause | None,
+) -> LastCell:
+    """The table's last cell. Raises UnusableFileError if the cells above show that it is cut."""
+    line = table.unclosed_line or 0
+    own, above, longer, is_odd = _look(field, text), 0, False, not table.ends_in_quotes
+    for number, cells in table.rows([len(table.header) - 1]) if is_odd else ():
+        if number != line and not isinstance(cells, SkippedRowError):
+            other = _look(field, str(cells[0]))
+            if other == own:
+                is_odd = False
+                break
+            above += 1
+            longer = longer or other.startswith(own)
+    last = LastCell(table.name, line, field, text, table.ends_in_quotes, is_odd, pair, change)
+    if field == "status":
+        known = names.SHOWN | names.YES | names.UNPUBLISHED | names.NO | names.SPAM
+        is_doubtful = cause is Cause.UNKNOWN_STATUS or len(own) == 1  # "t" may have been "trash"
+        is_cut = longer or (is_doubtful and any(_extends(word, own) for word in known))
+    elif field in _DATES and own:
+        is_cut = cause is Cause.BAD_DATE or (longer and above >= _TELLING_DATES)
+    else:
+        is_cut = longer and above >= _TELLING_ROWS
+    if is_odd and is_cut:
+        raise last.refusal("in other rows" if longer else "that belongs there")
+    return last
+
+
+def _look(field: str, cell: str) -> str:
+    """What whole cells of a field have in common. A stump's look is the start of such a look."""
+    text = cell.strip()
+    if field in ("title", "text"):
+        return "words" if text else ""
+    if field in _DATES:
+        return re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "9", text[:100]))
+    if field == "status":
+        return status_word(text[:100])
+    if field in ("rating", "lang"):
+        return text
+    _, at, domain = text.partition("@")
+    return f"{at}{domain}" if at else "9" * len(text)
+
+
+def _extends(whole: str, start: str, or_equals: bool = False) -> bool:
+    return whole.startswith(start) and (or_equals or bool(whole[len(start) :].strip()))

@@ -12,6 +12,8 @@ class Cause(StrEnum):
 
     SPAM = "marked as spam"
     UNPUBLISHED = "unpublished"
+    UNKNOWN_STATUS = "unknown status"
+    NESTED = "nested reviews"
     REPLY = "a reply or question"
     NO_ITEM = "no item"
     NO_RATING = "no rating"
@@ -54,6 +56,8 @@ class Table(ABC):
     """Whether people type in this format, so that spaces around an id are accidents."""
     unclosed_line: int | None = None
     """The last row's line if nothing closes it, so that it may have been cut short."""
+    ends_in_quotes = False
+    """Whether that row's last cell is quoted."""
 
     @abstractmethod
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:

@@ -52,6 +52,8 @@ LAYOUTS = {
     "with-the-product": "user_id=user,product_id=item,title,rating=rating,headline=title",
     "german": "Kundennummer=user,Artikelnummer=item,Sterne=rating,Kommentar=text,Datum=time",
 }
+STATUSES = {"published": "true", "isApproved": "true", "validate": "1", "deleted": "0"}
+STATUSES |= {"status": "approved", "Review Status": "Published", "ModerationStatus": "APPROVED"}
 
 
 @pytest.mark.parametrize("spell", [str, str.upper], ids=["as-is", "upper"])
@@ -60,7 +62,7 @@ def test_known_layouts_need_no_options(layout, spell):
     columns = [column.partition("=") for column in layout.split(",")]
     values = {"rating": "4", "time": "2024-03-13", "updated": "2024-03-14"}
     header = ",".join(spell(name) for name, _, _ in columns)
-    row = ",".join(values.get(field, "x") for _, _, field in columns)
+    row = ",".join(values.get(field) or STATUSES.get(name, "x") for name, _, field in columns)
     with opened(f"{header}\n{row}\n") as checked:
         assert checked.count == 1
         mapping = checked.files[0].columns

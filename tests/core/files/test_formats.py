@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import tracemalloc
 import zipfile
 from datetime import UTC, date, datetime
@@ -145,6 +146,32 @@ TRUNCATED = {
 @pytest.mark.parametrize("content", TRUNCATED.values(), ids=TRUNCATED)
 def test_a_truncated_file_is_refused(content):
     assert "is truncated or damaged" in refusal(content)
+
+
+def test_a_tar_archive_cut_between_its_files_is_refused():
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w") as archive:
+        for name in ("a.json", "b.json"):
+            entry = tarfile.TarInfo(name)
+            entry.size = len(RECORD)
+            archive.addfile(entry, io.BytesIO(RECORD.encode()))
+    assert read(file.getvalue()) == [GOOD, GOOD]
+    assert "is truncated or damaged" in refusal(file.getvalue()[:1024])
+    assert "is truncated or damaged" in refusal(file.getvalue()[:1100])
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "item,user,rating,text\ni,v,5,Good\n",
+        "user,item,rating,title,text\nv,i,5,Fine,Good\n",
+        "user,item,text,rating\nv,i,Good,5\n",
+    ],
+)
+def test_joined_exports_with_other_columns_are_refused(second):
+    first = HEADER + "u,i,5,Good\n" * 3
+    assert "line 5 is another header" in refusal(first + second)
+    assert read(first + first) == [GOOD] * 6
 
 
 def test_what_is_no_file_of_reviews_is_named(tmp_path):

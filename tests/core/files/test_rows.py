@@ -33,6 +33,12 @@ def test_a_guests_review_with_an_id_can_be_edited():
     assert before == after
 
 
+@pytest.mark.parametrize("review_id", ["NULL", "0", "8.48313E+12"])
+def test_a_review_id_that_many_share_does_not_merge_guests(review_id):
+    rows = f"{review_id},,i,5\n{review_id},,i,1\n"
+    assert len(set(users(f"review_id,email,sku,rating\n{rows}"))) == 2
+
+
 def test_a_databases_null_does_not_merge_guests_into_one_user():
     assert len(set(users("customer_id,sku,rating\nNULL,i,5\nNULL,i,1\n\\N,i,2\n\\N,i,3\n"))) == 4
     assert users("user,item,rating\nNULL,i,5\n") == ["NULL"]
@@ -54,7 +60,6 @@ def test_wordpress_user_zero_is_no_account_but_elsewhere_a_user():
     ("column", "value", "cause"),
     [
         ("curated", "spam", "marked as spam"),
-        ("curated", "not-yet", None),
         ("state", "Unpublished", "unpublished"),
         ("state", "NO", None),
         ("status", "0", "unpublished"),

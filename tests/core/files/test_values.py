@@ -189,3 +189,9 @@ def test_ratings_that_state_their_scale_are_believed():
 
 def test_a_young_shops_zeros_are_rows_without_a_rating():
     assert skips(rated(5, 4, 5, 0, 4, 5, 0)) == {"rating outside the scale": [5, 8]}
+
+
+def test_no_advice_would_change_the_stores_scale():
+    message = refusal("user,item,rating\nu,i,0\nu,j,0\nu,k,5\n", known_scale=Scale(1, 5))
+    assert "Convert its ratings to the store's scale, 1-5" in message
+    assert "--scale" not in message

@@ -1,5 +1,6 @@
 """CSV and TSV."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+_OUT_OF_BYTES = ("unexpected end of data", "truncated data", "incomplete multibyte sequence")
 _HEAD_LENGTH = 128 * 1024
 
 
@@ -42,6 +44,7 @@ class DelimitedTable(Table):
     def __init__(self, name: str, path: Path, options: ReadOptions) -> None:
         self.name = name
         self._path = path
+        self._open_quote_line: int | None = None
         self._encoding = options.encoding or _detect_encoding(name, path)
         with path.open(encoding=self._encoding, errors="replace", newline="") as file:
             head = file.read(_HEAD_LENGTH)
@@ -66,14 +69,19 @@ class DelimitedTable(Table):
 
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         width = len(self.header)
+
+        def malformed(detail: str, cells: list[object]) -> SkippedRowError:
+            # The cells before a stray separator count from the left, and the rest from the right.
+            cells += [""] * (width - len(cells))
+            readings = [[side[p] for p in positions] for side in (cells, cells[-width:])]
+            return SkippedRowError(Cause.MALFORMED, detail, readings)
+
         for line, cells in self._records(self._survey[0]):
             if isinstance(cells, SkippedRowError):
-                yield line, cells
+                yield line, malformed(cells.detail, list(cells.readings[0]))
             elif len(cells) > width and "".join(cells[width:]).strip():
                 detail = f"{len(cells)} cells under {width} columns; quote text with separators"
-                # The cells before the stray separator count from the left, the rest from the right.
-                readings = [[side[p] for p in positions] for side in (cells, cells[-width:])]
-                yield line, SkippedRowError(Cause.MALFORMED, detail, readings)
+                yield line, malformed(detail, list(cells))
             else:
                 cells += [""] * (width - len(cells))
                 yield line, [cells[position] for position in positions]
@@ -91,26 +99,29 @@ class DelimitedTable(Table):
             rivals.append(replace(standard, quote=None))
         refusal = None
         try:
-            whole, broken = self._count(standard)
+            whole, broken, _ = self._count(standard)
         except UnusableFileError as error:
             refusal, whole, broken = error, 0, 1
+        open_quote_line, self.unclosed_line = self._open_quote_line, None
         if broken or self._separator in "\t|":
             for rival in rivals:
                 with suppress(UnusableFileError):
-                    rival_whole, rival_broken = self._count(rival)
-                    cut_in_quotes = refusal and self.unclosed_line
+                    rival_whole, rival_broken, last_line = self._count(rival)
+                    cut_in_quotes = last_line == open_quote_line
                     if rival_whole > whole and not rival_broken and not cut_in_quotes:
                         return rival, rival_whole
         if refusal:
             raise refusal
+        self.unclosed_line = None  # a rival may have cut the rows elsewhere
         return standard, whole + broken
 
-    def _count(self, quoting: _Quoting) -> tuple[int, int]:
-        whole = total = 0
-        for _, cells in self._records(quoting):
-            total += 1
+    def _count(self, quoting: _Quoting) -> tuple[int, int, int]:
+        """The rows that fit the header, those that do not, and the last one's line."""
+        whole = total = last_line = 0
+        for line, cells in self._records(quoting):
+            total, last_line = total + 1, line
             whole += isinstance(cells, list) and len(cells) == len(self.header)
-        return whole, total - whole
+        return whole, total - whole, last_line
 
     def _records(self, quoting: _Quoting) -> Iterator[tuple[int, list[str] | SkippedRowError]]:
         start, length, last = 1, 0, ""
@@ -141,27 +152,39 @@ class DelimitedTable(Table):
                 cells = next(reader)
             except StopIteration:
                 return
-            except UnicodeError:
-                raise undecodable(self.name, self._encoding, start) from None
+            except UnicodeError as error:
+                raise undecodable(self.name, self._encoding, start, error) from None
             except csv.Error:
                 if not last:
+                    self._open_quote_line = start
                     raise truncated(self.name, f"a quote at line {start:,} never closes") from None
                 if self._header_end + reader.line_num > start:
                     # Skipping this row would silently take the rows that it swallowed with it.
                     problem = f"the quotes in the row at line {start:,} do not pair up; fix them"
                     raise UnusableFileError(self.name, problem) from None
-                yield start, SkippedRowError(Cause.MALFORMED, "text follows a closing quote")
+                if last[-1] not in "\r\n":
+                    raise unclosed(self.name, start, "ends with unpaired quotes") from None
+                readings = [next(csv.reader([last], reader.dialect, strict=False))]
+                yield (
+                    start,
+                    SkippedRowError(Cause.MALFORMED, "text follows a closing quote", readings),
+                )
                 continue
             if not any(map(str.strip, cells)):
                 continue
-            if last[-1] not in "\r\n":
+            if last[-1] not in "\r\n" and len(cells) < len(self.header):
+                raise unclosed(self.name, start, "stops in the middle of a row")
+            if last[-1] not in "\r\n" and len(cells) == len(self.header):
                 self.unclosed_line = start
-                if len(cells) < len(self.header):
-                    raise unclosed(self.name, start, "stops in the middle of a row")
+                # A cell may end in a quote of its own, which is doubled if the cell is quoted.
+                closing = '"""' if cells[-1].endswith('"') else '"'
+                self.ends_in_quotes = bool(quoting.quote) and last.endswith(closing)
             yield start, cells
 
 
-def undecodable(name: str, encoding: str, line: int) -> UnusableFileError:
+def undecodable(name: str, encoding: str, line: int, error: UnicodeError) -> UnusableFileError:
+    if getattr(error, "reason", None) in _OUT_OF_BYTES:
+        return unclosed(name, line, f"stops in the middle of a character of {encoding}")
     problem = f"is not valid {encoding} at or after line {line:,}"
     return UnusableFileError(name, f"{problem}; save it as UTF-8, or add --encoding NAME")
 
@@ -180,6 +203,11 @@ def _detect_encoding(name: str, path: Path) -> str:
         # The first accent may come late, and plain ASCII says nothing.
         telling = chain(islice(blocks, 1), (block for block in blocks if not block.isascii()))
         sample = b"".join(islice(telling, 48))
+    try:
+        sample.decode()
+    except UnicodeDecodeError as error:
+        if error.reason in _OUT_OF_BYTES:  # half a character would pass for another encoding's
+            return "UTF-8-SIG" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     if not encoding.lower().startswith("utf") and _is_mostly_utf8(sample):
         # One stray byte would otherwise garble every accent in the file.

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from rgnn.files.formats.delimited import undecodable
+from rgnn.files.formats.wrappers import MAX_NESTING, WRAPPER_KEYS, Wrappers, flatten
+from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import (
     MAX_COLUMNS,
     MAX_ROW_LENGTH,
@@ -18,12 +20,9 @@ from rgnn.files.refusals import (
 )
 from rgnn.files.table import Cause, Row, SkippedRowError, Table
 
-_WRAPPERS = ("reviews", "productreviews", "data", "results", "records", "rows", "response")
-_WRAPPED = re.compile(rf'"({"|".join(_WRAPPERS)})"\s*:\s*\[\s*\{{', re.IGNORECASE)
 _START = re.compile(r'\s*(?:(?:```|//|#).*\n)*(\{\s*["}]|\[\s*[{\]])')
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
-_MAX_NESTING = 3
 
 
 def is_json(head: bytes) -> bool:
@@ -33,15 +32,19 @@ def is_json(head: bytes) -> bool:
 class JsonTable(Table):
     """Its columns are all the keys in the file; nested ones are called as in `reviewer.email`."""
 
-    def __init__(self, name: str, path: Path, encoding: str | None) -> None:
+    def __init__(self, name: str, path: Path, options: ReadOptions) -> None:
+        self._wrappers = Wrappers(options.columns)
         self.name = name
         self._path = path
         with path.open("rb") as file:
-            self._encoding = encoding or json.detect_encoding(file.read(4))
+            self._encoding = options.encoding or json.detect_encoding(file.read(4))
         with path.open(encoding=self._encoding, errors="replace") as text:
             first, _, rest = text.read(MAX_ROW_LENGTH).strip().partition("\n")
         first = first.rstrip()
-        self._by_line = first[:1] + first[-1:] == "{}" and not _WRAPPED.search(first)
+        value = _decoded(first)
+        is_record = isinstance(value, dict) and not self._wrappers.wraps(value)
+        is_broken = value is None and bool(rest) and first[:1] + first[-1:] == "{}"
+        self._by_line = is_record or (is_broken and rest.startswith("{"))
         self.format = "JSON Lines" if self._by_line else "JSON"
         if not rest and not self._by_line:
             self.unit = "record"  # they would all be at line 1
@@ -68,17 +71,20 @@ class JsonTable(Table):
             yield line if self.unit == "line" else number, cells
 
     def _records(self) -> Iterator[tuple[int, dict[str, object] | SkippedRowError]]:
-        line = 1
+        line = 0
         with self._path.open(encoding=self._encoding) as file:
-            values = self._lines(file) if self._by_line else _Document(self.name, file).values()
+            document = _Document(self.name, file, self._wrappers)
             try:
-                for line, value in values:
-                    if isinstance(value, dict):
-                        yield line, _flatten(value)
-                    else:
-                        yield line, SkippedRowError(Cause.MALFORMED, "not a JSON object")
-            except UnicodeError:
-                raise undecodable(self.name, self._encoding, line) from None
+                for line, value in self._lines(file) if self._by_line else document.values():
+                    for record in self._wrappers.records(value):
+                        if isinstance(record, dict):
+                            yield line, flatten(record)
+                        elif isinstance(record, SkippedRowError):
+                            yield line, record
+                        else:
+                            yield line, SkippedRowError(Cause.MALFORMED, "not a JSON object")
+            except UnicodeError as error:
+                raise undecodable(self.name, self._encoding, line + 1, error) from None
 
     def _lines(self, file: TextIO) -> Iterator[tuple[int, object]]:
         for number, line in enumerate(iter(partial(file.readline, MAX_ROW_LENGTH + 1), ""), 1):
@@ -86,12 +92,10 @@ class JsonTable(Table):
                 raise row_too_long(self.name, number)
             if line.isspace():
                 continue
-            try:
-                value = _DECODER.decode(line.lstrip("\ufeff").rstrip(",\n"))
-            except (ValueError, RecursionError):
-                if not line.rstrip().endswith("}") and _only_space_follows(file):
-                    raise truncated(self.name, f"line {number:,} is not whole JSON") from None
-                value = None
+            value = _decoded(line)
+            closed = value is not None or (line.endswith("\n") and line.rstrip().endswith("}"))
+            if not closed and _only_space_follows(file):
+                raise truncated(self.name, f"line {number:,} is not whole JSON")
             yield number, value
 
 
@@ -102,20 +106,20 @@ def _only_space_follows(file: TextIO) -> bool:
     return not rest.strip()
 
 
-def _flatten(record: dict[str, Any], depth: int = _MAX_NESTING) -> dict[str, Any]:
-    if depth and dict in map(type, record.values()):
-        for key in [key for key, value in record.items() if isinstance(value, dict)]:
-            inner = _flatten(record.pop(key), depth - 1)
-            for name, value in inner.items():
-                record[key if name.startswith("$") else f"{key}.{name}"] = value  # MongoDB's types
-    return record
+def _decoded(line: str) -> object:
+    """The line's value, or None if it is not JSON."""
+    try:
+        return _DECODER.decode(line.lstrip("\ufeff").rstrip(",\n"))
+    except (ValueError, RecursionError):
+        return None
 
 
 class _Document:
     """Walks the arrays of a JSON text, and hands each element to the standard decoder."""
 
-    def __init__(self, name: str, file: TextIO) -> None:
+    def __init__(self, name: str, file: TextIO, wrappers: Wrappers) -> None:
         self._name = name
+        self._wrappers = wrappers
         self._file = file
         self._text = ""
         self._at = 0
@@ -124,33 +128,52 @@ class _Document:
 
     def values(self) -> Iterator[tuple[int, object]]:
         while start := self._peek():
-            yield from self._array() if start == "[" else self._object(depth=0)
+            if start == "[":
+                yield from self._array()
+            elif start == "{" and not self._is_a_record():
+                yield from self._wrapped()
+            else:
+                yield self._line, self._value()
+
+    def _is_a_record(self) -> bool:
+        """Looks ahead. An object too long for a row is a wrapper, or is refused as it is walked."""
+        try:
+            value, _ = _DECODER.raw_decode(self._text, self._at)
+        except (ValueError, RecursionError):
+            return False
+        return not self._wrappers.wraps(value)
 
     def _array(self) -> Iterator[tuple[int, object]]:
         for _ in self._elements("[", "]"):
             yield self._line, self._value()
 
-    def _object(self, depth: int) -> Iterator[tuple[int, object]]:
-        """The elements of the array that it wraps or, if it wraps none, the object itself."""
-        line, wraps = self._line, False
-        fields: dict[str, object] = {}
+    def _wrapped(self) -> Iterator[tuple[int, object]]:
+        line, elements = self._line, 0
+        rest: dict[str, object] = {}
+        for element in self._object(rest, depth=0):
+            elements += 1
+            yield element
+        # With no elements, it is an empty page, or a record that has a trailing comma.
+        for value in self._wrappers.doubts(rest) if elements else [rest]:
+            yield line, value
+
+    def _object(self, rest: dict[str, object], depth: int) -> Iterator[tuple[int, object]]:
+        """The elements of the object's lists. It is copied to `rest`, with those lists empty."""
+        line = self._line
         for _ in self._elements("{", "}"):
             key = str(self._value())
             self._take(":")
-            inner = self._peek() if key.lower() in _WRAPPERS else ""
+            inner = self._peek() if key.lower() in WRAPPER_KEYS else ""
             if inner == "[":
-                wraps = True
+                rest[key] = []
                 yield from self._array()
-            elif inner == "{" and depth < _MAX_NESTING:
-                for element in self._object(depth + 1):
-                    wraps = True
-                    yield element
+            elif inner == "{" and depth < MAX_NESTING:
+                rest[key] = nested = dict[str, object]()
+                yield from self._object(nested, depth + 1)
             else:
-                fields[key] = self._value()
-            if len(fields) > MAX_COLUMNS:
+                rest[key] = self._value()
+            if len(rest) > MAX_COLUMNS:
                 raise row_too_long(self._name, line)
-        if not wraps and not depth:
-            yield line, fields
 
     def _elements(self, opening: str, closing: str) -> Iterator[None]:
         self._take(opening)
