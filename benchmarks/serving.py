@@ -24,7 +24,7 @@ from benchmarks.real_sets import load
 from rgnn.review import SIDES, Review
 from rgnn_service import publishing
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores.records import Removal, Write
+from rgnn_service.stores.changes import Removal, Write
 from rgnn_training.training import train
 from tests.redis_servers import RedisServer, free_port, wait_until
 from tests.service.http.servers import Service
@@ -74,7 +74,7 @@ class Bench:
         wait_until(lambda: not self.recommender.backlog())
         time.sleep(0.3)  # for the requests that wrk left behind
         store, profiles = self.recommender.store, self.recommender.profiles
-        store.reviews.remove([Removal(user, item, None) for user, item in posts])
+        store.reviews.apply([Removal(pair, lambda *_: True) for pair in posts])
         profiles.catch_up(profiles.model())
 
 
@@ -151,7 +151,7 @@ def _add_items(bench: Bench, sizes: dict[str, int]) -> None:
             for age, said in enumerate(texts[:size])
         ]
         for start in range(0, size, 5_000):
-            store.reviews.write(list(map(Write.of, reviews[start : start + 5_000])), None)
+            store.reviews.apply(list(map(Write, reviews[start : start + 5_000])))
     profiles.catch_up(profiles.model())
 
 

@@ -11,7 +11,7 @@ import typer
 
 from rgnn.errors import RgnnError
 from rgnn_cli import output
-from rgnn_cli.commands import answers, demo, evaluate, models, reviews, serve, train
+from rgnn_cli.commands import answers, backups, demo, evaluate, models, reviews, serve, train
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
@@ -26,6 +26,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "models": models.models,
     "publish": models.publish,
     "export": reviews.export,
+    "backup": backups.backup,
+    "restore": backups.restore,
+    "scale": reviews.scale,
 }
 
 app = typer.Typer(

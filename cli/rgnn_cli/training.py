@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from rgnn_cli import bundles, output, progress
 from rgnn_service import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import StoredReviews
+from rgnn_service.stores.records import date_of
 from rgnn_training.settings import Settings
 
 _TRAINED_ON = "trained_on"
@@ -46,7 +46,7 @@ class Training:
         store = recommender.store
         with progress.shown() as report:
             report("Loading reviews", 0, None)
-            read_at = datetime.now(UTC)
+            read_at = date_of(store.now())  # by the clock that dates erasures
             reviews, scale = StoredReviews(store), recommender.scale
             inputs = self._digest(reviews, scale)
             if self.only_if_changed and _has_model_of(recommender, inputs):

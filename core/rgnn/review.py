@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from numbers import Integral
 from typing import Literal
 
 from rgnn.errors import InvalidInputError
+
+Id = str | int
+"""As a caller may give one."""
 
 Side = Literal["user", "item"]
 SIDES: tuple[Side, Side] = ("user", "item")
@@ -30,6 +34,8 @@ def other(side: Side) -> Side:
 
 
 def check_text(field: str, value: str, limit: int) -> None:
+    if not isinstance(value, str):
+        raise InvalidInputError(field, f"must be text, not {type(value).__name__}")
     if len(value) > limit:
         raise InvalidInputError(field, f"has {len(value):,} characters; the limit is {limit:,}")
     if "\0" in value or (not value.isascii() and _SURROGATE.search(value)):
@@ -37,14 +43,43 @@ def check_text(field: str, value: str, limit: int) -> None:
 
 
 def check_id(field: str, value: str) -> None:
+    check_text(field, value, MAX_ID_LENGTH)
     if not value.strip():
         raise InvalidInputError(field, "is empty; give an id")
-    check_text(field, value, MAX_ID_LENGTH)
+
+
+def id_text(field: str, value: object) -> str:
+    """An id is text, and a whole number means its digits."""
+    if isinstance(value, str):
+        return value
+    # Past 2^53 a float has lost digits, and two ids could become one.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return str(value)
+    raise InvalidInputError(field, "must be text or a whole number")
+
+
+def as_id(field: str, value: object) -> str:
+    check_id(field, text := id_text(field, value))
+    return text
+
+
+def as_ids(field: str, values: Iterable[Id]) -> list[str]:
+    """As `as_id` on each. Every prediction passes here, so text is checked in a few passes."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InvalidInputError(field, "is one value; give a list of ids")
+    ids = [value if type(value) is str else id_text(field, value) for value in values]
+    if ids:
+        check_id(field, max(ids, key=len))
+        check_id(field, min(ids, key=str.strip))  # a blank one, if there is any
+        check_text(field, "".join(ids), len(ids) * MAX_ID_LENGTH)
+    return ids
 
 
 def check_count(field: str, count: int, least: int, most: int) -> None:
-    if not least <= count <= most:
-        raise InvalidInputError(field, f"is {count}; give a number from {least} to {most:,}")
+    if not (isinstance(count, Integral) and least <= count <= most):
+        raise InvalidInputError(field, f"is {count!r}; give a number from {least} to {most:,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +97,20 @@ class Review:
     id: str | None = None
 
     def __post_init__(self) -> None:
+        if not (type(self.user) is type(self.item) is str and isinstance(self.id, str | None)):
+            for field in ("user", "item") if self.id is None else ("user", "item", "id"):
+                object.__setattr__(self, field, str(id_text(field, getattr(self, field))))
         check_id("user", self.user)
         check_id("item", self.item)
-        if not math.isfinite(self.rating):
+        if not (hasattr(self.rating, "__float__") and math.isfinite(self.rating)):
             raise InvalidInputError("rating", "must be a finite number")
         check_text("title", self.title, MAX_TITLE_LENGTH)
         check_text("text", self.text, MAX_TEXT_LENGTH)
         check_text("lang", self.lang or "", MAX_LANG_LENGTH)
         check_text("id", self.id or "", MAX_ID_LENGTH)
         for field, date in (("time", self.time), ("updated", self.updated)):
+            if date is not None and not isinstance(date, datetime):
+                raise InvalidInputError(field, f"must be a datetime, not {type(date).__name__}")
             if date is not None and date.tzinfo is None:
                 raise InvalidInputError(field, "has no time zone; give one, such as UTC")
             if date is not None and not EPOCH <= date < LAST_DATE:

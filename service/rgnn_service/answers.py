@@ -15,7 +15,7 @@ class Prediction(TypedDict):
 class Receipt(TypedDict):
     user: str
     item: str
-    result: Literal["created", "updated", "unchanged", "stale"]
+    result: Literal["created", "updated", "unchanged", "stale", "hidden"]
     model: str | None
     predicted: float | None
 
@@ -84,6 +84,12 @@ class Ranking(TypedDict):
     items: list[Pick]
     model: str
     personal: bool
+
+
+class UserData(TypedDict):
+    user: str
+    reviews: list[dict[str, Any]]
+    profiles: list[dict[str, Any]]
 
 
 class ShopStatus(TypedDict):

@@ -9,7 +9,15 @@ import httpx
 
 from rgnn.errors import RgnnError
 from rgnn.review import Review
-from rgnn_service.answers import Explanation, ItemSummary, Prediction, Ranking, Receipt, ShopStatus
+from rgnn_service.answers import (
+    Explanation,
+    ItemSummary,
+    Prediction,
+    Ranking,
+    Receipt,
+    ShopStatus,
+    UserData,
+)
 
 
 class ServiceError(RgnnError):
@@ -92,6 +100,14 @@ class Client:
     def add_reviews(self, reviews: Iterable[Review]) -> list[Receipt]:
         answer = self._post("reviews/batch", reviews=[_fields(review) for review in reviews])
         return cast(list[Receipt], answer["results"])
+
+    def set_hidden(self, user: str, item: str, hidden: bool) -> bool:
+        """False if the pair has no review."""
+        body = {"user": user, "item": item, "hidden": hidden}
+        return bool(_answer(self._http.put("reviews/hidden", json=body))["found"])
+
+    def user(self, user: str) -> UserData:
+        return cast(UserData, self._get("users", user=user))
 
     def delete_review(self, user: str, item: str) -> int:
         """Each deletion returns how many reviews it removed."""

@@ -5,32 +5,49 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rgnn.files import CheckedReviews, Retraction
 from rgnn.progress import Progress
-from rgnn.review import Review
+from rgnn.review import Review, microseconds
 from rgnn_service import shop
-from rgnn_service.profiles import ProfileCache
 from rgnn_service.results import Imported
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import FOREVER, Pair, Removal, Write
+from rgnn_service.stores.changes import Hiding, Write
+from rgnn_service.stores.records import Pair
+from rgnn_service.syncing import Sync
 
 BATCH_ROWS = 5_000
 BATCH_CHARACTERS = 8_000_000
 
 
-def run(
-    store: Store, cache: ProfileCache, checked: CheckedReviews, refresh: bool, progress: Progress
-) -> Imported:
+def check(store: Store, checked: CheckedReviews) -> None:
+    """Refuse files for what only the store can show: another scale, or a cut last cell."""
+
+    def stored(pairs: Sequence[Pair]) -> list[Review | None]:
+        return [s.record.review if s.record else None for s in store.reviews.states(pairs)]
+
     if checked.count:
-        shop.set_scale(store, checked.scale)
+        shop.check_scale(store, checked.scale)
+    checked.refuse_stumps(stored)
+
+
+def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Progress) -> Imported:
+    if checked.count:
+        shop.settle_scale(store, checked.scale)
     tally: Counter[str] = Counter()
-    done = 0
+    done, stale = 0, set[Pair]()
     for reviews, retractions in _batches(checked.changes()):
-        tally.update(store.reviews.write([Write.of(r) for r in reviews], store.models.live()))
-        tally["removed"] += _retract(store, retractions)
+        results = store.reviews.apply([Write(r) for r in reviews], store.models.live())
+        tally.update(results)
+        if sync:
+            stale |= {
+                (r.user, r.item) for r, x in zip(reviews, results, strict=True) if x == "stale"
+            }
+        hidings = [Hiding((r.user, r.item), microseconds(r.updated), r.covers) for r in retractions]
+        tally["removed"] += sum(store.reviews.apply(hidings))
         done += len(reviews) + len(retractions)
         progress("Storing reviews", done, checked.count + checked.retracted)
+    if sync:
+        reverted = sync.revert(store, checked, stale)
+        tally.update(updated=reverted, stale=-reverted, removed=sync.run(store), newer=sync.newer)
     store.reviews.mend(age=0)  # an earlier import may have been stopped between the two sides
-    if refresh and (model := cache.model_if_any()):
-        cache.catch_up(model, progress=progress)
     return Imported(**tally)
 
 
@@ -55,15 +72,3 @@ def _batches(
             retractions.append(change)
             retracted.add(pair)
     yield reviews, retractions
-
-
-def _retract(store: Store, retractions: Sequence[Retraction]) -> int:
-    stored = store.reviews.get([(r.user, r.item) for r in retractions])
-    # Spam leaves a marker for itself and its earlier versions. A review that is only unpublished
-    # leaves none, so that a later export can approve it.
-    removals = [
-        Removal(r.user, r.item, review.edited - 1 if r.spam else None, (review.edited, FOREVER))
-        for r, review in zip(retractions, stored, strict=True)
-        if review and r.covers(review)
-    ]
-    return sum(store.reviews.remove(removals)) if removals else 0

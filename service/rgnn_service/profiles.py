@@ -122,6 +122,12 @@ class ProfileCache:
             if behind:
                 self._put(model, self._build(model, behind))
 
+    def refresh_if_able(self, owners: Iterable[Owner]) -> None:
+        """After a removal, which neither a full store nor a bad model may fail."""
+        with suppress(StoreFullError, BundleError):
+            if model := self.model_if_any():
+                self.refresh(model, owners)
+
     def catch_up(self, model: Model, age: float = 0, progress: Progress = silent) -> int:
         """Refresh the ids that changed over `age` seconds ago and were left so. Count them."""
         total = self._store.profiles.count_outdated(model.version)
@@ -182,8 +188,11 @@ def _neighbours(owner: Owner, history: History) -> list[Owner]:
 
 
 def _under_way(revision: int) -> bool:
-    """A revision is also the time of its write, which is not acknowledged before its rebuild."""
-    return revision > now() - PATIENCE * 1e6
+    """A revision is also the time of its write, which is not acknowledged before its rebuild.
+
+    Where the clocks disagree, the reader rebuilds the profile rather than trust them.
+    """
+    return abs(now() - revision) < PATIENCE * 1e6
 
 
 def _items_first(owners: Iterable[Owner]) -> list[Owner]:

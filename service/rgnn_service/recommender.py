@@ -1,24 +1,28 @@
 """The Recommender: everything that a user can ask of a store."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import ExitStack
 from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
 from rgnn.model import Model
 from rgnn.profile import table
 from rgnn.progress import Progress, silent
-from rgnn.review import MAX_ID_LENGTH, Review, Side, check_id, check_text
+from rgnn.review import MAX_ID_LENGTH, Id, Review, Side, as_id, as_ids, check_text, id_text
 from rgnn.scale import Scale
-from rgnn_service import erasing, importing, shop, writing
+from rgnn_service import backups, erasing, importing, shop, writing
+from rgnn_service.backups import Contents, File, Restored
 from rgnn_service.explaining import Explainer, Explanation, GraphView, ItemSummary, Question
 from rgnn_service.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.publishing import live_manifest
 from rgnn_service.ranking import Lists, Ranking
 from rgnn_service.repair import Repairer, backlog, repair
-from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status
+from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
+from rgnn_service.syncing import Sync
+from rgnn_service.users import user_data
 
 
 class Recommender:
@@ -65,14 +69,16 @@ class Recommender:
 
     # Reading
 
-    def predict(self, user: str, item: str) -> Prediction:
+    def predict(self, user: Id, item: Id) -> Prediction:
         return self.predict_many([(user, item)])[0]
 
-    def predict_many(self, pairs: Sequence[tuple[str, str]]) -> list[Prediction]:
+    def predict_many(self, pairs: Sequence[tuple[Id, Id]]) -> list[Prediction]:
         """Predictions for (user, item) pairs, in order and all from one model."""
-        found = self.predict_columns([user for user, _ in pairs], [item for _, item in pairs])
-        rows = zip(pairs, found.ratings, found.user_reviews, found.item_reviews, strict=True)
-        return [Prediction(*pair, rating, found.model, u, i) for pair, rating, u, i in rows]
+        users = as_ids("user", [user for user, _ in pairs])
+        items = as_ids("item", [item for _, item in pairs])
+        model, ratings, by_user, of_item = self.predict_columns(users, items)
+        rows = zip(users, items, ratings, by_user, of_item, strict=True)
+        return [Prediction(user, item, rating, model, u, i) for user, item, rating, u, i in rows]
 
     def predict_columns(self, users: Sequence[str], items: Sequence[str]) -> Predicted:
         """As `predict_many`, for `users[k]` and `items[k]`."""
@@ -84,56 +90,59 @@ class Recommender:
         counts = (side["reviews"].tolist() for side in sides)
         return Predicted(model.version, model.predict_tables(*sides).tolist(), *counts)
 
-    def explain(self, user: str, item: str, *, k: int = 10, lang: str | None = None) -> Explanation:
+    def explain(self, user: Id, item: Id, *, k: int = 10, lang: str | None = None) -> Explanation:
         """The prediction with its parts, k keywords a side, and the k words that matter most."""
-        return self.explain_many([Question(user, item, k, lang)])[0]
+        return self.explain_many([Question(as_id("user", user), as_id("item", item), k, lang)])[0]
 
     def explain_many(self, questions: Sequence[Question]) -> list[Explanation]:
         return self._explainer.explain(questions)
 
-    def item(self, item: str, *, k: int = 5, lang: str | None = None) -> ItemSummary:
+    def item(self, item: Id, *, k: int = 5, lang: str | None = None) -> ItemSummary:
         """What reviewers say of an item: up to k words of praise and of complaint, with quotes."""
-        return self._explainer.item(item, k, lang)
+        return self._explainer.item(as_id("item", item), k, lang)
 
-    def graph(self, side: Side, id_: str, *, recent: int = 10) -> GraphView:
+    def graph(self, side: Side, id_: Id, *, recent: int = 10) -> GraphView:
         """A user's or an item's word graph, and its newest reviews with the words marked."""
-        return self._explainer.graph(side, id_, recent)
+        return self._explainer.graph(side, as_id(side, id_), recent)
 
     def recommend(
         self,
-        user: str | None = None,
+        user: Id | None = None,
         *,
-        items: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        items: Sequence[Id] = (),
+        exclude: Sequence[Id] = (),
         k: int = 10,
         min_rating: float | None = None,
     ) -> Ranking:
         """What a user, or a visitor who viewed these `items`, is likely to choose and like."""
-        return self.lists.recommend(user, items, exclude, k, min_rating)
+        visitor = _visitor(user, items)
+        return self.lists.recommend(*visitor, as_ids("exclude", exclude), k, min_rating)
 
     def rank(
-        self, candidates: Sequence[str], user: str | None = None, *, items: Sequence[str] = ()
+        self, candidates: Sequence[Id], user: Id | None = None, *, items: Sequence[Id] = ()
     ) -> Ranking:
         """Every distinct candidate, best first: unknown, reviewed and unavailable ones too."""
-        return self.lists.rank(candidates, user, items)
+        return self.lists.rank(as_ids("candidates", candidates), *_visitor(user, items))
 
-    def similar(self, item: str, *, k: int = 10, exclude: Sequence[str] = ()) -> Ranking:
+    def similar(self, item: Id, *, k: int = 10, exclude: Sequence[Id] = ()) -> Ranking:
         """Items that are described like this one, or reviewed by the same people."""
-        return self.lists.similar(item, exclude, k)
+        return self.lists.similar(as_id("item", item), as_ids("exclude", exclude), k)
 
-    def lookup(self, users: Sequence[str] = (), items: Sequence[str] = ()) -> Lookup:
+    def lookup(self, users: Sequence[Id] = (), items: Sequence[Id] = ()) -> Lookup:
         """The live model with these ids' profiles, all of one version."""
-        _check_ids("user", users)
-        _check_ids("item", items)
-        return self.profiles.lookup(users, items)
+        return self.profiles.lookup(as_ids("user", users), as_ids("item", items))
 
-    def search(self, side: Side, prefix: str = "", limit: int = 10) -> list[str]:
+    def user(self, user: Id) -> UserData:
+        """Everything stored about a user, unmasked. An e-mail address is found in any case."""
+        return user_data(self.store, self.profiles, as_id("user", user))
+
+    def search(self, side: Side, prefix: Id = "", limit: int = 10) -> list[str]:
         """The first ids that have reviews and start with the prefix."""
-        check_text("prefix", prefix, MAX_ID_LENGTH)
+        check_text("prefix", prefix := id_text("prefix", prefix), MAX_ID_LENGTH)
         return self.store.reviews.search(side, prefix, max(limit, 0))
 
     def export(self) -> Iterator[Review]:
-        """Every review, as a stream in no set order."""
+        """Every review that is not hidden, as a stream in no set order."""
         return self.store.reviews.scan()
 
     # Writing
@@ -150,35 +159,75 @@ class Recommender:
         sources: Source | Sequence[Source] | CheckedReviews,
         options: ReadOptions | None = None,
         *,
+        sync: bool = False,
+        force: bool = False,
         refresh: bool = True,
         progress: Progress = silent,
     ) -> Imported:
         """Import paths, open files, pandas or Polars frames, or what `rgnn.files.check` gave.
 
-        `refresh=False` saves rebuilding the touched profiles when a training follows at once.
+        With `sync` they are a full export, and the reviews that they lack are removed; `force`
+        allows that for a large share. `refresh=False` saves rebuilding the touched profiles when a
+        training follows at once.
         """
         if not self._sample:
             shop.refuse_sample(self.store)
-        if isinstance(sources, CheckedReviews):
-            return importing.run(self.store, self.profiles, sources, refresh, progress)
-        options = replace(options or ReadOptions(), known_scale=self.known_scale)
-        with check(sources, options, progress) as checked:
-            return importing.run(self.store, self.profiles, checked, refresh, progress)
+        with ExitStack() as stack:
+            if not isinstance(sources, CheckedReviews):
+                options = dataclasses.replace(
+                    options or ReadOptions(), known_scale=self.known_scale
+                )
+                sources = stack.enter_context(check(sources, options, progress))
+            plan = self.check_import(sources, sync=sync, force=force)
+            imported = importing.run(self.store, sources, plan, progress)
+        if refresh:
+            self._catch_up(progress)
+        return imported
 
-    def delete_review(self, user: str, item: str) -> int:
-        """Each deletion returns how many reviews it removed."""
-        return erasing.delete_review(self.store, self.profiles, user, item)
+    def check_import(
+        self, checked: CheckedReviews, *, sync: bool = False, force: bool = False
+    ) -> Sync | None:
+        """Refuse what `import_reviews` would, and say what a sync would do. Changes nothing."""
+        importing.check(self.store, checked)
+        plan = Sync.plan(self.store, checked) if sync else None
+        if plan and not force:
+            plan.check()
+        return plan
 
-    def delete_user(self, user: str) -> int:
-        return erasing.erase(self.store, self.profiles, ("user", user))
+    def set_hidden(self, user: Id, item: Id, hidden: bool) -> bool:
+        """Take a review out of every answer, or show it again. False if the pair has none."""
+        pair = as_id("user", user), as_id("item", item)
+        return writing.set_hidden(self.store, self.profiles, *pair, hidden)
 
-    def delete_item(self, item: str) -> int:
-        return erasing.erase(self.store, self.profiles, ("item", item))
+    def delete_review(self, user: Id, item: Id) -> int:
+        """Each deletion counts the reviews removed, and finds an e-mail address in any case."""
+        pair = as_id("user", user), as_id("item", item)
+        return erasing.delete_review(self.store, self.profiles, *pair)
 
-    def set_available(self, items: Mapping[str, bool]) -> None:
+    def delete_user(self, user: Id) -> int:
+        return erasing.erase(self.store, self.profiles, ("user", as_id("user", user)))
+
+    def delete_item(self, item: Id) -> int:
+        return erasing.erase(self.store, self.profiles, ("item", as_id("item", item)))
+
+    def set_available(self, items: Mapping[str, bool] | Mapping[int, bool]) -> None:
         """An unavailable item keeps its reviews and is never recommended."""
-        _check_ids("item", list(items))
-        self.store.catalogue.set_available(list(items.items()))
+        flags = map(bool, items.values())
+        self.store.catalogue.set_available(list(zip(as_ids("item", items), flags, strict=True)))
+
+    # Backups
+
+    def backup(self, file: File, *, progress: Progress = silent) -> Contents:
+        """Write all that cannot be recomputed to a path or an open file."""
+        return backups.back_up(self.store, file, progress)
+
+    def restore(
+        self, file: File, *, replace: bool = False, progress: Progress = silent
+    ) -> Restored:
+        """Bring a backup in. With `replace`, the store's other reviews and later edits go."""
+        restored = backups.restore(self.store, file, replace, progress)
+        self._catch_up(progress)
+        return restored
 
     # Running
 
@@ -225,10 +274,10 @@ class Recommender:
         """Repair in a background thread until `close`."""
         self._repairer = self._repairer or Repairer(self.store, self.profiles, every)
 
+    def _catch_up(self, progress: Progress) -> None:
+        if model := self.profiles.model_if_any():
+            self.profiles.catch_up(model, progress=progress)
 
-def _check_ids(side: Side, ids: Sequence[str]) -> None:
-    """As `check_id` on each, in a few passes that stay out of Python's loop."""
-    if ids:
-        check_id(side, max(ids, key=len))
-        check_id(side, min(ids, key=str.strip))  # a blank one, if there is any
-        check_text(side, "".join(ids), len(ids) * MAX_ID_LENGTH)
+
+def _visitor(user: Id | None, items: Sequence[Id]) -> tuple[str | None, list[str]]:
+    return None if user is None else as_id("user", user), as_ids("items", items)

@@ -21,12 +21,14 @@ def backlog(store: Store) -> int:
 
 
 def repair(store: Store, cache: ProfileCache, age: float, progress: Progress = silent) -> int:
+    store.check()  # a copy of an older format may have been restored under us
     done = store.reviews.mend(age)
     for owner, date in store.reviews.erasures():
-        if date <= now() - age * 1e6:
+        if abs(store.now() - date) >= age * 1e6:
             erasing.resume(store, cache, owner, date)
             done += 1
     done += publishing.sweep_abandoned(store)
+    erasing.compact(store)
     if model := cache.model_if_any():
         done += cache.catch_up(model, age, progress)
     return done

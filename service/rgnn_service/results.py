@@ -1,13 +1,15 @@
 """What the Recommender answers."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from rgnn.bundle import Manifest
 from rgnn.scale import Scale
 
-Result = Literal["created", "updated", "unchanged", "stale"]
-"""`stale`: the store holds a later version of the pair's review, or a later deletion."""
+Result = Literal["created", "updated", "unchanged", "stale", "hidden"]
+"""`stale`: the store holds a later version of the pair's review, or a deletion refuses it.
+`hidden`: it is stored, but stays hidden until `set_hidden` shows it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,46 @@ class Imported:
     unchanged: int = 0
     stale: int = 0
     removed: int = 0
-    """Stored reviews that the file marks as spam or unpublished."""
+    """Stored reviews that the file marks as hidden, or that a sync found missing from it."""
+    hidden: int = 0
+    """Rows whose review stays hidden, because `set_hidden` hid it."""
+    newer: int = 0
+    """Stored reviews that a sync left, since they were written after the export."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredReview:
+    user: str
+    item: str
+    rating: float
+    title: str
+    text: str
+    time: datetime | None
+    updated: datetime | None
+    lang: str | None
+    id: str | None
+    hidden: bool
+
+
+@dataclass(frozen=True, slots=True)
+class UserProfile:
+    """What the live model has made of a user's reviews."""
+
+    user: str
+    model: str
+    bias: float
+    keywords: tuple[str, ...]
+    vector: list[float]
+
+
+@dataclass(frozen=True, slots=True)
+class UserData:
+    """Everything stored about a user. For an e-mail address, that is under any letter case."""
+
+    user: str
+    reviews: list[StoredReview]
+    """Newest first, exactly as they were given."""
+    profiles: list[UserProfile]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,14 @@
 """What a store knows of its shop: the rating scale, and whether it is the demo's sample."""
 
+from itertools import chain
+
 import orjson
 
 from rgnn.errors import InvalidInputError
 from rgnn.scale import Scale
 from rgnn_service.errors import StoreError
 from rgnn_service.stores import Store
+from rgnn_service.stores.inventory import records
 
 
 def scale(store: Store) -> Scale | None:
@@ -18,11 +21,38 @@ def set_scale(store: Store, new: Scale) -> None:
     if old == new:
         return
     if old and not (old.low in new and old.high in new):
-        for review in store.reviews.scan():
+        hidden = (record.review for record in records(store, store.reviews.hidden()))
+        for review in chain(store.reviews.scan(), hidden):
             if review.rating not in new:
                 problem = f"cannot be {new}: the store holds a rating of {review.rating:g}"
                 raise InvalidInputError("scale", problem)
+    store_scale(store, new)
+
+
+def store_scale(store: Store, new: Scale) -> None:
     store.set_setting("scale", orjson.dumps([float(new.low), float(new.high)]).decode())
+
+
+def check_scale(store: Store, given: Scale) -> None:
+    """The scale of a file, or of a training, never replaces that of a shop with reviews."""
+    own = scale(store)
+    if own and not (given.high == own.high and given.low in own) and _has_reviews(store):
+        raise InvalidInputError(
+            "scale",
+            f"is {given}, but this shop's reviews are on {own}; if the shop's scale has changed, "
+            f"first run `rgnn scale {given}`",
+        )
+
+
+def settle_scale(store: Store, given: Scale) -> None:
+    """Give a shop without reviews its scale."""
+    check_scale(store, given)
+    if not (scale(store) and _has_reviews(store)):
+        set_scale(store, given)
+
+
+def _has_reviews(store: Store) -> bool:
+    return bool(store.reviews.search("item", "", 1))
 
 
 def is_sample(store: Store) -> bool:

@@ -1,8 +1,6 @@
 """Posted reviews: stored, and their profiles refreshed, before the caller hears back."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import UTC, datetime
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import SIDES, Review
@@ -12,7 +10,7 @@ from rgnn_service.errors import NoModelError
 from rgnn_service.profiles import ProfileCache
 from rgnn_service.results import Receipt
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import Write
+from rgnn_service.stores.changes import Visibility, Write
 
 
 def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) -> list[Receipt]:
@@ -31,8 +29,7 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
         model, version = before.model, before.model.version
         predictions = model.predict_many(before.users, before.items).tolist()
 
-    arrival = datetime.now(UTC)
-    results = store.reviews.write([_dated(review, arrival) for review in reviews], version)
+    results = store.reviews.apply([Write(review, posted=True) for review in reviews], version)
     if model:
         # Whatever the result: `unchanged` may be the retry of a write that died before this step.
         cache.refresh(model, [(side, review.owner(side)) for review in reviews for side in SIDES])
@@ -42,15 +39,15 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
     ]
 
 
+def set_hidden(store: Store, cache: ProfileCache, user: str, item: str, hidden: bool) -> bool:
+    (found,) = store.reviews.apply([Visibility((user, item), hidden)])
+    cache.refresh_if_able([("item", item), ("user", user)])
+    return found
+
+
 def _check(reviews: Sequence[Review], scale: Scale) -> None:
     for index, review in enumerate(reviews):
         try:
             scale.check(review.rating)
         except InvalidInputError as error:
             raise (error if len(reviews) == 1 else error.of_review(index)) from None
-
-
-def _dated(review: Review, arrival: datetime) -> Write:
-    if review.time or review.updated:
-        return Write.of(review)
-    return Write.of(replace(review, time=arrival), stamped=True)

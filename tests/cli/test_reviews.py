@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from pathlib import Path
 
 from rgnn_cli import progress
@@ -26,10 +28,52 @@ def test_a_dry_run_or_a_refused_file_leaves_no_store(rgnn, shop_file, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_dry_run_says_that_it_would_remove_reviews(rgnn, tmp_path):
+def test_a_dry_run_says_that_it_would_hide_reviews(rgnn, tmp_path):
     (tmp_path / "later.csv").write_text("user,item,rating,status\nu,i,5,ok\nv,i,5,spam\n")
     out = rgnn("import", tmp_path / "later.csv", "--dry-run").out
-    assert "Would remove from the store, if there: 1 review," in out
+    assert "Would hide in the store, if there: 1 review\n" in out
+
+
+def test_a_sync_is_rehearsed_refused_and_forced(rgnn, shop_file):
+    rgnn("import", shop_file)
+    lines = shop_file.read_text().splitlines(keepends=True)
+    Path("most.jsonl").write_text("".join(lines[5:]))
+    Path("half.jsonl").write_text("".join(lines[200:]))
+    assert "Would remove 5 reviews" in rgnn("import", "--sync", "most.jsonl", "--dry-run").out
+    assert rgnn("import", "--sync", "most.jsonl").out.endswith("395 unchanged, 5 removed\n")
+    for rehearsal in ([], ["--dry-run"]):
+        status, _, err = rgnn("import", "--sync", "half.jsonl", *rehearsal)
+        assert status == 1 and "remove 195 of the store's 395 reviews" in err
+    assert rgnn("import", "--force", "half.jsonl").status == 2
+    assert rgnn("import", "--sync", "--force", "half.jsonl").out.endswith("195 removed\n")
+
+
+def test_only_the_scale_command_changes_a_shops_scale(rgnn, stocked, shop_file, trainings):
+    for command in (("import", shop_file), ("train", shop_file), ("train",)):
+        status, _, err = rgnn(*command, "--scale", "1-50")
+        assert status == 1 and "reviews are on 1-5" in err
+    assert (rgnn("scale").out, trainings) == ("1-5\n", [])
+    assert rgnn("scale", "1-50") == (
+        0,
+        "1-50\n",
+        "Predictions stay on 1-5 until you run `rgnn train`\n",
+    )
+    assert "holds a rating of 5" in rgnn("scale", "1-4").err
+    assert rgnn("scale", "1-5").out == "1-5\n"
+
+
+def test_backup_and_restore_move_a_shop_by_file_or_by_pipe(rgnn, stocked, redis_url, shop):
+    erased = stocked.delete_user(shop[0].user)
+    assert rgnn("backup", "shop.backup").out.startswith(f"Backed up {400 - erased} reviews")
+    _, out, err = rgnn("restore", "shop.backup", "--store", redis_url)
+    assert out == f"Reviews: {400 - erased} restored\n" and "rgnn train" in err
+
+    command = sys.executable, "-m", "rgnn_cli"
+    piped = subprocess.check_output([*command, "backup", "-", "--store", redis_url])
+    subprocess.run([*command, "restore", "-", "--store", "new.db"], input=piped, check=True)
+    with Recommender("new.db") as moved:
+        assert set(moved.export()) == set(stocked.export())
+        assert moved.add_review(shop[0]).result == "stale"
 
 
 def test_export_into_import_moves_a_shop_to_redis(rgnn, stocked, redis_url, monkeypatch):

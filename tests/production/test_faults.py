@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores.records import Write
+from rgnn_service.stores.changes import Write
 from tests.production.audit import audit
 from tests.production.storm import promises, stock, storm
 
@@ -40,7 +40,7 @@ def test_the_audit_finds_a_lost_review_and_a_stale_or_wrong_profile(tmp_path, sh
 
         lost, edited, version = reviews[0], replace(reviews[1], text="New"), store.models.live()
         recommender.delete_review(lost.user, lost.item)
-        store.reviews.write([Write.of(edited)], version)
+        store.reviews.apply([Write(edited)], version)
         allowed[edited.user, edited.item] = [edited]
         owner = "user", reviews[-1].user
         _, ((revision, _, _),) = store.profiles.get(version, [owner])

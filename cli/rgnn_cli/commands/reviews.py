@@ -1,9 +1,9 @@
-"""rgnn import, rgnn export"""
+"""rgnn import, rgnn export, rgnn scale"""
 
 import sys
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from rgnn.phrasing import counted
 from rgnn_cli import options, output
@@ -23,6 +23,12 @@ def import_(
     dates: options.Dates = None,
     encoding: options.Encoding = None,
     strict: options.Strict = False,
+    sync: Annotated[
+        bool, Option("--sync", help="The files are a full export: remove the reviews they lack.")
+    ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Let --sync remove over a tenth of the reviews.")
+    ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show what the files hold, and store nothing.")
     ] = False,
@@ -36,33 +42,43 @@ def import_(
     Examples:
       rgnn import reviews.csv more.jsonl.gz
       rgnn import export.xlsx --column user=Email --scale 1-10 --dry-run
-      rgnn export | rgnn import - --store redis://127.0.0.1:6379/0
+      rgnn import --sync full-export.csv
     """
     from rgnn_cli import importing
 
+    if force and not sync:
+        raise BadParameter("--force goes with --sync")
     reading = options.reading(columns, scale, dates, encoding, strict)
     with importing.check_files(files, reading, store) as checked:
         if not json:
             output.say(*checked.describe())
-        stored = None if dry_run else importing.store_checked(checked, store, refresh=True)
+        if not dry_run:
+            stored = importing.store_checked(checked, store, refresh=True, sync=sync, force=force)
+            if json:
+                output.emit(checked.as_dict() | {"stored": stored})
+            else:
+                output.say(importing.describe(stored))
+            return
+        missing = importing.rehearse(checked, store, sync=sync, force=force)
         if json:
-            output.emit(checked.as_dict() | {"stored": stored})
-        elif stored:
-            output.say(importing.describe(stored))
-        else:
-            if checked.retracted:
-                marked = counted(checked.retracted, "review")
-                output.say(f"Would remove from the store, if there: {marked}, spam or unpublished")
-            output.say("Dry run: nothing was stored")
+            output.emit(checked.as_dict() | {"stored": None, "missing": missing})
+            return
+        if checked.retracted:
+            output.say(f"Would hide in the store, if there: {counted(checked.retracted, 'review')}")
+        if sync:
+            output.say(f"Would remove {counted(missing, 'review')} that the export lacks")
+        output.say("Dry run: nothing was stored")
 
 
 def export(store: options.Store = None) -> None:
     """Write every review to standard output as JSON Lines.
 
+    Hidden reviews are left out. To move or protect a shop, use `rgnn backup`.
+
     \b
     Examples:
       rgnn export > reviews.jsonl
-      rgnn export --store redis://127.0.0.1:6379/0 | gzip > backup.jsonl.gz
+      rgnn export --store redis://127.0.0.1:6379/0 | gzip > reviews.jsonl.gz
     """
     from rgnn.files import to_json_line
     from rgnn_cli import stores
@@ -75,3 +91,32 @@ def export(store: options.Store = None) -> None:
         else:
             sys.stdout.buffer.writelines(lines)
             sys.stdout.buffer.flush()
+
+
+def scale(
+    new: Annotated[
+        str | None, Argument(metavar="LOW-HIGH", help="The new scale, as in 1-10.")
+    ] = None,
+    store: options.Store = None,
+) -> None:
+    """Show the shop's rating scale, or change it.
+
+    Stored ratings are not converted, and must all lie within the new scale.
+
+    \b
+    Examples:
+      rgnn scale
+      rgnn scale 0.5-5
+      rgnn scale -- -10..10
+    """
+    from rgnn.files import parse_scale
+    from rgnn_cli import stores
+
+    wanted = None if new is None else parse_scale(new)
+    with stores.connect(store, create=wanted is not None) as recommender:
+        old = recommender.scale
+        if wanted:
+            recommender.set_scale(wanted)
+        output.say(str(recommender.scale))
+        if wanted and wanted != old and recommender.store.models.live():
+            output.note(f"Predictions stay on {old} until you run `rgnn train`")

@@ -29,7 +29,9 @@ class Access:
             if not is_open:
                 _check_origin(headers)
         elif not is_open:
-            self._check_key(headers, getting or (method == "POST" and path in _READING_POSTS))
+            reading = getting or (method == "POST" and path in _READING_POSTS)
+            # A user's own record is unmasked, and holds hidden reviews.
+            self._check_key(headers, reading and not path.startswith("/users"))
 
     def _check_key(self, headers: Mapping[bytes, bytes], reading: bool) -> None:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
@@ -40,7 +42,7 @@ class Access:
             challenge = {"WWW-Authenticate": "Bearer"}
             raise Refusal(401, "unauthorized", message, "Authorization", challenge)
         if may_read and not reading:
-            message = "this key only reads; to write, use one from RGNN_API_KEY"
+            message = "this key only reads answers; for this route, use one from RGNN_API_KEY"
             raise Refusal(403, "read_only", message, "Authorization")
 
     def _check_host(self, headers: Mapping[bytes, bytes]) -> None:

@@ -22,7 +22,8 @@ from rgnn.review import (
     MAX_TEXT_LENGTH,
     MAX_TITLE_LENGTH,
     Review,
-    check_id,
+    as_id,
+    id_text,
 )
 from rgnn.scale import Scale
 from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_REVIEWS_BODY
@@ -33,20 +34,13 @@ T = TypeVar("T")
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    # Past 2^53 a float has lost digits, and two ids could become one.
-    if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
-        return str(int(value))
-    raise ValueError("must be text or a whole number")
+    return id_text("id", value)
 
 
 def _id(value: Any) -> str:
     if type(value) is str and len(value) <= MAX_ID_LENGTH and value.isprintable() and value.strip():
         return value  # as nearly all are
-    text = _text(value)
-    check_id("id", text)
-    return text
+    return as_id("id", value)
 
 
 def _date(value: Any) -> datetime:
@@ -153,6 +147,14 @@ class NewReviews(Body):
         return checked
 
 
+class ReviewVisibility(Body):
+    model_config = _example(user="ann", item="kettle-03", hidden=False)
+
+    user: Id
+    item: Id
+    hidden: bool
+
+
 class Visitor(Body):
     model_config = _example(items=["kettle-03"], k=5)
 
@@ -205,6 +207,13 @@ class Deleted:
     """How many reviews were removed. Deleting what is not there removes 0."""
 
     deleted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Whether the pair has a review, hidden or not."""
+
+    found: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,19 +11,19 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from rgnn.review import Review, Side
 from rgnn_service.errors import StoreError
-from rgnn_service.results import Result
-from rgnn_service.stores.records import Owner, Pair, Removal, Write
+from rgnn_service.stores.changes import Change, Outcome
+from rgnn_service.stores.records import Marker, Owner, Pair, State
 
-FORMAT = 1
+FORMAT = 2
 
 Durability = Literal["strict", "managed", "disposable"]
 
 
 def check_format(location: str, found: int) -> None:
-    if found != FORMAT:
+    if not 1 <= found <= FORMAT:
         raise StoreError(
-            f"{location} is in store format {found}, and this release reads format {FORMAT}; "
-            "upgrade rgnn"
+            f"{location} is in store format {found}, and this release reads formats 1 to "
+            f"{FORMAT}; upgrade rgnn"
         )
 
 
@@ -54,18 +54,22 @@ class ItemChanges:
     gone: list[int]
     """The `fingerprint` of each item that lost its last review. Apply these before `changed`."""
     reload: bool = False
-    """The log no longer reaches back to the cursor, or a model was published: read every item."""
+    """Read every item: the log has lost the cursor, the store was restored, or the model is new."""
 
 
 class Reviews(Protocol):
-    """Reviews and deletions: the data that cannot be recomputed."""
+    """Reviews and deletions: the data that cannot be recomputed.
 
-    def write(self, writes: Sequence[Write], serving: str | None) -> list[Result]:
+    A hidden review is in no history, count, scan or search, unless the method says so.
+    """
+
+    def apply(
+        self, changes: Sequence[Change[Outcome]], serving: str | None = None
+    ) -> list[Outcome]:
         """Apply in order, durably. A changed id loses its profile in every version but `serving`,
         whose profile answers readers until the caller has rebuilt it."""
 
-    def remove(self, removals: Sequence[Removal]) -> list[bool]:
-        """Whether each removed a review. A changed id loses its profile in every version."""
+    def states(self, pairs: Sequence[Pair]) -> list[State]: ...
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
         """Refuse the id's reviews up to this date, and forget what was learned for it."""
@@ -82,27 +86,37 @@ class Reviews(Protocol):
     def unfinished(self) -> int:
         """How many writes and erasures are under way, or wait for repair."""
 
-    def get(self, pairs: Sequence[Pair]) -> list[Review | None]: ...
-
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]: ...
 
     def mean_rating(self, item: str) -> float | None:
         """Over all of the item's reviews, not only its window."""
 
     def counterparts(self, owner: Owner) -> list[str]:
-        """Every item that a user reviewed, or every user who reviewed an item."""
+        """The other side of each of an id's reviews, hidden ones too."""
 
     def reviewed(self, user: str, items: Sequence[str]) -> set[str]:
         """Which of these items the user reviewed."""
 
     def scan(self) -> Iterator[Review]:
-        """Every review once, in no set order. Those that change meanwhile may be left out."""
+        """Every shown review once, in no set order. One that changes meanwhile may be left out."""
+
+    def hidden(self) -> Iterator[Pair]:
+        """The pair of every hidden review."""
+
+    def markers(self) -> Iterator[tuple[bytes, Marker]]:
+        """Every marker, with its name. A name may come more than once."""
+
+    def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
+        """Merge these with the markers of the same names. They remove nothing by themselves."""
 
     def revisions(self, side: Side) -> Iterator[tuple[str, int]]:
         """Every id that has reviews, with its revision."""
 
     def search(self, side: Side, prefix: str, limit: int) -> list[str]:
         """The first ids that have reviews and start with the prefix, in code point order."""
+
+    def search_hidden(self, prefix: str, limit: int) -> list[str]:
+        """The same for users who have hidden reviews."""
 
     def counts(self) -> Counts: ...
 
@@ -138,6 +152,8 @@ class Catalogue(Protocol):
     def set_available(self, items: Sequence[tuple[str, bool]]) -> None: ...
 
     def available(self, items: Sequence[str]) -> list[bool]: ...
+
+    def unavailable(self) -> Iterator[str]: ...
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         """Items whose reviews, profile or availability changed. With no cursor: `reload`."""
@@ -201,8 +217,14 @@ class Store(Protocol):
 
     def set_setting(self, name: str, value: str) -> None: ...
 
+    def now(self) -> int:
+        """The one clock that dates posts and deletions, whichever replica takes them."""
+
     def check(self) -> None:
-        """Raise a StoreError unless the store answers and is still safe to use."""
+        """Raise a StoreError unless the store answers and is safe to use. Migrate an older one."""
+
+    def compact(self) -> None:
+        """Have the store's files written anew, without the remains of deleted reviews."""
 
     def close(self) -> None: ...
 

@@ -1,9 +1,9 @@
-"""Reviews and deletions as every store keeps them."""
+"""Reviews and deletions as every store keeps them. Dates are microseconds since 1970."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
-from typing import Self
+from typing import NamedTuple
 
 import orjson
 
@@ -15,14 +15,21 @@ Pair = tuple[str, str]
 
 NEVER = UNDATED - 1
 FOREVER = microseconds(LAST_DATE)
+MINUTE = 60_000_000
+DAY = 24 * 60 * MINUTE
 
 DIGEST_SIZE = 8
-DIGESTS_SIZE = 8 * DIGEST_SIZE
-"""A deletion remembers what a review's last eight versions said, to refuse their retries."""
+DIGESTS_SIZE = 16 * DIGEST_SIZE
+"""Enough for what a review's last eight versions said, and for their dates where those mislead."""
 
 
 def now() -> int:
+    """By this machine's clock. Whatever is stored is dated by `Store.now`."""
     return microseconds(datetime.now(UTC))
+
+
+def date_of(micros: int) -> datetime:
+    return EPOCH + timedelta(0, 0, micros)
 
 
 def name_of(owner: Owner) -> str:
@@ -34,13 +41,29 @@ def owner_of(name: str) -> Owner:
     return "user" if name[0] == "u" else "item", name[2:]
 
 
-def marker(*names: str) -> bytes:
+def is_address(user: str) -> bool:
+    return "@" in user[1:-1]
+
+
+def folded(user: str) -> str:
+    """An e-mail address in lower case, letter for letter. Any other id stays as it is."""
+    if not is_address(user):
+        return user
+    return user.lower() if user.isascii() else "".join(letter.lower()[0] for letter in user)
+
+
+def spellings(user: str) -> list[str]:
+    """The ids whose deletions hold for this user's reviews."""
+    return list(dict.fromkeys((user, folded(user))))
+
+
+def marker_name(*names: str) -> bytes:
     """What stands for a deleted pair, user or item."""
     return blake2b("\0".join(names).encode(), digest_size=16).digest()
 
 
-def pair_marker(user: str, item: str) -> bytes:
-    return marker("review", user, item)
+def pair_marker_name(user: str, item: str) -> bytes:
+    return marker_name("review", user, item)
 
 
 def encode(review: Review) -> bytes:
@@ -54,46 +77,79 @@ def decode(user: str, item: str, body: bytes) -> Review:
     return Review(user, item, rating, title, text, _date(time), _date(updated), lang, id_)
 
 
+def digest(*values: object) -> bytes:
+    return blake2b(orjson.dumps(values), digest_size=DIGEST_SIZE).digest()
+
+
+def content_digest(review: Review) -> bytes:
+    """Of what a review says, without its dates."""
+    return digest(review.user, review.item, *_content(review))
+
+
 def _content(review: Review) -> list[object]:
     return [float(review.rating), review.title, review.text, review.lang, review.id]
 
 
 def _date(micros: int | None) -> datetime | None:
-    return None if micros is None else EPOCH + timedelta(0, 0, micros)
+    return None if micros is None else date_of(micros)
 
 
 @dataclass(frozen=True, slots=True)
-class Write:
-    """A review on its way into a store."""
+class Record:
+    """A pair's review, with what the store remembers of how it came to be."""
 
-    user: str
-    item: str
-    rating: float
-    written: int
+    review: Review
     edited: int
-    body: bytes
-    digest: bytes
-    """Of what the review says, without its dates."""
-    stamped: bool
-    """The date is only that of its arrival, so a retry is known by its digest."""
+    """The review's own date of last edit, or its arrival if that was earlier."""
+    digests: bytes
+    """Of this version's content, and then of earlier versions."""
+    hidden_until: int | None = None
+    """Set while it is hidden: a version of this date or later shows it again."""
 
-    @classmethod
-    def of(cls, review: Review, *, stamped: bool = False) -> Self:
-        user, item = review.user, review.item
-        said = orjson.dumps([user, item, *_content(review)])
-        digest = blake2b(said, digest_size=DIGEST_SIZE).digest()
-        dates = review.written, review.edited
-        return cls(user, item, review.rating, *dates, encode(review), digest, stamped)
+    @property
+    def shown(self) -> bool:
+        return self.hidden_until is None
+
+    def is_misdated(self, now: int) -> bool:
+        """Whether the review's date lay ahead when it arrived."""
+        return self.review.edited > min(self.edited, now)
+
+    def is_newer(self, date: int, now: int) -> bool:
+        """Whether this version dates from after then. A date that lies ahead shows nothing."""
+        return date < self.edited <= now
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
-    """The deletion of one pair's review."""
+class Marker(NamedTuple):
+    """What a deletion leaves behind."""
 
-    user: str
-    item: str
-    date: int | None
-    """The marker refuses versions up to this date, and retries of those removed. It is left even
-    where there is no review, since a deletion can overtake one. None leaves no marker."""
-    spare: tuple[int, int] = (NEVER, NEVER)
-    """A review edited after the first of these dates, and no later than the second, stays."""
+    date: int = NEVER
+    edited: int = NEVER
+    """The date of the last version that it removed."""
+    digests: bytes = b""
+
+    def merged(self, other: "Marker") -> "Marker":
+        both = self.digests + other.digests
+        each = dict.fromkeys(both[k : k + DIGEST_SIZE] for k in range(0, len(both), DIGEST_SIZE))
+        dates = max(self.date, other.date), max(self.edited, other.edited)
+        return Marker(*dates, b"".join(each)[:DIGESTS_SIZE])
+
+    def redated(self, now: int) -> "Marker":
+        """A deletion cannot lie ahead: one that does was dated by a fast clock.
+
+        Its true date is lost. A day back lets the reviews that are now on their way in, and the
+        digests still refuse the ones that it removed.
+        """
+        return self._replace(date=now - DAY) if self.date > now + MINUTE else self
+
+
+NO_MARKER = Marker()
+
+
+class State(NamedTuple):
+    """All that decides what a change does to one pair."""
+
+    record: Record | None
+    marker: Marker
+    """Of the pair's own deletions."""
+    erased: int
+    """When its user or its item was last erased."""

@@ -41,7 +41,7 @@ def test_each_of_several_keys_works_from_any_host(locked):
         assert not {401, 403} & set(statuses(locked, Authorization=key, Host="rgnn.example"))
 
 
-def test_a_read_key_reads_everything_and_writes_nothing(locked):
+def test_a_read_key_reads_answers_but_no_users_data_and_writes_nothing(locked):
     found = statuses(locked, Authorization="Bearer reader")
     assert [status == 403 for status in found] == [writes for *_, writes in API]
     assert 401 not in found

@@ -32,6 +32,28 @@ def test_a_review_goes_in_shows_and_is_erased(client):
     assert client.status()["reviews"] == before - 3
 
 
+def test_a_review_is_hidden_found_by_its_address_and_shown_again(service, client):
+    written = datetime(2024, 5, 1, tzinfo=UTC)
+    review = Review("Dana/K@X.test", "hideable", 1, text="Call 020 7946 0018.", time=written)
+    client.add_review(review)
+    assert client.set_hidden(review.user, review.item, True)
+    assert client.add_review(review)["result"] == "hidden"
+    assert client.item(review.item)["reviews"] == 0
+    [found] = client.user("dana/k@x.test")["reviews"]
+    assert (found["text"], found["time"], found["hidden"]) == (
+        review.text,
+        "2024-05-01T00:00:00Z",
+        True,
+    )
+
+    assert client.set_hidden(review.user, review.item, False)
+    assert client.item(review.item)["reviews"] == 1
+    by_path = httpx.get(f"{service.url}/users/DANA%2FK@X.TEST", headers=service.headers).json()
+    assert [profile["user"] for profile in by_path["profiles"]] == [review.user]
+    assert client.delete_user("dana/k@x.test") == 1
+    assert not client.set_hidden(review.user, review.item, False)
+
+
 def test_lists_take_the_recommenders_arguments(client, known):
     picks = [pick["item"] for pick in client.recommend(known["user"], k=3)["items"]]
     assert client.recommend(known["user"], exclude=picks[:1])["items"][0]["item"] == picks[1]

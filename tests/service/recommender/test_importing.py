@@ -1,10 +1,11 @@
+import io
 from dataclasses import replace
 
 import polars
 import pytest
 
 from rgnn.errors import RgnnError
-from rgnn.files import to_json_line
+from rgnn.files import ReadOptions, check, to_json_line
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 from rgnn_service.errors import StoreError
@@ -45,6 +46,28 @@ def test_a_frame_sets_the_scale_and_another_scale_is_refused(empty):
     assert (empty.scale, empty.status().reviews) == (Scale(1, 10), 30)
 
 
+def test_a_mistyped_scale_is_refused_and_only_set_scale_changes_it(empty, few, tmp_path):
+    path = saved(tmp_path / "reviews.jsonl", few)
+    empty.set_scale(Scale(0, 100))
+    empty.import_reviews(path, ReadOptions(scale=Scale(0.5, 5)))
+    for scale in (Scale(1, 50), Scale(0, 5), Scale(1, 4)):
+        with pytest.raises(RgnnError, match=f"reviews are on 0.5-5.*`rgnn scale {scale}`"):
+            empty.import_reviews(path, ReadOptions(scale=scale))
+    with check(path) as checked:  # by itself, the file looks like 1-5
+        assert empty.import_reviews(checked) == Imported(unchanged=len(few))
+    assert empty.scale == Scale(0.5, 5)
+    empty.set_scale(Scale(0, 10))
+    assert empty.scale == Scale(0, 10)
+
+
+def test_a_file_cut_in_its_last_cell_leaves_the_stored_review_whole(empty):
+    whole = b"user,item,rating,text\nann,bag,5,Good\nbob,bag,4,Roomy but heavy"
+    assert empty.import_reviews(io.BytesIO(whole)) == Imported(created=2)
+    with pytest.raises(RgnnError, match="line 3"):
+        empty.import_reviews(io.BytesIO(whole[:-6]))
+    assert {review.text for review in empty.export()} == {"Good", "Roomy but heavy"}
+
+
 def test_an_import_refreshes_a_live_store(live, few, shop, tmp_path):
     more = [review for review in shop if review not in few][:60]
     assert live.import_reviews(saved(tmp_path / "more.jsonl", more)) == Imported(created=60)
@@ -63,20 +86,6 @@ def test_an_interrupted_import_leaves_the_store_whole(live, few, tmp_path, monke
         live.import_reviews(path, progress=interrupt)
     assert live.import_reviews(path) == Imported(created=15, unchanged=10)
     assert_fresh(live)
-
-
-def test_spam_stays_out_and_an_unpublished_review_may_return(empty, tmp_path):
-    def export(*statuses):
-        rows = [f"user-{k},bag,{k + 1},Text {k},2024-01-20,{s}" for k, s in enumerate(statuses)]
-        (tmp_path / "export.csv").write_text(
-            "\n".join(["user,item,rating,text,time,status", *rows])
-        )
-        return empty.import_reviews(tmp_path / "export.csv")
-
-    approved = ["approved"] * 5
-    assert export(*approved) == Imported(created=5)
-    assert export("spam", "pending", *approved[2:]) == Imported(unchanged=3, removed=2)
-    assert export(*approved) == Imported(created=1, unchanged=3, stale=1)
 
 
 def test_the_sample_and_a_real_shop_never_mix(tmp_path, few):

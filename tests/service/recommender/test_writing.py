@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from rgnn.errors import InvalidInputError
@@ -199,3 +200,30 @@ def test_repairs_run_without_anyone_asking(live, few, monkeypatch):
     live.start_repairs(every=0.05)
     wait_until(lambda: live.backlog() == 0)
     assert_fresh(live)
+
+
+def test_a_whole_number_is_the_id_of_its_digits_in_every_verb(live):
+    assert live.add_review(Review(42, np.int64(7), 5, text="Fine.", id=9)).user == "42"
+    assert live.predict(42, np.int64(7)) == live.predict_many([(42.0, "7")])[0]
+    assert live.predict("42", "7").item_reviews == live.explain(42, 7).user_reviews == 1
+    assert live.item(7).reviews == live.graph("user", 42).reviews == 1
+    assert live.recommend(42, items=[7], exclude=np.array([7])).personal
+    assert [pick.item for pick in live.rank([7], 42, items=[7]).items] == ["7"]
+    assert live.similar(7, exclude=[8]) == live.similar("7")
+    assert (live.search("user", 4), live.user(42).reviews[0].id) == (["42"], "9")
+    live.set_available({7: False})
+    assert not live.item("7").available and live.set_hidden(42, 7, True)
+    assert [live.delete_review(42, 7), live.delete_user(42), live.delete_item(7)] == [1, 0, 0]
+
+
+@pytest.mark.parametrize("bad", [None, True, 1.5, float("nan"), 2.0**60, b"ann", ["ann"]])
+def test_any_other_value_is_refused_by_name(empty, bad):
+    for call in (
+        lambda: empty.predict("ann", bad),
+        lambda: empty.delete_item(bad),
+        lambda: Review("ann", bad, 5),
+    ):
+        with pytest.raises(InvalidInputError, match="item must be text or a whole number"):
+            call()
+    with pytest.raises(InvalidInputError, match="text must be text"):
+        Review("ann", "bag", 5, text=bad)

@@ -1,13 +1,15 @@
 """Short ways to drive a store, and to look at all that it holds."""
 
+import io
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import redis
 
+from rgnn.files import to_json_line
 from rgnn.review import Review
-from rgnn_service.stores.records import Removal, Write, now
+from rgnn_service.stores.changes import Deletion, Write
 
 ODD_IDS = ["0108775015", "108775015", "cable/6m", "a&b+c", "{x}:y", "}", "NA", "zoë@example.com"]
 ODD_IDS += [
@@ -29,16 +31,24 @@ def day(number):
     return datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days=number)
 
 
+def ahead(**span):
+    return datetime.now(UTC) + timedelta(**span)
+
+
+def imported(recommender, *reviews, **options):
+    return recommender.import_reviews(io.BytesIO(b"".join(map(to_json_line, reviews))), **options)
+
+
 def review(user="ann", item="kettle", rating=4, on=1, **fields):
     return Review(user, item, rating, time=None if on is None else day(on), **fields)
 
 
-def write(store, *reviews, serving=None, stamped=False):
-    return store.reviews.write([Write.of(r, stamped=stamped) for r in reviews], serving)
+def write(store, *reviews, serving=None, posted=False):
+    return store.reviews.apply([Write(r, posted) for r in reviews], serving)
 
 
 def remove(store, user="ann", item="kettle"):
-    return store.reviews.remove([Removal(user, item, now())])[0]
+    return store.reviews.apply([Deletion((user, item))])[0]
 
 
 def revision(store, owner):

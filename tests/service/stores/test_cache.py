@@ -80,7 +80,7 @@ def test_learned_data_goes_with_its_id(store):
     add_version(store, "v1")
     store.profiles.put_learned("v1", [(owner, b"x") for owner in owners], read)
     assert store.profiles.learned("v1", owners) == [b"x", None, b"x", b"x", None]
-    write(store, review("ann", on=50_000))
+    write(store, review("ann", "mug", on=None), posted=True)
     store.reviews.begin_erasure(owners[2], now())
     remove(store, "di")
     assert store.profiles.learned("v1", owners) == [b"x", None, None, None, None]

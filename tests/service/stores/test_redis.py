@@ -14,6 +14,7 @@ from rgnn_service.stores import open_store
 from rgnn_service.stores.records import now
 from rgnn_service.stores.redis.reviews import RedisReviews
 from rgnn_service.stores.redis.shards import shard_of
+from rgnn_service.stores.redis.states import read_states
 from tests.redis_servers import RedisServer, free_port, wait_until
 from tests.service.stores.steps import add_version, raw_contents, remove, review, write
 
@@ -97,7 +98,7 @@ def test_prefixes_keep_shops_apart(redis_server, redis_url):
 @pytest.mark.parametrize(
     "command, message",
     [
-        (("SET", "rgnn store 2"), "format 2"),
+        (("SET", "rgnn store 99"), "format 99"),
         (("SET", "1"), "not rgnn's"),
         (("SADD", "x"), "not rgnn's"),
     ],
@@ -217,13 +218,26 @@ def test_a_late_step_does_not_undo_a_deletion(store, halfway):
     assert sides(store) == [(0, [])] * 2
 
 
-def test_a_write_that_races_its_users_erasure_is_undone(store, halfway):
-    halfway(lambda: write(store, review("ann-lee", text="private")))
-    store.reviews.begin_erasure(("user", "ann-lee"), now())
-    store.reviews.end_erasure(("user", "ann-lee"))
+@pytest.mark.parametrize("user", ["ann-lee@x.test", "Ann-Lee@X.test"])
+def test_a_write_that_races_its_users_erasure_is_undone(store, halfway, user):
+    halfway(lambda: write(store, review(user, text="private")))
+    store.reviews.begin_erasure(("user", "ann-lee@x.test"), now())
+    store.reviews.end_erasure(("user", "ann-lee@x.test"))
     store.reviews.mend(0)
     left = raw_contents(store.location)
-    assert b"private" not in left and b"ann-lee" not in left
+    assert b"private" not in left and b"ann-lee" not in left.lower()
+
+
+def test_a_write_decides_again_if_its_pair_changed_after_it_was_read(store, monkeypatch):
+    def read_then_delete(shards, pairs):
+        seen = read_states(shards, pairs)
+        monkeypatch.undo()
+        remove(store)
+        return seen
+
+    monkeypatch.setattr("rgnn_service.stores.redis.reviews.read_states", read_then_delete)
+    assert write(store, review()) == ["stale"]
+    assert sides(store) == [(0, [])] * 2
 
 
 def test_reading_profiles_is_one_command(redis_server, store):
@@ -260,7 +274,7 @@ def test_a_write_waits_out_the_move_of_its_slot(cluster_servers, cluster_url):
 @pytest.mark.parametrize("owner", [ANN, KETTLE])
 def test_a_review_deleted_while_a_history_is_read_is_not_counted(store, owner, monkeypatch):
     write(store, review())
-    get = store.reviews.get
-    monkeypatch.setattr(store.reviews, "get", lambda pairs: remove(store) and get(pairs))
+    read = store.reviews._shown
+    monkeypatch.setattr(store.reviews, "_shown", lambda pairs: remove(store) and read(pairs))
     [history] = store.reviews.histories([owner], 9)
     assert (history.count, history.reviews) == (0, [])

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
-from rgnn.review import EPOCH, SIDES, Review, microseconds, newest_first
-from rgnn_service.stores.records import FOREVER, Removal, now
+from rgnn.review import EPOCH, SIDES, Review, newest_first
+from rgnn_service.stores.changes import Visibility
+from rgnn_service.stores.records import DAY, Marker, marker_name, now
 from tests.service.stores.steps import ODD_IDS, day, remove, review, revision, write
 
 ANN, KETTLE = ("user", "ann"), ("item", "kettle")
@@ -26,7 +27,8 @@ def test_every_field_comes_back_exactly(store):
     ]
     assert write(store, *reviews) == ["created"] * 3
     assert set(store.reviews.scan()) == set(reviews)
-    assert store.reviews.get([("a", "b"), ("b", "a")]) == [reviews[0], None]
+    found, missing = store.reviews.states([("a", "b"), ("b", "a")])
+    assert (found.record.review, missing.record) == (reviews[0], None)
     assert store.reviews.histories([("user", "a")], 9)[0].reviews == newest_first(reviews)
 
 
@@ -67,7 +69,7 @@ def test_only_a_change_raises_the_revisions(store):
     write(store, review())
     first = [revision(store, owner) for owner in (ANN, KETTLE)]
     assert write(store, review(), review(on=0)) == ["unchanged", "stale"]
-    assert write(store, just_now(), stamped=True) == ["unchanged"]
+    assert write(store, review(on=None), posted=True) == ["unchanged"]
     assert [revision(store, owner) for owner in (ANN, KETTLE)] == first
     write(store, review(rating=1))
     assert revision(store, ANN) > first[0] and revision(store, KETTLE) > first[1]
@@ -116,10 +118,10 @@ def test_a_deletion_that_overtakes_its_review_still_holds(store):
 
 
 def test_undated_retries_of_any_deleted_version_stay_out(store):
-    write(store, just_now(text="first"), just_now(text="second"), stamped=True)
+    write(store, review(on=None, text="first"), review(on=None, text="second"), posted=True)
     remove(store)
-    retries = just_now(text="first"), just_now(text="second"), just_now(text="new")
-    assert write(store, *retries, stamped=True) == ["stale", "stale", "created"]
+    retries = [review(on=None, text=text) for text in ("first", "second", "new")]
+    assert write(store, *retries, posted=True) == ["stale", "stale", "created"]
 
 
 def test_deleting_a_review_from_the_future_does_not_block_the_present(store):
@@ -129,11 +131,33 @@ def test_deleting_a_review_from_the_future_does_not_block_the_present(store):
     assert write(store, misdated, just_now(text="new")) == ["stale", "created"]
 
 
-def test_a_removal_can_spare_later_versions_and_leave_no_marker(store):
-    write(store, review(on=5))
-    spare = [Removal("ann", "kettle", None, (microseconds(day(d)), FOREVER)) for d in (4, 5)]
-    assert store.reviews.remove(spare) == [False, True]
-    assert write(store, review(on=5)) == ["created"]
+def test_a_hidden_review_is_kept_out_of_everything_until_it_is_shown(store):
+    write(store, review(), review("bob", rating=2))
+    assert store.reviews.apply([Visibility((u, "kettle"), True) for u in ("ann", "cy")]) == [1, 0]
+    assert (list(store.reviews.scan()), store.reviews.counts()) == (
+        [review("bob", rating=2)],
+        (1, 1, 1),
+    )
+    assert (store.reviews.mean_rating("kettle"), revision(store, ANN)) == (2, 0)
+    assert store.reviews.search("user", "", 9) == ["bob"]
+    assert store.reviews.search_hidden("", 9) == ["ann"]
+    assert list(store.reviews.hidden()) == [("ann", "kettle")]
+    assert sorted(store.reviews.counterparts(KETTLE)) == ["ann", "bob"]
+
+    edit = review(updated=day(2), text="Edited while hidden")
+    assert write(store, review(), edit, review()) == ["hidden", "hidden", "stale"]
+    store.reviews.apply([Visibility(("ann", "kettle"), False)])
+    assert store.reviews.histories([ANN], 9)[0].reviews == [edit]
+    assert (list(store.reviews.hidden()), store.reviews.search_hidden("", 9)) == ([], [])
+
+
+def test_markers_can_be_listed_and_added_any_number_of_times(store):
+    remove(store)
+    added = marker_name("user", "bob"), Marker(now() - DAY, 5, b"8 bytes.")
+    for _again in range(2):
+        store.reviews.add_markers([added])
+    assert len(listed := list(store.reviews.markers())) == 2 and added in listed
+    assert write(store, review("bob"), just_now(user="bob")) == ["stale", "created"]
 
 
 def test_an_erasure_refuses_older_reviews_of_the_id_alone(store):
@@ -156,6 +180,8 @@ def test_both_sides_agree_after_concurrent_writes_and_deletions(store):
             user, item = f"user-{rng.randrange(3)}", f"item-{rng.randrange(2)}"
             if rng.random() < 0.2:
                 remove(store, user, item)
+            elif rng.random() < 0.3:
+                store.reviews.apply([Visibility((user, item), rng.random() < 0.5)])
             else:
                 write(store, just_now(user=user, item=item, rating=rng.random()))
 
@@ -170,3 +196,7 @@ def test_both_sides_agree_after_concurrent_writes_and_deletions(store):
         for id_, history in zip(ids, histories, strict=True):
             own = [r for r in reviews if r.owner(side) == id_]
             assert (history.count, history.reviews) == (len(own), own)
+    pairs = [(f"user-{u}", f"item-{i}") for u in range(3) for i in range(2)]
+    records = [state.record for state in store.reviews.states(pairs) if state.record]
+    hidden = [(r.review.user, r.review.item) for r in records if not r.shown]
+    assert sorted(store.reviews.hidden()) == hidden

@@ -1,4 +1,4 @@
-"""Everything that writes: reviews, erasure and availability."""
+"""What needs a key that writes: reviews, hiding, a user's data, erasure and availability."""
 
 from typing import Any
 
@@ -9,13 +9,15 @@ from rgnn_service.http.schemas import (
     Availabilities,
     Availability,
     Deleted,
+    Found,
     ItemAvailability,
     NewReview,
     NewReviews,
     Receipts,
+    ReviewVisibility,
     UrlId,
 )
-from rgnn_service.results import Receipt
+from rgnn_service.results import Receipt, UserData
 
 router = api_router("Writing")
 
@@ -43,6 +45,21 @@ async def add_reviews(backend: Served, body: NewReviews) -> Json:
     return Json(Receipts(receipts), 200 if all(r.model for r in receipts) else 202)
 
 
+@router.put("/reviews/hidden", response_model=Found)
+async def set_hidden(backend: Served, body: ReviewVisibility) -> Json:
+    """Takes a review out of every answer, whatever is posted or imported, or shows it again."""
+    return Json(
+        Found(await backend.change(lambda r: r.set_hidden(body.user, body.item, body.hidden)))
+    )
+
+
+@router.get("/users/{user}", response_model=UserData)
+@router.get("/users", response_model=UserData)
+async def user_data(backend: Served, user: UrlId) -> Json:
+    """Everything stored about a user, unmasked. An e-mail address matches in any letter case."""
+    return Json(await backend.change(lambda r: r.user(user)))
+
+
 @router.delete("/reviews", response_model=Deleted)
 async def delete_review(backend: Served, user: UrlId, item: UrlId) -> Json:
     """Erases one review. An older version, sent again, cannot bring it back."""
@@ -52,7 +69,7 @@ async def delete_review(backend: Served, user: UrlId, item: UrlId) -> Json:
 @router.delete("/users/{user}", response_model=Deleted)
 @router.delete("/users", response_model=Deleted)
 async def delete_user(backend: Served, user: UrlId) -> Json:
-    """Erases a user's reviews, and all that was learned for the user."""
+    """Erases a user's reviews, and all that was learned. An e-mail address matches in any case."""
     return Json(Deleted(await backend.change(lambda r: r.delete_user(user))))
 
 

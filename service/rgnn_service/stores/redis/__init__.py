@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from rgnn_service.errors import StoreError
-from rgnn_service.stores.base import FORMAT, Durability, check_format
+from rgnn_service.stores.base import Durability
+from rgnn_service.stores.redis import formats
 from rgnn_service.stores.redis.address import Address
 from rgnn_service.stores.redis.catalogue import RedisCatalogue
 from rgnn_service.stores.redis.durability import warn_unless_synced
@@ -11,8 +12,6 @@ from rgnn_service.stores.redis.models import RedisModels
 from rgnn_service.stores.redis.profiles import RedisProfiles
 from rgnn_service.stores.redis.reviews import RedisReviews
 from rgnn_service.stores.redis.shards import META, Shards
-
-_SIGNATURE = b"rgnn store "
 
 
 class RedisStore:
@@ -42,18 +41,17 @@ class RedisStore:
     def set_setting(self, name: str, value: str) -> None:
         self._shards.one(META, "HSET", "settings", name, value, durable=True)
 
+    def now(self) -> int:
+        return self._shards.now()
+
     def check(self) -> None:
         self._shards.servers.survey(max_age=0)
-        if not self._shards.one(META, "EXISTS", "format"):
-            self._shards.one(META, "SETNX", "format", b"%s%d" % (_SIGNATURE, FORMAT))
-        found = self._shards.one(META, "MGET", "format")[0] or b""  # None for another type of key
-        number = found.removeprefix(_SIGNATURE)
-        if number == found or not number.isdigit():
-            raise StoreError(
-                f"the key {self._shards.prefixes[META]}format in {self.location} is not rgnn's; "
-                "choose another key prefix"
-            )
-        check_format(self.location, int(number))
+        formats.migrate(self._shards, self.location)
+
+    def compact(self) -> None:
+        servers = self._shards.servers
+        for shard in {node: shard for shard, node in enumerate(servers.survey().nodes)}.values():
+            servers.run([(shard, ("BGREWRITEAOF",))])
 
     def close(self) -> None:
         self._shards.servers.close()

@@ -1,6 +1,6 @@
 """Item availability and the log of item changes, in Redis. Each shard keeps its own log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rgnn_service.stores.base import ItemChanges
@@ -20,6 +20,11 @@ class RedisCatalogue:
     def available(self, items: Sequence[str]) -> list[bool]:
         wanted = [(shard_of(("item", item)), item) for item in items]
         return [not listed for listed in self._shards.members("SMISMEMBER", "unavailable", wanted)]
+
+    def unavailable(self) -> Iterator[str]:
+        return (
+            item.decode() for page in self._shards.scan("SSCAN", "unavailable") for item in page
+        )
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         ends = self._shards.get([*SHARDS, META], self._cursor_keys)

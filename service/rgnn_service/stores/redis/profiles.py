@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from rgnn_service.stores.base import Cached
-from rgnn_service.stores.records import Owner, marker, name_of
+from rgnn_service.stores.records import Owner, marker_name, name_of
 from rgnn_service.stores.redis.shards import META, SHARDS, Shards, shard_of
 
 
@@ -56,7 +56,7 @@ class RedisProfiles:
         return self._shards.members("HMGET", f"learned:{version}", wanted)
 
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
-        rows = [(shard_of(o), (name_of(o), blob, marker(*o))) for o, blob in learned]
+        rows = [(shard_of(o), (name_of(o), blob, marker_name(*o))) for o, blob in learned]
         self._shards.map("grow", ("put_learned", version, read), rows, durable=True)
 
 

@@ -3,97 +3,105 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
-from rgnn.ranking import fingerprint
 from rgnn.review import Review, Side
 from rgnn_service.batches import batched
-from rgnn_service.results import Result
 from rgnn_service.stores.base import Counts, History
+from rgnn_service.stores.changes import Change, Deletion, Outcome, predates
 from rgnn_service.stores.records import (
-    FOREVER,
+    MINUTE,
+    Marker,
     Owner,
     Pair,
-    Removal,
-    Write,
-    decode,
-    marker,
+    State,
+    marker_name,
     name_of,
     owner_of,
-    pair_marker,
+    pair_marker_name,
 )
-from rgnn_service.stores.redis.shards import SHARDS, Shards, shard_of
+from rgnn_service.stores.redis.shards import META, SHARDS, Access, Shards, shard_of
+from rgnn_service.stores.redis.states import (
+    merge_markers,
+    read_fields,
+    read_states,
+    unpack_marker,
+    unpack_review,
+    user_markers,
+)
 
-_HEADER = 9
-"""Bytes of a record's date, and then of the size of its digests, which the body follows."""
 
-
-class Change(NamedTuple):
-    """A journal entry: how a pair stands on the item's side. Its dates are NEVER once removed."""
+class Entry(NamedTuple):
+    """In the journal: how a pair stands on the item's side."""
 
     user: str
     item: str
     serial: int
     written: int
-    edited: int
+    """NEVER unless the review is shown."""
+    hidden: int
 
 
 class RedisReviews:
     def __init__(self, shards: Shards) -> None:
         self._shards = shards
 
-    def write(self, writes: Sequence[Write], serving: str | None) -> list[Result]:
-        users = [(shard_of(("user", w.user)), (marker("user", w.user),)) for w in writes]
-        erased = self._shards.map("read", ("marked",), users)
-        rows = [
-            (
-                shard_of(("item", w.item)),
-                (
-                    *(w.user, w.item, w.written, w.edited, w.body, w.digest, int(w.stamped)),
-                    *(pair_marker(w.user, w.item), marker("item", w.item), date),
-                ),
-            )
-            for w, date in zip(writes, erased, strict=True)
-        ]
-        replies = self._shards.map("grow", ("write", serving or ""), rows, durable=True)
-        undone = self._follow(_changes(writes, replies), serving)
-        return [
-            "stale" if (write.user, write.item) in undone else result.decode()
-            for write, (result, _) in zip(writes, replies, strict=True)
-        ]
+    def apply(
+        self, changes: Sequence[Change[Outcome]], serving: str | None = None
+    ) -> list[Outcome]:
+        """Read, decide and swap. A pair that somebody else changed meanwhile goes round again."""
+        outcomes: dict[int, Outcome] = {}
+        waiting = dict(enumerate(changes))
+        while waiting:
+            now, seen = read_states(self._shards, (c.pair for c in waiting.values()))
+            new = {pair: own.state for pair, own in seen.items()}
+            for k, change in waiting.items():
+                new[change.pair], outcomes[k] = change.apply(new[change.pair], now)
+            grows = any(_grows(seen[pair].state, state) for pair, state in new.items())
+            access: Access = "grow" if grows else "tidy"
+            rows = [seen[pair].swap(pair, state) for pair, state in new.items()]
+            replies = self._shards.map(access, ("swap", serving or ""), rows, durable=True)
+            swapped = list(zip(new, replies, strict=True))
+            again = {pair for pair, (held, _) in swapped if not held}
+            again |= self._follow([Entry(*pair, *e) for pair, (_, e) in swapped if e], serving)
+            waiting = {k: change for k, change in waiting.items() if change.pair in again}
+        return list(outcomes.values())
 
-    def remove(self, removals: Sequence[Removal]) -> list[bool]:
-        rows = [
-            (
-                shard_of(("item", r.item)),
-                (
-                    *(r.user, r.item, "" if r.date is None else r.date, *r.spare),
-                    *(pair_marker(r.user, r.item), str(fingerprint(r.item))),
-                ),
-            )
-            for r in removals
-        ]
-        replies = self._shards.map("tidy", ("remove",), rows, durable=True)
-        self._follow(_changes(removals, replies), serving=None)
-        return [bool(removed) for removed, _ in replies]
+    def states(self, pairs: Sequence[Pair]) -> list[State]:
+        _, seen = read_states(self._shards, pairs)
+        return [seen[pair].state for pair in pairs]
 
-    def _follow(self, changes: Sequence[Change], serving: str | None) -> set[Pair]:
-        """Bring the users' side up to these changes. Return those undone for an erased user."""
-        rows = [
-            (shard_of(("user", c.user)), (*c, pair_marker(c.user, c.item), marker("user", c.user)))
-            for c in changes
+    def _follow(self, entries: Sequence[Entry], serving: str | None) -> set[Pair]:
+        """Bring the users' side up to these entries. Return those undone for an erased user."""
+        if not entries:
+            return set()
+        rows = [(shard_of(("user", e.user)), (*e, pair_marker_name(*e[:2]))) for e in entries]
+        self._shards.map("tidy", ("link", serving or ""), rows, durable=True)
+        undone = self._undo_erased([entry[:2] for entry in entries])
+        self._shards.map(
+            "tidy", ("settle",), [(shard_of(("item", e.item)), e[:3]) for e in entries]
+        )
+        return undone
+
+    def _undo_erased(self, pairs: Sequence[Pair]) -> set[Pair]:
+        """An erasure marks its user and then lists the reviews. A write links its review and then
+        looks for a marker. So where they race, one of them sees the other."""
+        places = {user: user_markers(user) for user, _ in pairs}
+        _, found = read_fields(self._shards, chain.from_iterable(places.values()))
+        marked = [pair for pair in pairs if any(place in found for place in places[pair[0]])]
+        if not marked:
+            return set()
+        now, seen = read_states(self._shards, marked)
+        late = [
+            Deletion(pair, state.erased)
+            for pair, (state, *_) in seen.items()
+            if state.record and predates(state.record, state.erased, now)
         ]
-        linked = self._shards.map("tidy", ("link", serving or ""), rows, durable=True)
-        done = [c for c, accepted in zip(changes, linked, strict=True) if accepted]
-        late = [c for c, accepted in zip(changes, linked, strict=True) if not accepted]
-        self._shards.map("tidy", ("settle",), [(shard_of(("item", c.item)), c[:3]) for c in done])
-        if late:
-            self.remove([Removal(c.user, c.item, c.edited, (c.edited, FOREVER)) for c in late])
-        return {(change.user, change.item) for change in late}
+        return {d.pair for d, gone in zip(late, self.apply(late), strict=True) if gone}
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
-        verb = "begin_erasure", name_of(owner), date, marker(*owner)
+        verb = "begin_erasure", name_of(owner), date, marker_name(*owner), date + MINUTE
         self._shards.call("tidy", verb, [shard_of(owner)], durable=True)
 
     def end_erasure(self, owner: Owner) -> None:
@@ -108,18 +116,18 @@ class RedisReviews:
         ]
 
     def mend(self, age: float) -> int:
-        changes = [
-            Change(user.decode(), item.decode(), *pending)
-            for entries in self._shards.call("read", ("journal", int(age * 1e6)))
-            for user, item, pending in entries
+        entries = [
+            Entry(user.decode(), item.decode(), *pending)
+            for journal in self._shards.call("read", ("journal", int(age * 1e6)))
+            for user, item, pending in journal
         ]
-        self._follow(changes, serving=None)
-        return len(changes)
+        self._follow(entries, serving=None)
+        return len(entries)
 
     def unfinished(self) -> int:
         return self._totals()[3]
 
-    def get(self, pairs: Sequence[Pair]) -> list[Review | None]:
+    def _shown(self, pairs: Sequence[Pair]) -> list[Review | None]:
         users = defaultdict(list)
         for user, item in dict.fromkeys(pairs):
             users[item].append(user)
@@ -129,7 +137,7 @@ class RedisReviews:
         ]
         replies = zip(users.items(), self._shards.servers.run(commands), strict=True)
         found = {
-            (user, item): record and _review(user, item, record)
+            (user, item): record and unpack_review(user, item, record)
             for (item, own), records in replies
             for user, record in zip(own, records, strict=True)
         }
@@ -144,7 +152,7 @@ class RedisReviews:
             for other in map(bytes.decode, newest)
         ]
         # A review that changes meanwhile raises the revision, and a deleted one is left out.
-        found, histories = iter(self.get(pairs)), []
+        found, histories = iter(self._shown(pairs)), []
         for revision, count, newest in replies:
             reviews = [review for review in islice(found, len(newest)) if review]
             histories.append(History(revision, count - len(newest) + len(reviews), reviews))
@@ -156,8 +164,8 @@ class RedisReviews:
         return float(total) / count if count else None
 
     def counterparts(self, owner: Owner) -> list[str]:
-        ids = self._shards.one(shard_of(owner), "ZRANGE", f"o:{name_of(owner)}", 0, -1)
-        return [id_.decode() for id_ in ids]
+        (both,) = self._shards.call("read", ("counterparts", name_of(owner)), [shard_of(owner)])
+        return [id_.decode() for ids in both for id_ in ids]
 
     def reviewed(self, user: str, items: Sequence[str]) -> set[str]:
         if not items:
@@ -183,8 +191,22 @@ class RedisReviews:
                 for user, record in zip(flat[::2], flat[1::2], strict=True):
                     if (user, item) not in seen:
                         seen.add((user, item))
-                        yield _review(user.decode(), item, record)
+                        yield unpack_review(user.decode(), item, record)
             cursors = {key: cursor for key, (cursor, _) in replies.items() if cursor != b"0"}
+
+    def hidden(self) -> Iterator[Pair]:
+        for page in self._shards.ids("hidden", 4_096):
+            commands = [self._shards.on(shard, "HKEYS", f"h:u:{user}") for shard, user in page]
+            for (_, user), items in zip(page, self._shards.servers.run(commands), strict=True):
+                yield from ((user, item.decode()) for item in items)
+
+    def markers(self) -> Iterator[tuple[bytes, Marker]]:
+        for page in self._shards.scan("HSCAN", "markers", [*SHARDS, META]):
+            yield from ((name, unpack_marker(packed)) for name, packed in batched(page, 2))
+
+    def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
+        rows = [(META, name, marker) for name, marker in markers]
+        merge_markers(self._shards, rows, self._shards.now())
 
     def revisions(self, side: Side) -> Iterator[tuple[str, int]]:
         prefixes = self._shards.prefixes
@@ -194,10 +216,16 @@ class RedisReviews:
             yield from ((id_, int(v)) for (_, id_), v in zip(page, values, strict=True) if v)
 
     def search(self, side: Side, prefix: str, limit: int) -> list[str]:
+        return self._search(f"ids:{side[0]}", prefix, limit)
+
+    def search_hidden(self, prefix: str, limit: int) -> list[str]:
+        return self._search("ids:h", prefix, limit)
+
+    def _search(self, key: str, prefix: str, limit: int) -> list[str]:
         # No UTF-8 text holds the byte 0xff, so it sorts after every continuation.
         span = b"[" + prefix.encode(), b"(" + prefix.encode() + b"\xff"
         commands = [
-            self._shards.on(shard, "ZRANGE", f"ids:{side[0]}", *span, "BYLEX", "LIMIT", 0, limit)
+            self._shards.on(shard, "ZRANGE", key, *span, "BYLEX", "LIMIT", 0, limit)
             for shard in SHARDS
         ]
         found = heapq.merge(*self._shards.servers.run(commands))
@@ -210,14 +238,6 @@ class RedisReviews:
         return [sum(column) for column in zip(*self._shards.call("read", ("counts",)), strict=True)]
 
 
-def _changes(requests: Sequence[Write | Removal], replies: Sequence[Any]) -> list[Change]:
-    """What is in the journal for these pairs: our own changes, or those that a crash left."""
-    return [
-        Change(request.user, request.item, *pending)
-        for request, (_, pending) in zip(requests, replies, strict=True)
-        if pending
-    ]
-
-
-def _review(user: str, item: str, record: bytes) -> Review:
-    return decode(user, item, record[_HEADER + record[_HEADER - 1] :])
+def _grows(old: State, new: State) -> bool:
+    """A full Redis still deletes, hides and shows."""
+    return new.record is not None and (not old.record or old.record.review != new.record.review)

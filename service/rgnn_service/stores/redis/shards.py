@@ -27,7 +27,7 @@ Access = Literal["read", "grow", "tidy"]
 
 _LUA = "\n".join(
     (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
-    for name in ("shard", "reviews", "profiles", "models", "dispatch")
+    for name in ("shard", "reviews", "profiles", "models", "migrations", "dispatch")
 )
 _SCRIPTS: dict[Access, str] = {
     "read": f"#!lua flags=no-writes\n{_LUA}",
@@ -42,6 +42,11 @@ _DIGESTS = {
 
 def shard_of(owner: Owner) -> int:
     return crc32(name_of(owner).encode()) % len(SHARDS)
+
+
+def microseconds_of(time: Sequence[bytes]) -> int:
+    """From the reply to TIME."""
+    return int(time[0]) * 1_000_000 + int(time[1])
 
 
 class Shards:
@@ -114,8 +119,22 @@ class Shards:
         ]
         return _ungrouped(groups, self.servers.run(commands, durable=durable), len(rows))
 
-    def ids(self, side: Side, page: int) -> Iterator[list[tuple[int, str]]]:
-        """Every id that has reviews, with its shard, about `page` at a time."""
+    def now(self) -> int:
+        return microseconds_of(self.servers.run([(META, ("TIME",))])[0])
+
+    def scan(self, name: str, key: str, shards: Sequence[int] = SHARDS) -> Iterator[list[bytes]]:
+        """The pages of an HSCAN or SSCAN on each shard. A member may come twice."""
+        cursors = dict.fromkeys(shards, b"0")
+        while cursors:
+            commands = [
+                self.on(s, name, key, cursor, "COUNT", 200) for s, cursor in cursors.items()
+            ]
+            replies = dict(zip(cursors, self.servers.run(commands), strict=True))
+            yield from (page for _, page in replies.values())
+            cursors = {s: cursor for s, (cursor, _) in replies.items() if cursor != b"0"}
+
+    def ids(self, side: Side | Literal["hidden"], page: int) -> Iterator[list[tuple[int, str]]]:
+        """Every id that has reviews, or user who has hidden ones, with its shard, in pages."""
         each = max(1, page // len(SHARDS))
         starts = dict.fromkeys(SHARDS, b"-")
         while starts:

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from rgnn_service.stores.records import now
 from rgnn_service.stores.sqlite.catalogue import SqliteCatalogue
 from rgnn_service.stores.sqlite.database import Database, set_setting
 from rgnn_service.stores.sqlite.models import SqliteModels
 from rgnn_service.stores.sqlite.profiles import SqliteProfiles
 from rgnn_service.stores.sqlite.reviews import SqliteReviews
+
+MAX_COMPACTED = 256 << 20
+"""Bytes. Rewriting a larger file would keep writers waiting for longer than they do."""
 
 
 class SqliteStore:
@@ -26,8 +30,17 @@ class SqliteStore:
         with self._db.writing() as sql:
             set_setting(sql, name, value)
 
+    def now(self) -> int:
+        return now()
+
     def check(self) -> None:
         self._db.check()
+
+    def compact(self) -> None:
+        pages = self._db.value("PRAGMA page_count")
+        if pages * self._db.value("PRAGMA page_size") <= MAX_COMPACTED:
+            self._db.rows("VACUUM")
+            self._db.scrub()
 
     def close(self) -> None:
         self._db.close()

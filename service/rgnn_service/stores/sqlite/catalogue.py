@@ -1,6 +1,6 @@
 """Item availability and the log of item changes, in SQLite."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
@@ -10,28 +10,39 @@ from rgnn_service.stores.sqlite.database import Database, array, setting
 
 LOG_LENGTH = 262_144
 
+# An item's earlier entry keeps its place and its stamp, which may be some replica's cursor.
+_BLANK = "UPDATE item_log SET item = NULL WHERE item = ?"
+
 
 def log_items(sql: Connection, items: Iterable[str]) -> None:
     """Log the items that have reviews."""
+    rows = [(item,) for item in dict.fromkeys(items)]
+    sql.executemany(_BLANK, rows)
     sql.executemany(
-        "REPLACE INTO item_log (item) SELECT ?1 FROM owners WHERE owner = 'i:' || ?1",
-        [(item,) for item in items],
+        "INSERT INTO item_log (item, stamp) SELECT ?1, random() FROM owners "
+        "WHERE owner = 'i:' || ?1",
+        rows,
     )
     _trim(sql)
 
 
 def log_gone(sql: Connection, item: str) -> None:
-    sql.execute("DELETE FROM item_log WHERE item = ?", (item,))
-    sql.execute("INSERT INTO item_log (fingerprint) VALUES (?)", (str(fingerprint(item)),))
+    sql.execute(_BLANK, (item,))
+    query = "INSERT INTO item_log (fingerprint, stamp) VALUES (?, random())"
+    sql.execute(query, (str(fingerprint(item)),))
     _trim(sql)
 
 
 def _trim(sql: Connection) -> None:
-    sql.execute("DELETE FROM item_log WHERE position <= ?", (_end(sql) - LOG_LENGTH,))
+    sql.execute("DELETE FROM item_log WHERE position < ?", (_end(sql) - LOG_LENGTH,))
 
 
 def _end(sql: Connection) -> int:
     return sql.execute("SELECT max(position) FROM item_log").fetchone()[0] or 0
+
+
+def _stamp(sql: Connection, position: int) -> list[Any]:
+    return sql.execute("SELECT stamp FROM item_log WHERE position = ?", (position,)).fetchall()
 
 
 class SqliteCatalogue:
@@ -52,12 +63,18 @@ class SqliteCatalogue:
         unavailable = {item for (item,) in self._db.rows(query, array(items))}
         return [item not in unavailable for item in items]
 
+    def unavailable(self) -> Iterator[str]:
+        query = "SELECT item FROM unavailable WHERE item > ?"
+        return (item for (item,) in self._db.pages(query, start=""))
+
     def changes(self, cursor: Any = None) -> ItemChanges:
         with self._db.reading() as sql:
             switches, end = setting(sql, "switches"), _end(sql)
-            if cursor is None or cursor[0] != switches or not 0 <= end - cursor[1] <= LOG_LENGTH:
-                return ItemChanges((switches, end), [], [], reload=True)
+            here = switches, end, _stamp(sql, end)
+            seen = cursor[1] if cursor else 0
+            if cursor != (switches, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
+                return ItemChanges(here, [], [], reload=True)
             query = "SELECT item, fingerprint FROM item_log WHERE position > ?"
-            rows = sql.execute(query, (cursor[1],)).fetchall()
+            rows = sql.execute(query, (seen,)).fetchall()
         changed = [item for item, _ in rows if item is not None]
-        return ItemChanges((switches, end), changed, [int(gone) for _, gone in rows if gone])
+        return ItemChanges(here, changed, [int(gone) for _, gone in rows if gone])

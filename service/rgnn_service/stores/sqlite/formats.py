@@ -7,11 +7,20 @@ from rgnn_service.stores.base import FORMAT, check_format
 
 
 def create(sql: Connection) -> None:
-    for statement in (files(__package__) / "schema.sql").read_text("utf-8").split(";"):
-        sql.execute(statement)
+    _run(sql, "schema.sql")
     sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def migrate(sql: Connection, location: str) -> None:
     """The caller's transaction holds every step, so a kill leaves the old format whole."""
-    check_format(location, sql.execute("PRAGMA user_version").fetchone()[0])
+    (found,) = sql.execute("PRAGMA user_version").fetchone()
+    check_format(location, found)
+    for target in range(found + 1, FORMAT + 1):
+        _run(sql, f"migrations/{target}.sql")
+    sql.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _run(sql: Connection, script: str) -> None:
+    """Statement by statement, since `executescript` would commit first."""
+    for statement in (files(__package__) / script).read_text("utf-8").split(";"):
+        sql.execute(statement)

@@ -2,7 +2,7 @@
 
 from sqlite3 import Connection
 
-from rgnn_service.stores.records import now
+from rgnn_service.stores.records import MINUTE, now
 from rgnn_service.stores.sqlite.database import PAGE, Database, set_setting, setting
 
 
@@ -27,7 +27,9 @@ class SqliteModels:
 
     def lease(self, holder: str, seconds: float, *, renewing: bool = False) -> bool:
         with self._db.writing() as sql:
-            if not _holds(sql, holder) and (renewing or (setting(sql, "lease_ends") or 0) > now()):
+            # One that ends over an hour from now was taken while the clock was fast.
+            running = now() < (setting(sql, "lease_ends") or 0) < now() + 60 * MINUTE
+            if not _holds(sql, holder) and (renewing or running):
                 return False
             set_setting(sql, "lease", holder)
             set_setting(sql, "lease_ends", now() + int(seconds * 1e6))

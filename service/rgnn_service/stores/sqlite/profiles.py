@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from sqlite3 import Connection
 
 from rgnn_service.stores.base import Cached
-from rgnn_service.stores.records import Owner, marker, name_of, now, owner_of
+from rgnn_service.stores.records import Owner, marker_name, name_of, now, owner_of
 from rgnn_service.stores.sqlite.catalogue import log_gone, log_items
 from rgnn_service.stores.sqlite.database import Database, array, set_setting, setting
 
@@ -80,9 +80,8 @@ class SqliteProfiles:
 
     def outdated(self, version: str, age: float = 0) -> Iterator[Owner]:
         query = "SELECT owner, revision FROM outdated WHERE version = ? AND owner > ?"
-        before = now() - age * 1e6
         for name, revision in self._db.pages(query, version, start=""):
-            if not age or revision < before:
+            if abs(now() - revision) >= age * 1e6:  # a clock that was fast leaves them ahead
                 yield owner_of(name)
 
     def count_outdated(self, version: str) -> int:
@@ -99,5 +98,8 @@ class SqliteProfiles:
                 f"""REPLACE INTO learned SELECT ?1, ?2, ?3 FROM owners
                     WHERE owner = ?2 AND {_TRACKED}
                     AND NOT EXISTS (SELECT 1 FROM markers WHERE marker = ?4 AND date >= ?5)""",
-                [(version, name_of(owner), blob, marker(*owner), read) for owner, blob in learned],
+                [
+                    (version, name_of(owner), blob, marker_name(*owner), read)
+                    for owner, blob in learned
+                ],
             )

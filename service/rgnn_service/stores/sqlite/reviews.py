@@ -3,29 +3,33 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
+from typing import Any
 
 from rgnn.review import Review, Side, other
-from rgnn_service.results import Result
 from rgnn_service.stores.base import Counts, History
+from rgnn_service.stores.changes import Change, Outcome
 from rgnn_service.stores.records import (
-    DIGESTS_SIZE,
-    NEVER,
+    Marker,
     Owner,
     Pair,
-    Removal,
-    Write,
+    Record,
+    State,
     decode,
-    marker,
+    encode,
+    marker_name,
     name_of,
+    now,
     owner_of,
-    pair_marker,
+    pair_marker_name,
 )
 from rgnn_service.stores.sqlite.catalogue import log_items
 from rgnn_service.stores.sqlite.database import Database, array
+from rgnn_service.stores.sqlite.markers import Markers
 from rgnn_service.stores.sqlite.profiles import forget, revise
 
-_STORED = "SELECT edited, digests, body FROM reviews WHERE user = ? AND item = ?"
-_MARKER = "SELECT date, edited, digests FROM markers WHERE marker = ?"
+_RECORD = """
+    SELECT body, edited, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
+    UNION ALL SELECT body, edited, digests, until FROM hidden WHERE user = ?1 AND item = ?2"""
 
 # No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
 _STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
@@ -35,35 +39,42 @@ class SqliteReviews:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def write(self, writes: Sequence[Write], serving: str | None) -> list[Result]:
+    def apply(
+        self, changes: Sequence[Change[Outcome]], serving: str | None = None
+    ) -> list[Outcome]:
+        if not changes:
+            return []
         added: Counter[Owner] = Counter()
-        results = []
+        outcomes, removed = [], False
         with self._db.writing() as sql:
-            any_deleted = sql.execute("SELECT 1 FROM markers").fetchone()
-            for write in writes:
-                result = _write(sql, write, check_markers=bool(any_deleted))
-                results.append(result)
-                if result in ("created", "updated"):
-                    added["user", write.user] += result == "created"
-                    added["item", write.item] += result == "created"
+            markers = Markers(sql, mending=True)
+            for change in changes:
+                user, item = pair = change.pair
+                old = _state(sql, markers, pair)
+                new, outcome = change.apply(old, now())
+                outcomes.append(outcome)
+                if new.marker != old.marker:
+                    markers.add(pair_marker_name(*pair), new.marker)
+                if new.record != old.record:
+                    _replace(sql, pair, old.record, new.record)
+                    removed |= new.record is None
+                    was, is_ = (bool(r and r.shown) for r in (old.record, new.record))
+                    if was or is_:
+                        added["user", user] += is_ - was
+                        added["item", item] += is_ - was
             revise(sql, added, serving)
-        return results
-
-    def remove(self, removals: Sequence[Removal]) -> list[bool]:
-        added: Counter[Owner] = Counter()
-        with self._db.writing() as sql:
-            removed = [_remove(sql, removal) for removal in removals]
-            for removal, gone in zip(removals, removed, strict=True):
-                if gone:
-                    added.subtract([("user", removal.user), ("item", removal.item)])
-            revise(sql, added, serving=None)
-        if added:
+        if removed:
             self._db.scrub()
-        return removed
+        return outcomes
+
+    def states(self, pairs: Sequence[Pair]) -> list[State]:
+        with self._db.reading() as sql:
+            markers = Markers(sql)
+            return [_state(sql, markers, pair) for pair in pairs]
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
         with self._db.writing() as sql:
-            _mark(sql, marker(*owner), date, NEVER, b"")
+            Markers(sql).add(marker_name(*owner), Marker(date))
             sql.execute("REPLACE INTO erasures VALUES (?, ?)", (name_of(owner), date))
             forget(sql, owner, "learned")
 
@@ -84,11 +95,6 @@ class SqliteReviews:
     def unfinished(self) -> int:
         return len(self.erasures())
 
-    def get(self, pairs: Sequence[Pair]) -> list[Review | None]:
-        with self._db.reading() as sql:
-            rows = [sql.execute(_STORED, pair).fetchone() for pair in pairs]
-        return [row and decode(*pair, row[2]) for pair, row in zip(pairs, rows, strict=True)]
-
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         with self._db.reading() as sql:
             return [_history(sql, owner, limit) for owner in owners]
@@ -99,7 +105,8 @@ class SqliteReviews:
 
     def counterparts(self, owner: Owner) -> list[str]:
         side, id_ = owner
-        query = f"SELECT {other(side)} FROM reviews WHERE {side} = ?"
+        query = f"""SELECT {other(side)} FROM reviews WHERE {side} = ?1
+                    UNION ALL SELECT {other(side)} FROM hidden WHERE {side} = ?1"""
         return [counterpart for (counterpart,) in self._db.rows(query, id_)]
 
     def reviewed(self, user: str, items: Sequence[str]) -> set[str]:
@@ -107,13 +114,28 @@ class SqliteReviews:
         return {item for (item,) in self._db.rows(query, array(items), user)}
 
     def scan(self) -> Iterator[Review]:
+        return (decode(*row) for row in self._by_pair("SELECT user, item, body FROM reviews"))
+
+    def hidden(self) -> Iterator[Pair]:
+        return self._by_pair("SELECT user, item FROM hidden")
+
+    def _by_pair(self, query: str) -> Iterator[Any]:
         # In the order of a key, not of rowids: a review deleted and written again would come twice.
-        query = """SELECT user, item, body FROM reviews WHERE (user, item) > (?, ?)
-                   ORDER BY user, item LIMIT 1000"""
+        query += " WHERE (user, item) > (?, ?) ORDER BY user, item LIMIT 1000"
         last = "", ""
         while rows := self._db.rows(query, *last):
-            yield from (decode(*row) for row in rows)
+            yield from rows
             last = rows[-1][:2]
+
+    def markers(self) -> Iterator[tuple[bytes, Marker]]:
+        rows = self._db.pages("SELECT * FROM markers WHERE marker > ?", start=b"")
+        return ((name, Marker(*fields)) for name, *fields in rows)
+
+    def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
+        with self._db.writing() as sql:
+            table = Markers(sql)
+            for name, marker in markers:
+                table.add(name, marker)
 
     def revisions(self, side: Side) -> Iterator[tuple[str, int]]:
         query = "SELECT owner, revision FROM owners WHERE owner < ? || x'ff' AND owner > ?"
@@ -126,6 +148,11 @@ class SqliteReviews:
         rows = self._db.rows(query, name_of((side, prefix)), limit)
         return [owner_of(name)[1] for (name,) in rows]
 
+    def search_hidden(self, prefix: str, limit: int) -> list[str]:
+        query = """SELECT DISTINCT user FROM hidden WHERE user >= ?1 AND user < ?1 || x'ff'
+                   ORDER BY user LIMIT ?2"""
+        return [user for (user,) in self._db.rows(query, prefix, limit)]
+
     def counts(self) -> Counts:
         query = f"SELECT count(*), total(count) FROM owners WHERE {_STARTS_WITH}"
         with self._db.reading() as sql:
@@ -134,51 +161,23 @@ class SqliteReviews:
         return Counts(int(reviews), users, items)
 
 
-def _write(sql: Connection, write: Write, *, check_markers: bool) -> Result:
-    stored = sql.execute(_STORED, (write.user, write.item)).fetchone()
-    edited, digests, body = stored or (NEVER, b"", None)
-    if body == write.body or (write.stamped and digests.startswith(write.digest)):
-        return "unchanged"
-    if write.edited < edited or (check_markers and _was_deleted(sql, write)):
-        return "stale"
-    digests = (write.digest + digests)[:DIGESTS_SIZE]
-    sql.execute(
-        "REPLACE INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (write.user, write.item, write.rating, write.written, write.edited, digests, write.body),
-    )
-    return "updated" if stored else "created"
+def _state(sql: Connection, markers: Markers, pair: Pair) -> State:
+    row = sql.execute(_RECORD, pair).fetchone()
+    return State(row and Record(decode(*pair, row[0]), *row[1:]), *markers.of(pair))
 
 
-def _was_deleted(sql: Connection, write: Write) -> bool:
-    names = (
-        pair_marker(write.user, write.item),
-        marker("user", write.user),
-        marker("item", write.item),
-    )
-    return any(
-        write.edited <= date
-        or (write.digest in digests and (write.stamped or write.edited <= edited))
-        for name in names
-        for date, edited, digests in sql.execute(_MARKER, (name,)).fetchall()
-    )
-
-
-def _remove(sql: Connection, removal: Removal) -> bool:
-    pair = removal.user, removal.item
-    stored = sql.execute(_STORED, pair).fetchone()
-    edited, digests, _ = stored or (NEVER, b"", None)
-    if removal.spare[0] < edited <= removal.spare[1]:
-        return False
-    sql.execute("DELETE FROM reviews WHERE user = ? AND item = ?", pair)
-    if removal.date is not None:
-        _mark(sql, pair_marker(*pair), removal.date, edited, digests)
-    return stored is not None
-
-
-def _mark(sql: Connection, name: bytes, date: int, edited: int, digests: bytes) -> None:
-    old = sql.execute(_MARKER, (name,)).fetchone() or (NEVER, NEVER, b"")
-    merged = max(date, old[0]), max(edited, old[1]), (digests + old[2])[:DIGESTS_SIZE]
-    sql.execute("REPLACE INTO markers VALUES (?, ?, ?, ?)", (name, *merged))
+def _replace(sql: Connection, pair: Pair, old: Record | None, new: Record | None) -> None:
+    if old:
+        for table in ("reviews", "hidden"):
+            sql.execute(f"DELETE FROM {table} WHERE user = ? AND item = ?", pair)
+    if new:
+        review, rest = new.review, (new.edited, new.digests, encode(new.review))
+        if new.shown:
+            query = "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)"
+            sql.execute(query, (*pair, review.rating, review.written, *rest))
+        else:
+            query = "INSERT INTO hidden VALUES (?, ?, ?, ?, ?, ?)"
+            sql.execute(query, (*pair, new.hidden_until, *rest))
 
 
 def _history(sql: Connection, owner: Owner, limit: int) -> History:

@@ -5,7 +5,9 @@ local function holds(holder)
 end
 
 function verbs.lease(holder, micros, renewing)
-  local running = tonumber(call('HGET', P .. 'lease', 'ends') or 0) > now()
+  -- One that ends over an hour from now was taken while the clock was fast.
+  local left = tonumber(call('HGET', P .. 'lease', 'ends') or 0) - now()
+  local running = 0 < left and left < 3600e6
   if not holds(holder) and (running or renewing == '1') then return 0 end
   call('HSET', P .. 'lease', 'holder', holder, 'ends', now() + micros)
   return 1

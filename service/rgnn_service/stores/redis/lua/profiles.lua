@@ -34,8 +34,7 @@ function verbs.count_outdated(version)
 end
 
 function verbs.outdated(version, side, age)
-  local before = tonumber(age) > 0 and now() - age or '+inf'
-  return call('ZRANGE', P .. 'outdated:' .. version .. ':' .. side, '-inf', before, 'BYSCORE')
+  return older_than(P .. 'outdated:' .. version .. ':' .. side, age)
 end
 
 function verbs.set_available()
@@ -48,9 +47,14 @@ function verbs.set_available()
   return replies
 end
 
--- The entries after a position, or false if some of them were dropped.
+-- The entries after a position, or false if some of them were dropped, or if the log never stood
+-- at that position: then the store was restored, or failed over to a replica that was behind.
 function verbs.changes(position)
   if tonumber(position) < tonumber(call('GET', P .. 'log:start') or 0) then return {false} end
+  local trail = call('GET', P .. 'log:trail') or ''
+  if position ~= '0' and not trail:find(struct.pack('>d', position), 1, true) then
+    return {false}
+  end
   return {call('ZRANGE', P .. 'log', '(' .. position, '+inf', 'BYSCORE')}
 end
 

@@ -1,102 +1,96 @@
 -- A review lives in its item's shard, and its user's shard links to it. Each change on the item's
 -- side enters the journal, and leaves it once the user's side has followed.
 
--- A stored review's date of last edit, digests and body.
-local function stored(user, item)
-  local packed = call('HGET', P .. 't:' .. item, user)
-  if not packed then return NEVER, '', nil end
-  local edited, size = struct.unpack('>dB', packed)
-  return edited, packed:sub(10, 9 + size), packed:sub(10 + size)
+-- A record is a date, the size of its digests, the digests, and a JSON array that starts with
+-- the rating.
+local function rating(record)
+  return record ~= '' and tonumber(record:match('^%[([^,]+)', 10 + record:byte(9))) or 0
 end
 
--- A body is a JSON array that starts with the rating.
-local function rating(body)
-  return body and tonumber(body:match('^%[([^,]+)')) or 0
+local function field(key, name)
+  return call('HGET', P .. key, name) or ''
 end
 
-local function changed(user, item, old_body, body, serving, fingerprint)
-  if not (old_body and body) then call('INCRBY', P .. 'count', body and 1 or -1) end
-  if call('EXISTS', P .. 't:' .. item) == 1 then
-    call('HINCRBYFLOAT', P .. 'sums', item, rating(body) - rating(old_body))
-  else
-    call('HDEL', P .. 'sums', item)
-  end
-  call('ZADD', P .. 'journal', tick(), user .. '\0' .. item)
-  revise('i:' .. item, serving, fingerprint)
+local function put_field(key, name, value)
+  if value == '' then call('HDEL', P .. key, name) else call('HSET', P .. key, name, value) end
 end
 
--- What the user's side has yet to learn: the change's serial, and the review's two dates.
+-- What the user's side has yet to learn: the change's serial, the date on which the review was
+-- written if it is shown, and whether it is hidden.
 local function pending(user, item)
   local serial = call('ZSCORE', P .. 'journal', user .. '\0' .. item)
   if not serial then return false end
   local written = call('ZSCORE', P .. 'o:i:' .. item, user)
-  return {tonumber(serial), tonumber(written or NEVER), (stored(user, item))}
+  return {tonumber(serial), tonumber(written or NEVER), call('HEXISTS', P .. 'h:i:' .. item, user)}
 end
 
-local function was_deleted(marker, edited, digest, stamped)
-  local date, removed, digests = marked(marker)
-  return edited <= date or (digests:find(digest, 1, true) and (stamped or edited <= removed))
+local function checksum(user, item, marker_names)
+  local parts = {field('t:' .. item, user), field('h:i:' .. item, user)}
+  for at = 1, #marker_names, 16 do
+    parts[#parts + 1] = field('markers', marker_names:sub(at, at + 15))
+  end
+  return redis.sha1hex(table.concat(parts, '|'))
 end
 
-function verbs.write(serving)
+local function replace(user, item, shown, hidden, written, serving, fingerprint)
+  local old = field('t:' .. item, user)
+  if old == shown and field('h:i:' .. item, user) == hidden then return end
+  put_field('h:i:' .. item, user, hidden)
+  call('ZADD', P .. 'journal', tick(), user .. '\0' .. item)
+  if old == shown then return end
+
+  put_field('t:' .. item, user, shown)
+  if shown == '' then
+    call('ZREM', P .. 'o:i:' .. item, user)
+  else
+    call('ZADD', P .. 'o:i:' .. item, written, user)
+  end
+  if old == '' or shown == '' then call('INCRBY', P .. 'count', old == '' and 1 or -1) end
+  if call('EXISTS', P .. 't:' .. item) == 1 then
+    call('HINCRBYFLOAT', P .. 'sums', item, rating(shown) - rating(old))
+  else
+    call('HDEL', P .. 'sums', item)
+  end
+  revise('i:' .. item, shown ~= '' and serving or '', fingerprint)
+end
+
+-- Gives each pair its next state, unless it has changed since the caller read it: that replies 0.
+-- A row that expects nothing changes nothing.
+function verbs.swap(serving)
   local replies = {}
-  for user, item, written, edited, body, digest, stamped, pair_marker, item_marker, erased
+  for user, item, expected, marker_names, shown, hidden, written, marker_name, marker, fingerprint
     in rows(3, 10) do
-    edited, stamped = tonumber(edited), stamped == '1'
-    local old_edited, digests, old_body = stored(user, item)
-    local result = old_body and 'updated' or 'created'
-    if body == old_body or (stamped and digests:sub(1, #digest) == digest) then
-      result = 'unchanged'
-    elseif edited < old_edited or edited <= tonumber(erased) or edited <= marked(item_marker)
-      or was_deleted(pair_marker, edited, digest, stamped) then
-      result = 'stale'
-    else
-      digests = (digest .. digests):sub(1, DIGESTS_SIZE)
-      call('HSET', P .. 't:' .. item, user, struct.pack('>dB', edited, #digests) .. digests .. body)
-      call('ZADD', P .. 'o:i:' .. item, written, user)
-      changed(user, item, old_body, body, serving)
+    local holds = expected == '' or expected == checksum(user, item, marker_names)
+    if holds and expected ~= '' then
+      if marker ~= '' then call('HSET', P .. 'markers', marker_name, marker) end
+      replace(user, item, shown, hidden, written, serving, fingerprint)
     end
-    replies[#replies + 1] = {result, pending(user, item)}
+    replies[#replies + 1] = {holds and 1 or 0, pending(user, item)}
   end
   tick() -- always a write, so that the WAIT behind a retry covers the first attempt
   return replies
 end
 
-function verbs.remove()
-  local replies = {}
-  for user, item, date, after, through, marker, fingerprint in rows(2, 7) do
-    local edited, digests, body = stored(user, item)
-    local spared = tonumber(after) < edited and edited <= tonumber(through)
-    if not spared and date ~= '' then mark(marker, tonumber(date), edited, digests) end
-    if not spared and body then
-      call('HDEL', P .. 't:' .. item, user)
-      call('ZREM', P .. 'o:i:' .. item, user)
-      changed(user, item, body, nil, '', fingerprint)
-    end
-    replies[#replies + 1] = {(not spared and body) and 1 or 0, pending(user, item)}
-  end
-  tick()
-  return replies
-end
-
 -- The user's side. The fence keeps a late or repeated step from undoing a later one.
--- Replies 0 where the user was erased after the review passed the item's side.
 function verbs.link(serving)
   local replies = {}
-  for user, item, serial, written, edited, pair_marker, user_marker in rows(3, 7) do
-    local exists = tonumber(written) ~= NEVER
-    local erased = exists and tonumber(edited) <= marked(user_marker)
-    local fence = tonumber(call('HGET', P .. 'fences', pair_marker) or 0)
-    if not erased and tonumber(serial) > fence then
-      call('HSET', P .. 'fences', pair_marker, serial)
-      if exists then
-        call('ZADD', P .. 'o:u:' .. user, written, item)
-      else
-        call('ZREM', P .. 'o:u:' .. user, item)
+  for user, item, serial, written, hidden, fence in rows(3, 6) do
+    if tonumber(serial) > tonumber(call('HGET', P .. 'fences', fence) or 0) then
+      call('HSET', P .. 'fences', fence, serial)
+      put_field('h:u:' .. user, item, hidden == '1' and '1' or '')
+      if hidden == '1' then
+        call('ZADD', P .. 'ids:h', 0, user)
+      elseif call('EXISTS', P .. 'h:u:' .. user) == 0 then
+        call('ZREM', P .. 'ids:h', user)
       end
-      revise('u:' .. user, exists and serving or '')
+      if tonumber(written) ~= NEVER then
+        call('ZADD', P .. 'o:u:' .. user, written, item)
+        revise('u:' .. user, serving)
+      elseif call('ZREM', P .. 'o:u:' .. user, item) == 1 then
+        revise('u:' .. user, '')
+      end
     end
-    replies[#replies + 1] = erased and 0 or 1
+    replies[#replies + 1] = 1
   end
   tick()
   return replies
@@ -114,22 +108,24 @@ end
 
 function verbs.journal(age)
   local replies = {}
-  local before = tonumber(age) > 0 and now() - age or '+inf'
-  for k, entry in ipairs(call('ZRANGE', P .. 'journal', '-inf', before, 'BYSCORE')) do
+  for k, entry in ipairs(older_than(P .. 'journal', age)) do
     local user, item = entry:match('^(%Z+)%z(%Z+)$')
     replies[k] = {user, item, pending(user, item)}
   end
   return replies
 end
 
-function verbs.marked()
+function verbs.mark(latest)
   local replies = {}
-  for marker in rows(2, 1) do replies[#replies + 1] = (marked(marker)) end
+  for name, date, edited, digests in rows(3, 4) do
+    mark(name, tonumber(date), tonumber(edited), digests, tonumber(latest))
+    replies[#replies + 1] = 1
+  end
   return replies
 end
 
-function verbs.begin_erasure(name, date, marker)
-  mark(marker, tonumber(date), NEVER, '')
+function verbs.begin_erasure(name, date, marker, latest)
+  mark(marker, tonumber(date), NEVER, '', tonumber(latest))
   call('HSET', P .. 'erasures', name, date)
   for version in pairs(versions()) do call('HDEL', P .. 'learned:' .. version, name) end
 end
@@ -139,6 +135,10 @@ function verbs.end_erasure(name)
   if name:sub(1, 1) == 'i' and call('SREM', P .. 'unavailable', name:sub(3)) == 1 then
     log_item(name:sub(3))
   end
+end
+
+function verbs.counterparts(name)
+  return {call('ZRANGE', P .. 'o:' .. name, 0, -1), call('HKEYS', P .. 'h:' .. name)}
 end
 
 -- An id's revision, count and newest counterparts.

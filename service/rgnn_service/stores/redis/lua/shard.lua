@@ -5,7 +5,8 @@
 -- ARGV is the verb, its own arguments, and then rows of equal width.
 
 local P, call, verbs = KEYS[1], redis.call, {}
-local NEVER, DIGESTS_SIZE, LOG_LENGTH = -2, 64, 1024
+local NEVER, DIGESTS_SIZE, LOG_LENGTH = -2, 128, 1024
+local TRAIL_SIZE = 8 * 4096
 
 local function rows(first, width)
   local at = first - width
@@ -18,6 +19,16 @@ end
 local function now()
   local time = call('TIME')
   return time[1] * 1000000 + time[2]
+end
+
+-- The members whose scores are over `age` from now: a clock that was fast leaves them ahead.
+local function older_than(key, age)
+  if tonumber(age) == 0 then return call('ZRANGE', key, 0, -1) end
+  local members = call('ZRANGE', key, '-inf', now() - age, 'BYSCORE')
+  for _, member in ipairs(call('ZRANGE', key, now() + age, '+inf', 'BYSCORE')) do
+    members[#members + 1] = member
+  end
+  return members
 end
 
 -- Microseconds, but never the same twice. The dispatcher stores the last one.
@@ -39,7 +50,11 @@ local function versions()
 end
 
 local function log(entry)
-  local position = tick()
+  local position, previous = tick(), call('GET', P .. 'log:end')
+  local trail = P .. 'log:trail'
+  if previous and call('APPEND', trail, struct.pack('>d', previous)) >= 2 * TRAIL_SIZE then
+    call('SET', trail, call('GETRANGE', trail, -TRAIL_SIZE, -1))
+  end
   call('ZADD', P .. 'log', position, entry)
   call('SET', P .. 'log:end', position)
   if call('ZCARD', P .. 'log') > LOG_LENGTH then
@@ -88,8 +103,11 @@ local function marked(marker)
   return date, edited, packed:sub(17)
 end
 
-local function mark(marker, date, edited, digests)
+-- Merges with the marker that is there, whose date gives way if it is later than `latest`.
+local function mark(marker, date, edited, digests, latest)
   local old_date, old_edited, old_digests = marked(marker)
+  if old_date > latest then old_date = NEVER end
+  if old_digests:find(digests, 1, true) then digests = '' end
   local dates = struct.pack('>dd', math.max(date, old_date), math.max(edited, old_edited))
   call('HSET', P .. 'markers', marker, dates .. (digests .. old_digests):sub(1, DIGESTS_SIZE))
 end

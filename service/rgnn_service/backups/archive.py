@@ -1,0 +1,143 @@
+"""A backup's format: gzipped lines, each a JSON array that starts with its kind.
+
+The first line is the header. The last counts the others, so that a cut file is never taken whole.
+"""
+
+import gzip
+import os
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+import orjson
+
+from rgnn.errors import RgnnError
+from rgnn.review import check_id
+from rgnn.scale import Scale
+from rgnn_service.stores.records import Marker, Record, decode, encode
+
+FORMAT = 1
+
+File = str | os.PathLike[str] | IO[bytes]
+
+_SIGNATURE = b'["rgnn backup",'
+_LONGEST_LINE = 1 << 20  # the longest review fits, with every character escaped
+
+
+class BackupError(RgnnError):
+    """A backup cannot be written, read, or restored into this store. Nothing was changed."""
+
+
+class Header(NamedTuple):
+    created: int
+    scale: Scale | None
+    sample: bool
+
+
+class NamedMarker(NamedTuple):
+    name: bytes
+    marker: Marker
+
+
+class Unavailable(NamedTuple):
+    item: str
+
+
+Entry = Record | NamedMarker | Unavailable
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """How much a backup holds."""
+
+    reviews: int = 0
+    hidden: int = 0
+    """Reviews, which `reviews` does not count."""
+    markers: int = 0
+    unavailable: int = 0
+
+
+def write(file: IO[bytes], header: Header, entries: Iterable[Entry]) -> Contents:
+    counts: Counter[str] = Counter()
+    with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
+        scale = header.scale and [header.scale.low, header.scale.high]
+        packed.write(_line("rgnn backup", FORMAT, header.created, scale, header.sample))
+        for entry in entries:
+            kind, *fields = _fields(entry)
+            counts[kind] += 1
+            packed.write(_line(kind, *fields))
+        packed.write(_line("end", counts))
+    return Contents(**counts)
+
+
+def is_backup(file: IO[bytes]) -> bool:
+    file.seek(0)
+    try:
+        return gzip.GzipFile(fileobj=file, mode="rb").read(len(_SIGNATURE)) == _SIGNATURE
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        return False
+
+
+def read(file: IO[bytes], name: str) -> Iterator[Header | Entry]:
+    """From the file's start: the header, then the entries. Only reaching the end shows it whole."""
+    if not is_backup(file):
+        raise BackupError(
+            f"{name} is not a file that `rgnn backup` wrote; `rgnn import` reads exports"
+        )
+    file.seek(0)
+    counts: Counter[str] = Counter()
+    try:
+        with gzip.GzipFile(fileobj=file, mode="rb") as packed:
+            lines = map(orjson.loads, iter(partial(packed.readline, _LONGEST_LINE), b""))
+            yield _header(name, *next(lines)[1:])
+            for kind, *fields in lines:
+                if kind == "end" and fields == [counts] and not packed.read(1):
+                    return
+                counts[kind] += 1
+                yield _entry(kind, fields)
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError):
+        pass
+    raise BackupError(f"{name} is truncated or damaged; restore another backup")
+
+
+def _line(*fields: object) -> bytes:
+    return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _fields(entry: Entry) -> tuple[Any, ...]:
+    match entry:
+        case Record(review, edited, digests, None):
+            pair, body = (review.user, review.item), orjson.Fragment(encode(review))
+            return "reviews", *pair, body, edited, digests.hex()
+        case Record(review, edited, digests, until):
+            return "hidden", *_fields(Record(review, edited, digests))[1:], until
+        case NamedMarker(name, Marker(date, edited, digests)):
+            return "markers", name.hex(), date, edited, digests.hex()
+        case _:
+            return "unavailable", *entry
+
+
+def _header(name: str, found: int, *fields: Any) -> Header:
+    if found > FORMAT:
+        raise BackupError(
+            f"{name} is in backup format {found}, and this release reads format {FORMAT}; "
+            "upgrade rgnn"
+        )
+    created, scale, sample = fields
+    return Header(int(created), scale and Scale(*scale), bool(sample))
+
+
+def _entry(kind: str, fields: list[Any]) -> Entry:
+    match kind, *fields:
+        case "reviews" | "hidden", user, item, body, int(edited), digests, *until:
+            review = decode(user, item, orjson.dumps(body))
+            return Record(review, edited, bytes.fromhex(digests), *map(int, until))
+        case "markers", name, int(date), int(edited), digests:
+            return NamedMarker(bytes.fromhex(name), Marker(date, edited, bytes.fromhex(digests)))
+        case "unavailable", item:
+            check_id("item", item)
+            return Unavailable(item)
+    raise ValueError(kind)

@@ -1,0 +1,48 @@
+"""Marking a Redis store with its format, and bringing an older one up to this release's."""
+
+from collections.abc import Callable
+
+from rgnn.review import SIDES
+from rgnn_service.errors import StoreError
+from rgnn_service.stores.base import FORMAT, check_format
+from rgnn_service.stores.records import name_of
+from rgnn_service.stores.redis.shards import META, SHARDS, Shards
+
+_SIGNATURE = "rgnn store "
+
+
+def migrate(shards: Shards, location: str) -> None:
+    """The number is raised last, so whoever opens the store next finishes what a kill cut short."""
+    while (found := _format(shards, location)) != FORMAT:
+        check_format(location, found)
+        _STEPS[found + 1](shards)
+        verb = "raise_format", f"{_SIGNATURE}{found}", f"{_SIGNATURE}{found + 1}"
+        shards.call("tidy", verb, [META], durable=True)
+
+
+def _format(shards: Shards, location: str) -> int:
+    if not shards.one(META, "EXISTS", "format"):
+        shards.one(META, "SETNX", "format", f"{_SIGNATURE}{FORMAT}")
+    found = shards.one(META, "MGET", "format")[0] or b""  # None for another type of key
+    number = found.removeprefix(_SIGNATURE.encode())
+    if number == found or not number.isdigit():
+        raise StoreError(
+            f"the key {shards.prefixes[META]}format in {location} is not rgnn's; "
+            "choose another key prefix"
+        )
+    return int(number)
+
+
+def _to_format_2(shards: Shards) -> None:
+    cursors = dict.fromkeys(SHARDS, b"0")
+    while cursors:
+        rows = [(shard, (cursor,)) for shard, cursor in cursors.items()]
+        replies = shards.map("tidy", ("lift_spam_markers",), rows, durable=True)
+        cursors = {s: cursor for s, cursor in zip(cursors, replies, strict=True) if cursor != b"0"}
+    for side in SIDES:
+        for page in shards.ids(side, 16_384):
+            names = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
+            shards.map("tidy", ("outdate_profiles",), names, durable=True)
+
+
+_STEPS: dict[int, Callable[[Shards], None]] = {2: _to_format_2}

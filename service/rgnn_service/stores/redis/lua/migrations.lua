@@ -1,0 +1,38 @@
+-- Steps from store format 1 to format 2. Each can be repeated.
+
+-- Only a review removed as spam has a marker dated just before itself. It may now be shown again,
+-- and its earlier versions still may not. Replies with the cursor of the next page.
+function verbs.lift_spam_markers()
+  local page = call('HSCAN', P .. 'markers', ARGV[2], 'COUNT', 200)
+  for k = 1, #page[2], 2 do
+    local name = page[2][k]
+    local date, edited, digests = marked(name)
+    if date == edited - 1 then
+      call('HSET', P .. 'markers', name, struct.pack('>dd', NEVER, edited - 1) .. digests)
+    end
+  end
+  return {page[1]}
+end
+
+-- Cached keywords may hold parts of an address. At revision 1 a profile is rebuilt before it is
+-- served, and its numbers still stand in for it while its neighbours are rebuilt.
+function verbs.outdate_profiles()
+  local replies = {}
+  for name in rows(2, 1) do
+    local revision = call('GET', P .. 'r:' .. name)
+    for version, tracked in pairs(versions()) do
+      local key = P .. 'p:' .. version .. ':' .. name
+      if call('EXISTS', key) == 1 then call('SETRANGE', key, 0, '0000000000000001') end
+      if tracked and revision then
+        call('ZADD', P .. 'outdated:' .. version .. ':' .. name:sub(1, 1), revision, name:sub(3))
+      end
+    end
+    replies[#replies + 1] = 1
+  end
+  return replies
+end
+
+-- A slow process must not take the number back from one that has migrated further.
+function verbs.raise_format(old, new)
+  if call('GET', P .. 'format') == old then call('SET', P .. 'format', new) end
+end

@@ -1,0 +1,24 @@
+-- From store format 1 to format 2.
+
+CREATE TABLE hidden (
+    user TEXT NOT NULL,
+    item TEXT NOT NULL,
+    until INTEGER NOT NULL,
+    edited INTEGER NOT NULL,
+    digests BLOB NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (user, item)
+);
+CREATE INDEX hidden_of_item ON hidden (item);
+
+ALTER TABLE item_log ADD COLUMN stamp INTEGER;
+UPDATE item_log SET stamp = random();
+
+-- Only a review removed as spam has a marker dated just before itself. It may now be shown again,
+-- and its earlier versions still may not.
+UPDATE markers SET date = -2, edited = edited - 1 WHERE date = edited - 1;
+
+-- Cached keywords may hold parts of an address. At revision 1 a profile is rebuilt before it is
+-- served, and its numbers still stand in for it while its neighbours are rebuilt.
+UPDATE profiles SET revision = 1;
+REPLACE INTO outdated SELECT version, owner, revision FROM versions, owners WHERE tracked;

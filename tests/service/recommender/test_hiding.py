@@ -1,0 +1,74 @@
+import io
+
+import pytest
+
+from rgnn.review import Review
+from rgnn_service.results import Imported
+from tests.service.recommender.models import assert_fresh
+from tests.service.stores.steps import day, imported, raw_contents
+
+REVIEW = Review("ann", "bag", 5, text="Roomy.", time=day(0))
+
+
+def export(recommender, status, updated="", time="2020-01-01"):
+    rows = (
+        f"user,item,rating,text,time,updated,curated\nann,bag,5,Roomy.,{time},{updated},{status}\n"
+    )
+    return recommender.import_reviews(io.BytesIO(rows.encode()))
+
+
+@pytest.mark.parametrize("status", ["spam", "pending", "hidden"])
+@pytest.mark.parametrize("time", ["2020-01-01", "", "2062-01-01"])
+def test_a_file_hides_a_review_and_the_next_shows_it_again(empty, status, time):
+    for _again in range(2):
+        assert export(empty, "ok", time=time) == Imported(created=1)
+        assert export(empty, status, time=time) == Imported(removed=1)
+        assert export(empty, status, time=time) == Imported()
+        assert list(empty.export()) == []
+
+
+@pytest.mark.parametrize(
+    "show", [lambda s: s.add_review(REVIEW), lambda s: s.set_hidden("ann", "bag", False)]
+)
+def test_what_a_file_hid_can_be_shown_without_one(empty, show):
+    export(empty, "ok")
+    export(empty, "spam")
+    show(empty)
+    assert list(empty.export()) == [REVIEW]
+
+
+def test_an_export_from_before_the_hiding_does_not_show_it(empty):
+    export(empty, "ok", "2020-01-02")
+    export(empty, "spam", "2020-01-03")
+    assert export(empty, "ok", "2020-01-02") == Imported(stale=1)
+    assert export(empty, "ok", "2020-01-04") == Imported(created=1)
+
+
+def test_a_review_dated_ahead_is_hidden_by_a_row_with_a_true_date(empty):
+    export(empty, "ok", time="2062-01-01")
+    assert export(empty, "spam", "2020-01-03", time="2062-01-01") == Imported(removed=1)
+
+
+def test_set_hidden_outlasts_posts_and_imports_and_shows_in_every_answer(live, few):
+    review = few[0]
+    before = live.predict(review.user, review.item)
+    assert live.set_hidden(review.user, review.item, True)
+    assert live.add_review(review).result == "hidden"
+    assert imported(live, *few, sync=True) == Imported(unchanged=len(few) - 1, hidden=1)
+    assert live.predict(review.user, review.item).item_reviews == before.item_reviews - 1
+    assert_fresh(live)
+
+    assert live.set_hidden(review.user, review.item, False)
+    assert (set(live.export()), live.backlog()) == (set(few), 0)
+    assert_fresh(live)
+    assert not live.set_hidden("nobody", review.item, True)
+
+
+@pytest.mark.parametrize("side", ["user", "item"])
+def test_an_erasure_takes_hidden_reviews_too(empty, location, side):
+    export(empty, "ok")
+    export(empty, "spam")
+    assert getattr(empty, f"delete_{side}")(REVIEW.owner(side)) == 1
+    assert b"Roomy" not in raw_contents(location)
+    assert not empty.set_hidden("ann", "bag", False)
+    assert export(empty, "ok") == Imported(stale=1)

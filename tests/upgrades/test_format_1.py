@@ -1,0 +1,143 @@
+"""Stores that the first release wrote, opened by this one."""
+
+import gzip
+import io
+import json
+import multiprocessing
+import os
+import signal
+import sqlite3
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from rgnn.files import to_json_line
+from rgnn.review import Review
+from rgnn_service.recommender import Recommender
+from rgnn_service.results import Imported
+from rgnn_service.stores import open_store
+from rgnn_service.stores.base import FORMAT
+from rgnn_service.stores.redis.servers import Servers
+from tests.redis_servers import RedisServer
+from tests.service.stores.steps import ahead, imported
+from tests.upgrades import invented_shop as old
+
+FIXTURES = Path(__file__).parent / "format-1"
+ANSWERS = json.loads((FIXTURES / "answers.json").read_text())
+
+
+@contextmanager
+def released_store(kind, folder):
+    name = "rgnn.db" if kind == "sqlite" else "dump.rdb"
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_bytes(gzip.decompress((FIXTURES / f"{name}.gz").read_bytes()))
+    if kind == "sqlite":
+        yield str(folder / name)
+    else:
+        with RedisServer(folder, "--appendonly", "no") as server:
+            yield server.url
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def upgraded(request, tmp_path):
+    with (
+        released_store(request.param, tmp_path) as location,
+        Recommender(location, durability="disposable", timeout=20) as recommender,
+    ):
+        yield recommender
+
+
+def assert_whole(shop):
+    assert sorted(to_json_line(review).decode() for review in shop.export()) == ANSWERS["reviews"]
+    assert (shop.scale, sorted(shop.store.catalogue.unavailable())) == (old.SCALE, old.UNAVAILABLE)
+    gone = [old.ERASED_USER, old.ERASED_ITEM, old.DELETED, old.ERASED_ON_A_FAST_CLOCK]
+    edited = [replace(review, text="Edited.", updated=ahead()) for review in gone]
+    assert imported(shop, *gone, *edited, refresh=False) == Imported(stale=8)
+    assert imported(shop, old.SPAM, refresh=False) == Imported(created=1)
+
+
+def test_reviews_markers_availability_and_the_scale_come_through_whole(upgraded, tmp_path):
+    upgraded.backup(backup := io.BytesIO())
+    assert_whole(upgraded)
+    with Recommender(tmp_path / "restored.db") as restored:
+        restored.restore(io.BytesIO(backup.getvalue()))
+        assert_whole(restored)
+
+
+def test_the_old_model_predicts_as_it_did_and_its_leaked_keywords_go(upgraded):
+    expected = ANSWERS["predictions"]
+    pairs = [(p["user"], p["item"]) for p in expected]
+    for _before_and_after_repair in range(2):
+        found = upgraded.predict_many(pairs)
+        assert [p.rating for p in found] == pytest.approx([p["rating"] for p in expected], abs=5e-3)
+        assert {p.model for p in found} == {expected[0]["model"]}
+        [pick] = upgraded.rank(["teapot"]).items
+        assert {"dana84", "gmail"} <= set(ANSWERS["leaked"]) - set(pick.because)
+        upgraded.repair(age=0)
+    assert upgraded.backlog() == 0
+    assert "kettle-02" not in [pick.item for pick in upgraded.recommend(pairs[0][0], k=50).items]
+    assert upgraded.explain(*pairs[0]).item_keywords
+
+
+def test_what_the_old_release_got_wrong_is_right_for_its_data_too(upgraded):
+    posts = [Review("misdated", "cable/6m", 4), Review("ann", "relisted", 4, time=ahead())]
+    assert [receipt.result for receipt in upgraded.add_reviews(posts)] == ["updated", "created"]
+    assert imported(upgraded, old.KEPT[-1]) == Imported(stale=1)
+    assert upgraded.delete_user("ann@x.test") == 1
+
+
+def test_a_migrated_file_has_the_tables_of_a_new_one(tmp_path):
+    def layout(path):
+        open_store(path).close()
+        with closing(sqlite3.connect(path)) as sql:
+            names = sql.execute("SELECT type, name FROM sqlite_master").fetchall()
+            assert sql.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+            return {n: sql.execute(f"PRAGMA {kind}_info({n})").fetchall() for kind, n in names}
+
+    with released_store("sqlite", tmp_path) as location:
+        assert layout(location) == layout(tmp_path / "new.db")
+
+
+def open_and_die(location, fatal_step):
+    """Kills its own process just before that write of the migration."""
+    steps, connect, run = count(), sqlite3.connect, Servers.run
+
+    def step():
+        if next(steps) == fatal_step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def traced_connect(*arguments, **options):
+        sql = connect(*arguments, **options)
+        writes = "ALTER ", "REPLACE ", "COMMIT"
+        sql.set_trace_callback(lambda query: any(w in query for w in writes) and step())
+        return sql
+
+    def run_by_halves(self, commands, *, durable=False):
+        if not durable:
+            return run(self, commands)
+        replies = run(self, commands[: len(commands) // 2])
+        step()
+        return replies + run(self, commands[len(commands) // 2 :], durable=True)
+
+    sqlite3.connect, Servers.run = traced_connect, run_by_halves
+    open_store(location, durability="disposable", timeout=20)
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "redis"])
+def test_a_migration_survives_a_kill_at_any_step(kind, tmp_path):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    for step in count():
+        with released_store(kind, tmp_path / str(step)) as location:
+            (process := context.Process(target=open_and_die, args=(location, step))).start()
+            process.join()
+            with Recommender(location, durability="disposable", timeout=20) as shop:
+                status = shop.status()
+                assert status.backlog == status.users + status.items
+                assert_whole(shop)
+        if process.exitcode != -signal.SIGKILL:
+            break
+    assert process.exitcode == 0 and step >= 3
