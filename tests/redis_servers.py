@@ -7,14 +7,17 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import combinations
 
 import pytest
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+VALKEY = "valkey-server"
 DURABLE = ("--appendonly", "yes", "--appendfsync", "always")
 UNSYNCED = ("--appendfsync", "no")  # quicker, for the shared servers that no test kills
+PROMPT_SYNC = ("--repl-diskless-sync-delay", "0")
 NO_CONFIG = ("--rename-command", "CONFIG", "")
 
 
@@ -33,14 +36,19 @@ def wait_until(condition, seconds=20):
         time.sleep(0.02)
 
 
+def need(program):
+    if not shutil.which(program):
+        if os.environ.get("CI") == "true":
+            pytest.fail(f"CI must run the tests that need {program}: install it")
+        pytest.skip(f"{program} is not installed")
+
+
 class RedisServer:
     """A durable server, unless later `options` say otherwise. Starts and stops with `with`."""
 
-    def __init__(self, directory, *options, password=None):
-        if not shutil.which("redis-server"):
-            if os.environ.get("CI") == "true":
-                pytest.fail("CI must run the Redis tests: install redis-server")
-            pytest.skip("redis-server is not installed")
+    def __init__(self, directory, *options, password=None, program="redis-server"):
+        need(program)
+        self.program = program
         directory.mkdir(parents=True, exist_ok=True)
         self.directory = directory
         self.port = free_port()
@@ -66,7 +74,7 @@ class RedisServer:
         """Also restarts, on the same port and data."""
         address = ("--bind", "127.0.0.1", "--port", str(self.port))
         self.process = subprocess.Popen(
-            ["redis-server", *address, "--save", "", *DURABLE, *self.options],
+            [self.program, *address, "--save", "", *DURABLE, *self.options],
             cwd=self.directory,
             stdout=subprocess.DEVNULL,
         )
@@ -84,22 +92,37 @@ class RedisServer:
 
 
 @contextmanager
-def redis_cluster(directory, *options):
-    """Three primaries; any one's `url` reaches them all."""
+def redis_cluster(directory, *options, replicas=0, program="redis-server"):
+    """Three primaries, then the replicas of the first; any one's `url` reaches them all."""
     with ExitStack() as stack:
         servers, buses = [], []
-        for index in range(3):
+        for index in range(3 + replicas):
             buses.append(free_port())
             own = ("--cluster-enabled", "yes", "--cluster-port", str(buses[-1]), *options)
-            servers.append(stack.enter_context(RedisServer(directory / str(index), *own)))
-        for index, server in enumerate(servers):
+            server = RedisServer(directory / str(index), *own, *PROMPT_SYNC, program=program)
+            servers.append(stack.enter_context(server))
+            server.client.execute_command("CLUSTER SET-CONFIG-EPOCH", index + 1)
+        for index, server in enumerate(servers[:3]):
             first, last = 16384 * index // 3, 16384 * (index + 1) // 3 - 1
             server.client.execute_command("CLUSTER ADDSLOTSRANGE", first, last)
-            server.client.execute_command("CLUSTER SET-CONFIG-EPOCH", index + 1)
-        for server in servers[1:]:
-            server.client.execute_command("CLUSTER MEET", "127.0.0.1", servers[0].port, buses[0])
+        for (_, one), (bus, other) in combinations(zip(buses, servers, strict=True), 2):
+            one.client.execute_command("CLUSTER MEET", "127.0.0.1", other.port, bus)
         wait_until(lambda: all(s.client.cluster("INFO")["cluster_state"] == "ok" for s in servers))
+        for replica in servers[3:]:
+            replica.client.execute_command("CLUSTER REPLICATE", servers[0].client.cluster("MYID"))
+        await_replicas(servers[0], replicas)
         yield servers
+
+
+def await_replicas(primary, count):
+    """Until each is online and has confirmed a change."""
+    key = "{b}probe"  # in a Cluster, on the first primary
+
+    def confirmed():
+        with primary.client.pipeline(transaction=False) as pipeline:
+            return pipeline.set(key, 1).delete(key).wait(count, 100).execute()[-1] == count
+
+    wait_until(confirmed)
 
 
 def emptied(servers):
@@ -119,6 +142,17 @@ def redis_server(tmp_path_factory):
 def cluster_servers(tmp_path_factory):
     with redis_cluster(tmp_path_factory.mktemp("cluster"), *UNSYNCED) as servers:
         yield servers
+
+
+@pytest.fixture(scope="session")
+def valkey_server(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("valkey"), *UNSYNCED, program=VALKEY) as server:
+        yield server
+
+
+@pytest.fixture
+def valkey_url(valkey_server):
+    return emptied([valkey_server])
 
 
 @pytest.fixture
@@ -146,4 +180,10 @@ def location(request, tmp_path):
 @pytest.fixture(params=["sqlite", "redis", "cluster"])
 def any_location(request, tmp_path):
     """As `location`, and a Cluster too."""
+    return _location(request, tmp_path)
+
+
+@pytest.fixture(params=["sqlite", "redis", "cluster", "valkey"])
+def contract_location(request, tmp_path):
+    """Every server that the stores' contract holds on."""
     return _location(request, tmp_path)

@@ -9,7 +9,7 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # A URL typed in the wrong place comes back in a message, as a missing file or a stray argument.
 _PASSWORDS = (
     re.compile(r"(rediss?:/*).*(?=@)", re.IGNORECASE),
-    re.compile(r"(:)[^\s/]{1,256}(?=@[\w.-]+:\d)"),  # the same without its scheme
+    re.compile(r"(:)[^\s/]{1,256}(?=@[\w.,\[\]:-]{1,256}:\d)"),  # the same without its scheme
     re.compile(r"(password=)[^&\s]+", re.IGNORECASE),
 )
 _FORMULA = re.compile(r"\s*(?![+-]\d+\Z)[=+\-@]")

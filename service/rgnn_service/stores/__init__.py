@@ -23,7 +23,7 @@ DEFAULT_LOCATION = "artifacts/rgnn.db"
 DEFAULT_PREFIX = "rgnn"
 
 # Without its slashes or its scheme, a URL would otherwise become the name of a new file.
-_MISTYPED_URL = re.compile(r"^rediss?(:|//)|:\d{2,5}(/\d*)?(\?|$)|^[^/\\:]*:[^/\\@]*@", re.I)
+_MISTYPED_URL = re.compile(r"^rediss?(:|//)|:\d{2,5}(/\d*)?([?,]|$)|^[^/\\:]*:[^/\\@]*@", re.I)
 
 
 def open_store(

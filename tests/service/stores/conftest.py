@@ -6,6 +6,6 @@ from rgnn_service.stores import open_store
 
 
 @pytest.fixture
-def store(any_location):
-    with closing(open_store(any_location, timeout=20)) as opened:
+def store(contract_location):
+    with closing(open_store(contract_location, timeout=20)) as opened:
         yield opened

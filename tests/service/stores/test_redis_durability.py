@@ -5,16 +5,25 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 import pytest
 
-from rgnn_service.errors import StoreFullError, StoreUnavailableError
+from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores import open_store
-from tests.redis_servers import RedisServer, wait_until
-from tests.service.stores.steps import review, write
+from tests.redis_servers import (
+    PROMPT_SYNC,
+    VALKEY,
+    RedisServer,
+    await_replicas,
+    emptied,
+    wait_until,
+)
+from tests.service.stores.steps import remove, review, write
 
+NO_WAIT = "--rename-command", "WAIT", ""
 EVERYSEC = "--appendfsync", "everysec"
 SLOW_DISK = """
 #include <unistd.h>
@@ -28,17 +37,15 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the disk's faults
 
 
 @contextmanager
-def replicated(folder, count):
+def replicated(folder, count, *options, program="redis-server"):
     with ExitStack() as stack:
-        primary = stack.enter_context(RedisServer(folder, "--repl-diskless-sync-delay", "0"))
+        primary = stack.enter_context(RedisServer(folder, *PROMPT_SYNC, *options, program=program))
         follow = "--replicaof", "127.0.0.1", str(primary.port)
         replicas = [
-            stack.enter_context(RedisServer(folder / str(k), *follow)) for k in range(count)
+            stack.enter_context(RedisServer(folder / str(k), *follow, program=program))
+            for k in range(count)
         ]
-        primary.client.set("probe", 1)
-        wait_until(lambda: all(replica.client.get("probe") for replica in replicas))
-        # A replica has the data a moment before its primary counts it as online.
-        wait_until(lambda: str(primary.client.info("replication")).count("online") == count)
+        await_replicas(primary, count)
         yield primary, *replicas
 
 
@@ -101,14 +108,102 @@ def test_a_write_waits_for_a_replica(tmp_path):
             assert promoted.reviews.histories([("user", "ann")], 9)[0].reviews == [review()]
 
 
-def test_a_write_that_several_replicas_confirm_is_acknowledged(tmp_path):
+def test_a_write_waits_for_a_replica_that_has_only_just_come(tmp_path):
     with (
-        replicated(tmp_path, 2) as (primary, *_),
-        closing(open_store(primary.url, timeout=20)) as store,
+        RedisServer(tmp_path, *PROMPT_SYNC) as primary,
+        closing(open_store(primary.url, timeout=0.6)) as store,
+        RedisServer(tmp_path / "replica", "--replicaof", "127.0.0.1", str(primary.port)) as replica,
     ):
-        for k in range(30):
-            assert write(store, review(f"user-{k}")) == ["created"]
-            store.reviews.end_erasure(("user", "nobody"))  # no change, so both have it already
+        await_replicas(primary, 1)
+        replica.pause()
+        with pytest.raises(StoreUnavailableError, match="no replica confirmed"):
+            write(store, review())
+
+
+def test_a_write_waits_for_every_replica_but_outlasts_the_stall_of_one(tmp_path):
+    with (
+        replicated(tmp_path, 2) as (primary, prompt, slow),
+        closing(open_store(primary.url, timeout=20)) as store,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        slow.pause()
+        writing = pool.submit(store.set_setting, "name", "value")
+        wait_until(lambda: prompt.client.hget("rgnn:{meta}:settings", "name"))
+        with pytest.raises(TimeoutError):
+            writing.result(0.1)
+        writing.result()
+        assert write(store, review()) == ["created"]
+
+
+def test_another_workers_repeat_waits_for_the_first_attempt(tmp_path):
+    with replicated(tmp_path, 1, program=VALKEY) as (primary, replica):
+        open_store(primary.url).close()
+        replica.pause()
+        for _worker in range(2):
+            with (
+                closing(open_store(primary.url, timeout=0.6)) as store,
+                pytest.raises(StoreUnavailableError, match="no replica confirmed"),
+            ):
+                write(store, review())
+
+
+def test_without_wait_a_replicated_redis_is_refused_or_works_whole(tmp_path, caplog):
+    with RedisServer(tmp_path, *PROMPT_SYNC, *NO_WAIT) as primary:
+        with closing(open_store(primary.url, prefix="alone")) as store:
+            assert write(store, review()) == ["created"]
+        with RedisServer(tmp_path / "replica", "--replicaof", "127.0.0.1", str(primary.port)):
+            wait_until(lambda: "online" in str(primary.client.info("replication")))
+            with pytest.raises(StoreError, match=r"denies WAIT.*RGNN_DURABILITY"):
+                open_store(primary.url)
+            assert not primary.client.keys("rgnn:*")
+            for word in ("managed", "disposable"):
+                with closing(open_store(primary.url, prefix=word, durability=word)) as store:
+                    assert write(store, review()) == ["created"]
+                    assert store.reviews.counts() == (1, 1, 1)
+    assert caplog.text.count("denies WAIT") == 1
+
+
+def test_a_write_is_finished_when_wait_is_taken_away_under_it(tmp_path):
+    with (
+        replicated(tmp_path, 1) as (primary, _),
+        closing(open_store(primary.url, durability="managed", timeout=20)) as store,
+    ):
+        primary.client.execute_command("ACL SETUSER default -wait")
+        write(store, review())
+        assert (store.reviews.counts(), store.reviews.unfinished()) == ((1, 1, 1), 0)
+
+
+def as_stock_user(*servers):
+    """The URL for a user with the rights that hosts give by default."""
+    for server in servers:
+        server.client.execute_command("ACL SETUSER shop on >secret ~rgnn:* +@all -@dangerous")
+    return f"redis://shop:secret@127.0.0.1:{servers[0].port}"
+
+
+@pytest.mark.parametrize("kind", ["redis_server", "valkey_server", "cluster_servers"])
+def test_a_user_without_info_needs_the_operators_word(request, kind):
+    servers = request.getfixturevalue(kind)
+    servers = servers if isinstance(servers, list) else [servers]
+    url = as_stock_user(*servers)
+    with pytest.raises(StoreError, match=r"denies INFO.*\+info.*RGNN_DURABILITY"):
+        open_store(url)
+    for word in ("managed", "disposable"):
+        emptied(servers)
+        with closing(open_store(url, durability=word, timeout=20)) as store:
+            assert write(store, review(), review("bob", "mug")) == ["created"] * 2
+            assert remove(store)
+            assert list(store.reviews.scan()) == [review("bob", "mug")]
+
+
+def test_a_user_without_info_still_waits_for_a_replica(tmp_path):
+    with replicated(tmp_path, 1) as (primary, replica):
+        with pytest.raises(StoreUnavailableError, match="is a replica"):
+            open_store(as_stock_user(replica), durability="managed")
+        with closing(open_store(as_stock_user(primary), durability="managed")) as store:
+            write(store, review())
+            replica.pause()
+            with pytest.raises(StoreUnavailableError, match="no replica confirmed"):
+                write(store, review("bob"))
 
 
 def test_after_a_failover_the_name_is_followed_to_the_new_primary(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from typing import Any, Self
-from urllib.parse import urlsplit
 
 from redis import ConnectionPool
 from redis.connection import parse_url
@@ -12,29 +11,37 @@ from rgnn_service.errors import StoreError
 
 Node = tuple[str, int]
 
+# An unescaped `/`, `?` or `#` in a password would make its start a host or port. It does not match.
+_URL = re.compile(
+    r"(?P<scheme>\w+://)(?P<login>[^/?#]*@|)(?P<hosts>[^/?#@]+)(?P<db>/\d*|)(?P<query>[?#][^@]*|)"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Address:
     shown: str
-    node: Node
+    nodes: tuple[Node, ...]
+    """One server, or any of a Cluster's nodes."""
     options: dict[str, Any] = field(repr=False)
 
     @classmethod
     def parse(cls, url: str) -> Self:
         try:
-            parts = urlsplit(url)
-            # An unescaped `/`, `?` or `#` in a password would make its start the host or port.
-            if "@" in parts.query + parts.fragment or not re.fullmatch(r"/?\d*", parts.path):
+            if not (parts := _URL.fullmatch(url)):
                 raise ValueError
-            options: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
-            ConnectionPool(**options).make_connection()  # checks the options; does not connect
-            node = options.pop("host"), options.pop("port", 6379)
+            scheme, login, hosts, db, query = parts.groups()
+            nodes = []
+            for host in hosts.split(","):
+                own = f"{scheme}{login}{host.strip()}{db}{query}"
+                options: dict[str, Any] = parse_url(own)  # type: ignore[no-untyped-call]
+                ConnectionPool(**options).make_connection()  # checks the options; does not connect
+                nodes.append((options.pop("host"), options.pop("port", 6379)))
         except Exception:
             raise StoreError(
                 "the Redis URL must look like redis://[user:password@]host[:port][/db], with any "
-                "of / ? # @ % in the password percent-encoded"
+                "of / ? # @ % in the password percent-encoded; for a Cluster, host:port,host:port"
             ) from None
-        return cls(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}", node, options)
+        return cls(f"{scheme.lower()}{hosts}{db}", tuple(dict.fromkeys(nodes)), options)
 
     def pool(self, node: Node, timeout: float) -> ConnectionPool:
         """Its connections never retry by themselves."""
@@ -50,3 +57,7 @@ class Address:
         """A server's error may quote the command that it refused, and AUTH is a command."""
         password = self.options.get("password")
         return str(error).replace(password, "***") if password else str(error)
+
+
+def name_of(node: Node) -> str:
+    return f"{node[0]}:{node[1]}"

@@ -1,8 +1,7 @@
 """Pooled connections to Redis nodes, and pipelines over them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from typing import Any
+from typing import Any, Self
 
 from hiredis import pack_command
 from redis import ConnectionPool, exceptions
@@ -10,6 +9,7 @@ from redis import ConnectionPool, exceptions
 from rgnn_service.stores.redis.address import Address, Node
 
 Command = tuple[str | bytes | int, ...]
+Pipelines = Mapping[Node, Sequence[Command]]
 
 _PIECE = 1 << 17
 
@@ -29,35 +29,59 @@ class Connections:
     def ask(self, node: Node, *command: str) -> Any:
         return value_of(self.exchange({node: [command]})[node][0])
 
-    def exchange(self, pipelines: Mapping[Node, Sequence[Command]]) -> dict[Node, list[Any]]:
-        """Each node's replies, with an error in the place of a refused command's."""
-        with ExitStack() as stack:
-            connections: dict[Node, Any] = {}
-            try:
-                for node, commands in pipelines.items():
-                    pool = self._pools.get(node) or self._new_pool(node)
-                    # The pool replaces a connection that the server has closed.
-                    connection: Any = pool.get_connection()
-                    connections[node] = connection
-                    stack.callback(pool.release, connection)
-                    connection.send_packed_command(_packed(commands))
-                return {
-                    node: [_reply(connection) for _ in pipelines[node]]
-                    for node, connection in connections.items()
-                }
-            except BaseException:
-                for connection in connections.values():
-                    connection.disconnect()  # or its unread replies would go to the next caller
-                raise
+    def exchange(self, pipelines: Pipelines) -> dict[Node, list[Any]]:
+        with Conversation(self) as conversation:
+            return conversation.exchange(pipelines)
 
-    def _new_pool(self, node: Node) -> ConnectionPool:
-        return self._pools.setdefault(node, self._address.pool(node, self._timeout))
+    def pool(self, node: Node) -> ConnectionPool:
+        return self._pools.get(node) or self._pools.setdefault(
+            node, self._address.pool(node, self._timeout)
+        )
+
+
+class Conversation:
+    """Keeps one connection to each node, so what a write is asked about is what took the write."""
+
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+        self._taken: dict[Node, tuple[ConnectionPool, Any]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for pool, connection in self._taken.values():
+            pool.release(connection)
+
+    def exchange(self, pipelines: Pipelines) -> dict[Node, list[Any]]:
+        """Each node's replies, with an error in the place of a refused command's."""
+        try:
+            for node, commands in pipelines.items():
+                if node not in self._taken:
+                    pool = self._connections.pool(node)
+                    # The pool replaces a connection that the server has closed.
+                    self._taken[node] = pool, pool.get_connection()
+                self._taken[node][1].send_packed_command(_packed(commands))
+            return {
+                node: [_reply(self._taken[node][1]) for _ in commands]
+                for node, commands in pipelines.items()
+            }
+        except BaseException:
+            for _, connection in self._taken.values():
+                connection.disconnect()  # or its unread replies would go to the next caller
+            raise
 
 
 def value_of(reply: Any) -> Any:
     if isinstance(reply, exceptions.ResponseError):
         raise reply
     return reply
+
+
+def is_denied(reply: Any) -> bool:
+    """Whether the server lacks the command, or this user may not run it."""
+    code = getattr(reply, "status_code", None)
+    return isinstance(reply, exceptions.ResponseError) and code in ("ERR", "NOPERM", None)
 
 
 def _reply(connection: Any) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import cache
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
-from rgnn_service.stores.base import Durability
 
 _UNLESS = "or, if that is wanted, set RGNN_DURABILITY to managed (hosted, replicated) or disposable"
 
@@ -23,13 +22,28 @@ def warn_unless_synced(name: str, policy: bytes) -> None:
         )
 
 
+@cache
+def warn_of_no_wait(name: str) -> None:
+    logger.warning("%s denies WAIT, so a failover can lose the last writes before it", name)
+
+
 def parse_info(reply: bytes) -> dict[str, str]:
     lines = (line.partition(":") for line in reply.decode(errors="replace").splitlines())
     return {name: value for name, _, value in lines}
 
 
-def has_replica(info: Mapping[str, str]) -> bool:
-    return any(name.startswith("slave") and "state=online" in info[name] for name in info)
+def count_replicas(info: Mapping[str, str]) -> int:
+    """How many to wait for: those that keep up, and at least one if any is online.
+
+    A replica reports every second, unless it has stalled. Its offset is 0 while it loads its copy.
+    """
+    replicas = [
+        dict(field.partition("=")[::2] for field in value.split(","))
+        for name, value in info.items()
+        if name.startswith("slave") and "state=online" in value
+    ]
+    keeping_up = sum(r.get("lag") in ("0", "1") and r.get("offset") != "0" for r in replicas)
+    return max(keeping_up, 1) if replicas else 0
 
 
 def is_written(name: str, info: Mapping[str, str]) -> bool:
@@ -44,8 +58,7 @@ def is_written(name: str, info: Mapping[str, str]) -> bool:
     return "0" in (info.get("aof_buffer_length", "0"), info.get("aof_pending_bio_fsync"))
 
 
-def check_primary(name: str, info: Mapping[str, str], durability: Durability) -> None:
-    """Judged by INFO alone, because hosted servers deny CONFIG."""
+def check_primary(name: str, info: Mapping[str, str]) -> None:
     version = info.get("redis_version", "0")
     if int(version.partition(".")[0]) < 7:
         raise StoreError(f"Redis at {name} is version {version}; rgnn needs 7.0 or later")
@@ -53,8 +66,20 @@ def check_primary(name: str, info: Mapping[str, str], durability: Durability) ->
         raise StoreUnavailableError(f"Redis at {name} is loading its data; try again")
     if info.get("role") != "master":
         raise StoreUnavailableError(f"Redis at {name} is a replica; use its primary's address")
-    if durability in ("managed", "disposable"):
-        return
+
+
+def check_strictly(name: str, info: Mapping[str, str] | None, can_wait: bool) -> None:
+    """Judged by INFO alone, because hosted servers deny CONFIG."""
+    if info is None:
+        raise StoreError(
+            f"Redis at {name} denies INFO, so rgnn cannot see whether it keeps reviews; "
+            f"allow it (`ACL SETUSER NAME +info`) {_UNLESS}"
+        )
+    if count_replicas(info) and not can_wait:
+        raise StoreError(
+            f"Redis at {name} has a replica but denies WAIT, so a failover could lose reviews; "
+            f"allow it (`ACL SETUSER NAME +wait`) {_UNLESS}"
+        )
     # The volatile policies only evict keys that expire, and none of ours does.
     policy = info.get("maxmemory_policy", "")
     if policy.startswith("allkeys"):
