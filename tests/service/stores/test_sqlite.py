@@ -1,6 +1,7 @@
 import multiprocessing
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -42,6 +43,7 @@ def test_a_foreign_file_is_refused_by_name_and_left_alone(tmp_path):
         with pytest.raises(StoreError, match=f"{path.name} is not an rgnn store"):
             open_store(path)
         assert path.read_bytes() == before
+    assert set(tmp_path.iterdir()) == {other, text}
     with pytest.raises(StoreError, match="must be a file"):
         open_store(tmp_path)
 
@@ -85,9 +87,48 @@ def test_text_that_a_backup_kept_in_the_log_goes_with_the_next_deletion(tmp_path
         assert b"private" not in raw_contents(store.location)
 
 
+def test_a_vacuum_clears_what_lingers_in_unused_space(tmp_path):
+    with closing(open_store(tmp_path / "rgnn.db")) as store:
+        write(store, review())
+        with closing(sqlite3.connect(tmp_path / "rgnn.db")) as careless:
+            careless.execute("PRAGMA secure_delete = OFF")
+            careless.executescript("CREATE TABLE notes AS SELECT 'priv' || 'ate'; DROP TABLE notes")
+        store._db.scrub()
+        assert b"private" in raw_contents(store.location)
+        store._db.vacuum()
+        assert b"private" not in raw_contents(store.location)
+        assert list(store.reviews.scan()) == [review()]
+
+
+def test_a_sqlite_that_is_too_old_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 30, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.30.1")
+    with pytest.raises(StoreError, match=r"SQLite 3\.30\.1, and rgnn needs 3\.31"):
+        open_store(tmp_path / "rgnn.db")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_sqlite_without_json_is_refused_by_name(tmp_path, monkeypatch):
+    class WithoutJson(sqlite3.Connection):
+        def execute(self, query):
+            return super().execute(query.replace("json_", "missing_"))
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=WithoutJson))
+    with pytest.raises(StoreError, match="without its JSON functions"):
+        open_store(tmp_path / "rgnn.db")
+
+
 @pytest.mark.parametrize(
     "location",
-    ["localhost:6379", "localhost:6379/0", ":pw@host", "redis//host", "mysql://host", ""],
+    [
+        "one:7000,two",
+        "localhost:6379",
+        "localhost:6379/0",
+        ":pw@host",
+        "redis//host",
+        "mysql://host",
+        "",
+    ],
 )
 def test_a_mistyped_url_makes_no_file(location, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,11 +1,11 @@
 """One SQLite file, shared by threads and processes."""
 
+import errno
 import sqlite3
 import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ import orjson
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores.base import FORMAT
 from rgnn_service.stores.sqlite import formats
+from rgnn_service.stores.sqlite.attachment import Attachment, empty_log
 
 APPLICATION_ID = int.from_bytes(b"RGNN")
+OLDEST_SQLITE = (3, 31)
 PAGE = 5_000
 """Rows a statement, where work is long: other writers get their turn in between."""
 
@@ -37,37 +39,47 @@ def set_setting(sql: sqlite3.Connection, name: str, value: str | int) -> None:
     sql.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
 
 
+def check_library() -> None:
+    """Python uses the SQLite of the system, or the one that it was built with."""
+    advice = "use a Python with a newer one (uv and conda have them), or keep the store in Redis"
+    found = f"this Python has SQLite {sqlite3.sqlite_version}"
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise StoreError(f"{found}, and rgnn needs {oldest} or later; {advice}")
+    with closing(sqlite3.connect(":memory:")) as sql:
+        try:
+            sql.execute("SELECT * FROM json_each('[]')")
+        except sqlite3.OperationalError:
+            raise StoreError(f"{found} without its JSON functions; {advice}") from None
+
+
 class Database:
+    """Each call uses the file that is at the path then. Only `writing` may change it."""
+
     def __init__(self, path: Path, timeout: float) -> None:
+        check_library()
         self.location = str(path)
         self._path = path.absolute()
         self._timeout = max(timeout, MIN_TIMEOUT)
-        self._idle: deque[sqlite3.Connection] = deque()
-        # SQLite polls for its lock, sleeping up to 100 ms; our own threads queue here instead.
-        self._writer = threading.Lock()
+        self._attaching = threading.Lock()
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"cannot make the folder of {path}: {error.strerror}") from error
-        try:
-            if self._is_blank():
-                self._create()
-            self.check()
-            self._use_wal()
-        except BaseException:
-            self.close()
-            raise
+        with self._explained():
+            sqlite3.connect(self._path).close()  # makes an empty file, if there is none
+            self._attached: Attachment | None = self._attach(first=True)
 
     def check(self) -> None:
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise self._foreign()
-        if self.value("PRAGMA user_version") != FORMAT:
-            with self.writing() as sql:
-                formats.migrate(sql, self.location)
+        with self._explained():
+            self._check(self._current())
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        with self._attaching:
+            attached, self._attached = self._attached, None
+        if attached:
+            with closing(attached), suppress(OSError):
+                attached.release_log()
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         with self._connection() as sql:
@@ -95,75 +107,90 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        if not self._writer.acquire(timeout=self._timeout):
-            raise self._busy()
-        try:
-            with self._connection() as sql, sql:
-                sql.execute("BEGIN IMMEDIATE")
-                yield sql
-        finally:
-            self._writer.release()
+        with self._exclusive() as sql, sql:
+            sql.execute("BEGIN IMMEDIATE")
+            yield sql
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages from before a deletion."""
-        # Writers queue behind a checkpoint, so it must not wait out a long reader such as a backup.
-        with self._connection() as sql:
-            sql.execute("PRAGMA busy_timeout = 100")
-            try:
-                for _attempt in range(5):
-                    busy, _, _ = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-                    if not busy:
+        with suppress(StoreUnavailableError):  # the deletion itself is done
+            for _attempt in range(5):
+                with self._exclusive() as sql:
+                    if empty_log(sql, self._timeout):
                         return
-                    time.sleep(0.01)
-            finally:
-                sql.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000)}")
+                time.sleep(0.01)
+
+    def vacuum(self) -> None:
+        """Rewrite the file without what lingers in its unused space. Writes wait meanwhile."""
+        with self._exclusive() as sql:
+            sql.execute("VACUUM")
+        self.scrub()
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            try:
-                sql = self._idle.pop()
-            except IndexError:
-                sql = self._connect()
-            try:
+        try:  # not through `_explained`: every prediction passes here
+            with self._current().connection() as sql:
                 yield sql
-            finally:
-                self._idle.append(sql)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
             raise self._explain(error) from error
 
-    def _connect(self) -> sqlite3.Connection:
-        sql = sqlite3.connect(
-            self._path, self._timeout, isolation_level=None, check_same_thread=False
-        )
-        sql.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
-        return sql
+    @contextmanager
+    def _exclusive(self) -> Iterator[sqlite3.Connection]:
+        with self._explained(), self._current().exclusive() as sql:
+            yield sql
 
-    def _is_blank(self) -> bool:
-        return not self.value("SELECT count(*) FROM sqlite_schema")
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise self._explain(error) from error
 
-    def _create(self) -> None:
-        with self.writing() as sql:
-            if sql.execute("SELECT 1 FROM sqlite_schema").fetchone():
-                return  # another process came first
-            formats.create(sql)
-            sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    def _current(self) -> Attachment:
+        if (attached := self._attached) and attached.is_current():
+            return attached
+        with self._attaching:
+            if (attached := self._attached) and not attached.is_current():
+                attached.release_log()
+                self._attached = None
+                attached.close()
+            self._attached = self._attached or self._attach(first=False)
+            return self._attached
 
-    def _use_wal(self) -> None:
-        # Of two processes that switch a new file at once, one is refused without waiting.
-        deadline = time.monotonic() + self._timeout
-        while True:
-            try:
-                self.rows("PRAGMA journal_mode = WAL")
-            except StoreUnavailableError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-            else:
+    def _attach(self, *, first: bool) -> Attachment:
+        attached = Attachment(self._path, self._timeout)
+        try:
+            with attached.connection() as sql:
+                blank = _is_blank(sql)
+            if blank and not first:
+                raise self._incomplete()
+            if blank:
+                _create(attached)
+            self._check(attached)
+            attached.keep()
+        except BaseException as error:
+            attached.close()
+            if _code(error) == sqlite3.SQLITE_CORRUPT and not first:
+                raise self._incomplete() from error
+            raise
+        return attached
+
+    def _check(self, attached: Attachment) -> None:
+        with attached.connection() as sql:
+            if sql.execute("PRAGMA application_id").fetchall() != [(APPLICATION_ID,)]:
+                raise self._foreign()
+            if sql.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]:
                 return
+        with attached.exclusive() as sql, sql:
+            sql.execute("BEGIN IMMEDIATE")
+            formats.migrate(sql, self.location)
 
-    def _explain(self, error: sqlite3.DatabaseError) -> StoreError:
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    def _explain(self, error: sqlite3.DatabaseError | OSError) -> StoreError:
+        if isinstance(error, FileNotFoundError):
+            return StoreUnavailableError(
+                f"{self.location} was removed or replaced; try again once a store is there"
+            )
+        match _code(error):
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return self._busy()
             case sqlite3.SQLITE_FULL:
@@ -180,5 +207,33 @@ class Database:
     def _busy(self) -> StoreError:
         return StoreUnavailableError(f"{self.location} is locked by another writer; try again")
 
+    def _incomplete(self) -> StoreError:
+        return StoreUnavailableError(
+            f"{self.location} was replaced by a file that is not whole; try again once it is copied"
+        )
+
     def _foreign(self) -> StoreError:
         return StoreError(f"{self.location} is not an rgnn store; choose another path")
+
+
+def _is_blank(sql: sqlite3.Connection) -> bool:
+    return not sql.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
+
+
+def _create(attached: Attachment) -> None:
+    with attached.exclusive() as sql, sql:
+        sql.execute("BEGIN IMMEDIATE")
+        if _is_blank(sql):  # or another process came first
+            formats.create(sql)
+            sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _code(error: BaseException) -> int:
+    """SQLite's primary result code for an error of its own, or for one on the lock file."""
+    if isinstance(error, TimeoutError):
+        return sqlite3.SQLITE_BUSY
+    if isinstance(error, PermissionError):
+        return sqlite3.SQLITE_CANTOPEN
+    if isinstance(error, OSError):
+        return sqlite3.SQLITE_FULL if error.errno == errno.ENOSPC else sqlite3.SQLITE_IOERR
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
