@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
@@ -13,7 +13,7 @@ from rgnn.progress import Progress, silent
 from rgnn.review import MAX_ID_LENGTH, Id, Review, Side, as_id, as_ids, check_text, id_text
 from rgnn.scale import Scale
 from rgnn_service import backups, erasing, importing, shop, writing
-from rgnn_service.backups import Contents, File, Restored
+from rgnn_service.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.explaining import Explainer, Explanation, GraphView, ItemSummary, Question
 from rgnn_service.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.publishing import live_manifest
@@ -222,10 +222,13 @@ class Recommender:
         return backups.back_up(self.store, file, progress)
 
     def restore(
-        self, file: File, *, replace: bool = False, progress: Progress = silent
+        self, file: File | CheckedBackup, *, replace: bool = False, progress: Progress = silent
     ) -> Restored:
         """Bring a backup in. With `replace`, the store's other reviews and later edits go."""
-        restored = backups.restore(self.store, file, replace, progress)
+        with (
+            nullcontext(file) if isinstance(file, CheckedBackup) else backups.check(file) as backup
+        ):
+            restored = backups.restore(self.store, backup, replace, progress)
         self._catch_up(progress)
         return restored
 

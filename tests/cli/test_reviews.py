@@ -25,6 +25,7 @@ def test_a_dry_run_or_a_refused_file_leaves_no_store(rgnn, shop_file, tmp_path):
     status, _, err = rgnn("import", shop_file, "missing.csv")
     assert status == 1
     assert "missing.csv" in err
+    assert "not a file that `rgnn backup` wrote" in rgnn("restore", shop_file).err
     assert list(tmp_path.iterdir()) == []
 
 

@@ -70,10 +70,14 @@ def restore(
       rgnn restore shop.backup --replace
     """
     from rgnn_cli import progress, stores
+    from rgnn_service import backups
 
-    with stores.connect(store, create=True) as recommender, progress.shown() as report:
-        source = sys.stdin.buffer if file == "-" else file
-        restored = recommender.restore(source, replace=replace, progress=report)
+    with (
+        backups.check(sys.stdin.buffer if file == "-" else file) as checked,
+        stores.connect(store, create=True) as recommender,
+        progress.shown() as report,
+    ):
+        restored = recommender.restore(checked, replace=replace, progress=report)
         trained = recommender.store.models.live()
     if json:
         output.emit(restored)

@@ -1,7 +1,17 @@
 """Backups of all that a store cannot recompute, and restoring them into any store."""
 
 from rgnn_service.backups.archive import BackupError, Contents, File
+from rgnn_service.backups.checking import CheckedBackup, check
 from rgnn_service.backups.restoring import Restored, restore
 from rgnn_service.backups.saving import back_up
 
-__all__ = ["BackupError", "Contents", "File", "Restored", "back_up", "restore"]
+__all__ = [
+    "BackupError",
+    "CheckedBackup",
+    "Contents",
+    "File",
+    "Restored",
+    "back_up",
+    "check",
+    "restore",
+]

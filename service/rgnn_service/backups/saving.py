@@ -27,6 +27,9 @@ def back_up(store: Store, file: File, progress: Progress) -> Contents:
     header = Header(store.now(), shop.scale(store), shop.is_sample(store))
     if not isinstance(file, str | os.PathLike):
         return archive.write(file, header, _entries(store, progress))
+    if header.scale is None and Path(file).exists():
+        # A wiped Redis or a wrong prefix must not cost the last good backup.
+        raise BackupError(f"{store.location} has never held a review, so {file} stays as it is")
     with _replacing(Path(file)) as opened:
         return archive.write(opened, header, _entries(store, progress))
 

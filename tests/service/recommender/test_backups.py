@@ -139,11 +139,14 @@ def test_a_failed_backup_leaves_the_last_one_and_no_other_file_is_overwritten(
     tmp_path, monkeypatch
 ):
     with Recommender(tmp_path / "rgnn.db") as shop:
+        shop.add_review(Review("bo", "bag", 3))
         with pytest.raises(BackupError, match="is not a backup"):
             shop.backup(tmp_path / "rgnn.db")
         (path := tmp_path / "backups" / "shop.backup").parent.mkdir()
         shop.backup(path)
         last = path.read_bytes()
+        with Recommender(tmp_path / "wiped.db") as wiped, pytest.raises(BackupError, match="never"):
+            wiped.backup(path)
         stock(shop)
         monkeypatch.setattr(shop.store.catalogue, "unavailable", lambda: 1 / 0)
         with pytest.raises(ZeroDivisionError):

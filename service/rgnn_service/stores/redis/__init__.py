@@ -18,6 +18,7 @@ class RedisStore:
     def __init__(self, url: str, prefix: str, durability: Durability, timeout: float) -> None:
         address = Address.parse(url)
         self.location = address.shown
+        self._durability = durability
         self._shards = Shards(address, prefix, durability, timeout)
         self.reviews = RedisReviews(self._shards)
         self.profiles = RedisProfiles(self._shards)
@@ -49,6 +50,8 @@ class RedisStore:
         formats.migrate(self._shards, self.location)
 
     def compact(self) -> None:
+        if self._durability != "strict":
+            return  # there may be no append-only file, and a rewrite would make one
         servers = self._shards.servers
         for shard in {node: shard for shard, node in enumerate(servers.survey().nodes)}.values():
             servers.run([(shard, ("BGREWRITEAOF",))])
