@@ -8,9 +8,12 @@ from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
 from rgnn_service.http.errors import Refusal, invalid_field
-from rgnn_service.http.limits import MAX_BATCH, MAX_DEPTH, MAX_TOKENS
+from rgnn_service.http.limits import MAX_BATCH, MAX_DEPTH, MAX_TOKENS, MIN_RATE, PATIENCE
 
 Shape = TypeVar("Shape", bound=BaseModel)
+
+TIMED_OUT = "rgnn.timed_out"
+"""Is put in the scope of a request whose connection was closed for being too slow."""
 
 # The closing quote is optional, so an unclosed string is read once.
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
@@ -53,6 +56,8 @@ async def _receive(request: Request, limit: int) -> bytearray:
     while True:
         message = await request.receive()
         if message["type"] == "http.disconnect":
+            if TIMED_OUT in request.scope:
+                raise too_slow()
             raise Refusal(400, "bad_request", "the connection closed before the body ended")
         body += message.get("body", b"")
         if len(body) > limit:
@@ -66,6 +71,14 @@ def _has_too_many_tokens(body: bytearray) -> bool:
     if len(body) <= MAX_TOKENS or sum(map(body.count, b'",[{')) <= MAX_TOKENS:
         return False
     return any(islice(_TOKEN.finditer(body), MAX_TOKENS, None))
+
+
+def too_slow() -> Refusal:
+    message = (
+        f"the request stalled for {PATIENCE} s, or came at under {MIN_RATE >> 10} KiB a second; "
+        "send it again"
+    )
+    return Refusal(408, "too_slow", message)
 
 
 def _too_large(limit: int) -> Refusal:

@@ -1,4 +1,4 @@
-"""What every request passes through: an id, the access check, one error shape, timing, a log."""
+"""What every request passes through: an id, the access check, a memory bound, errors, a log."""
 
 import re
 import time
@@ -7,7 +7,8 @@ from random import getrandbits
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rgnn_service.http.access import Access
-from rgnn_service.http.errors import refusal_for
+from rgnn_service.http.errors import Refusal, refusal_for, retry_after
+from rgnn_service.http.limits import MAX_BODY, MAX_HELD, SMALL_BODY
 from rgnn_service.http.logs import RequestLog
 from rgnn_service.http.metrics import Metrics
 
@@ -23,6 +24,8 @@ class Gate:
         self._access = access
         self._metrics = metrics
         self._log = log
+        self._held = 0
+        """Bytes of the bodies of the requests under way."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -34,7 +37,17 @@ class Gate:
         if not _REQUEST_ID.fullmatch(request_id):
             request_id = b"%016x" % getrandbits(64)
         scope["path"] = scope["raw_path"].decode("latin-1")  # routes decode their own ids
-        status, code = 0, None
+        status, code, size = 0, None, 0
+
+        async def receive_counted() -> Message:
+            nonlocal size
+            message = await receive()
+            piece = len(message.get("body", b""))
+            size += piece
+            self._held += piece
+            if size > SMALL_BODY:
+                self._check_room(size)
+            return message
 
         async def send_marked(message: Message) -> None:
             nonlocal status
@@ -45,9 +58,15 @@ class Gate:
 
         try:
             self._access.check(scope["method"], scope["path"], headers)
-            await self._app(scope, receive, send_marked)
+            try:
+                await self._app(scope, receive_counted, send_marked)
+            finally:
+                self._held -= size
         except Exception as error:
             refusal = refusal_for(error, request_id.decode())
+            if refusal.status != 500:  # whose frames are logged
+                # The frames hold the body and this frame: a cycle, which could stay for long.
+                error.__traceback__ = error.__context__ = None
             code = refusal.problem.code
             if not status:
                 await refusal.response()(scope, receive, send_marked)
@@ -59,3 +78,9 @@ class Gate:
         self._metrics.time_request(method, route, status, seconds)
         if code or route not in _POLLED:
             self._log.add(request_id.decode(), method, route, status, seconds, code)
+
+    def _check_room(self, size: int) -> None:
+        """Only batches of reviews pass MAX_BODY. They leave half of the room to everything else."""
+        if self._held > (MAX_HELD if size > MAX_BODY else 2 * MAX_HELD):
+            message = "too many large requests are under way; send this one again shortly"
+            raise Refusal(429, "busy", message, headers=retry_after(1))

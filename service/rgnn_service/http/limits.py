@@ -22,3 +22,21 @@ MAX_WAITING_REVIEWS = 4 * MAX_BATCH
 """Reviews in batches that one worker has accepted and not yet stored."""
 
 MAX_WAITING_READS = 4_096
+
+MAX_HELD = 4 * MAX_REVIEWS_BODY
+"""Bytes of the bodies of one worker's unanswered requests, past which a large one is refused."""
+
+SMALL_BODY = 64 << 10
+"""Bytes. Such a body is never refused for what others hold."""
+
+MAX_PIPELINED = 128
+"""Requests that a connection may send ahead of their answers."""
+
+PATIENCE = 30
+"""Seconds that a client has to send a request's head, to go on with its body, or to read on."""
+
+MIN_RATE = 4 << 10
+"""Bytes a second. A body that falls `PATIENCE` behind this pace is timed out."""
+
+KEEP_ALIVE = 75
+"""Seconds. Longer than load balancers keep an idle connection, so that they close it first."""

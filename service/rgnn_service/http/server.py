@@ -22,14 +22,12 @@ from rgnn.errors import RgnnError
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.http.address import listen, url
 from rgnn_service.http.app import create_app
+from rgnn_service.http.limits import KEEP_ALIVE
 from rgnn_service.http.logs import log_config
 from rgnn_service.http.metrics import SHARED_FOLDER
 from rgnn_service.http.protocol import Protocol
 from rgnn_service.opening import open_recommender
 from rgnn_service.settings import ServiceSettings
-
-KEEP_ALIVE = 75
-"""Seconds. Longer than load balancers keep an idle connection, so that they close it first."""
 
 _OBJECTS_A_COLLECTION = 20_000
 

@@ -20,8 +20,10 @@ from rgnn_service.settings import ServiceSettings
 from tests.redis_servers import wait_until
 
 PROGRAM = """
-import sys
+import json, sys
 from pathlib import Path
+from rgnn_service.http import limits
+vars(limits).update(json.loads(sys.argv[2]))
 from rgnn_service.http.server import serve
 from rgnn_service.settings import ServiceSettings
 serve(ServiceSettings.load(), Path(sys.argv[1]).write_text)
@@ -41,9 +43,13 @@ def in_process(location, **settings):
 
 
 class Service:
-    """`settings` become RGNN_ variables. `api` is an httpx client that sends the first key."""
+    """`settings` become RGNN_ variables. `api` is an httpx client that sends the first key.
 
-    def __init__(self, location, **settings):
+    `limits` replace those of the module, in a service of one worker.
+    """
+
+    def __init__(self, location, limits=None, **settings):
+        self._limits = json.dumps(limits or {})
         settings = {"store": location, "port": 0, **settings}
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("RGNN_")}
         self.environment |= {f"RGNN_{name.upper()}": str(value) for name, value in settings.items()}
@@ -55,7 +61,7 @@ class Service:
         address, self._log = Path(self._folder.name, "address"), Path(self._folder.name, "log")
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-c", PROGRAM, address],
+                [sys.executable, "-c", PROGRAM, address, self._limits],
                 env=self.environment | {"TMPDIR": self._folder.name},
                 stdout=log,
                 stderr=log,

@@ -48,8 +48,9 @@ class Attachment:
         fcntl.flock(log, fcntl.LOCK_SH)
 
     def is_current(self) -> bool:
-        held = self._held
-        return _inode(self._given) == self._inode and (not held or _inode(self._log) == held[2])
+        if _inode(self._given) != self._inode:
+            return False
+        return not (held := self._held) or _inode(held[1].name) == held[2]
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
