@@ -69,10 +69,10 @@ class Manifest(Frozen):
         """For the operator, if the model is older than this release's features."""
         if self.features == CURRENT:
             return None
-        return (
-            f"Model {self.version} predates this release's features. It keeps predicting, but its "
-            "lists and the shop's average are approximate until you run `rgnn train`."
-        )
+        advice = f"Model {self.version} predates this release's features"
+        if self.features == FORMAT_1:
+            advice += ": poor ratings still count in its links, and its shop average is approximate"
+        return f"{advice}. It keeps answering, and `rgnn train` would improve it."
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The arithmetic of ranking, shared by fitting, evaluation and serving.
 
 An item's score for a visitor is a weighted sum of six signals. Five are linear in the item's row
-of `describe_items`, so they cost one matrix-vector product; the sixth, `links`, is sparse.
+of `describe_items`, so they cost one pass over a matrix; the sixth, `links`, is sparse.
 The first three are `rgnn.approval`'s. The other three can raise only an item that is not disliked.
 """
 
@@ -63,8 +63,8 @@ def describe_profiles(
 
 
 def disliked(items: Array) -> Array:
-    """The rows of `describe_items` whose mean rating is below the middle of the scale."""
-    return np.flatnonzero(items[:, 0] < 0)
+    """Whether each row of `describe_items` has a mean rating below the middle of the scale."""
+    return items[:, 0] < 0
 
 
 def attention(ratings: Array, scale: Scale, viewed: int = 0) -> Array:
@@ -142,14 +142,13 @@ class Ranker:
         """A score for each row of `describe_items`. `rows` finds an item by its fingerprint."""
         if interests is None:
             return np.asarray(items[:, :GENERAL] @ self.general.astype(np.float32))
-        query = np.append(self.personal[:GENERAL], self.direction(interests))
-        scores = np.asarray(items @ query.astype(np.float32))
+        scores = np.asarray(items[:, GENERAL:] @ self.direction(interests).astype(np.float32))
         linked = np.fromiter(map(rows.get, interests.linked.tolist(), repeat(-1)), np.int64)
         present = (linked >= 0) & (linked < len(items))
         scores[linked[present]] += self.personal[-1] * interests.strengths[present]
         # Complaints have words too, so a visitor's interests may only lower a disliked item.
-        low = disliked(items)
-        scores[low] = np.minimum(scores[low], items[low, :GENERAL] @ self.personal[:GENERAL])
+        scores *= (scores < 0) | ~disliked(items)
+        scores += items[:, :GENERAL] @ self.personal[:GENERAL].astype(np.float32)
         return scores
 
 

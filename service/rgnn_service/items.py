@@ -8,6 +8,7 @@ import numpy as np
 
 from rgnn.approval import approval
 from rgnn.arrays import pack_arrays
+from rgnn.feature_set import FORMAT_1
 from rgnn.model import Model
 from rgnn.profile import Learned, Profile
 from rgnn.ranking import FADED, FADED_REVIEWS
@@ -15,7 +16,7 @@ from rgnn_service.batches import batched
 from rgnn_service.errors import StoreFullError
 from rgnn_service.profiles import ProfileCache
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import Owner, now
+from rgnn_service.stores.records import Owner
 
 _HISTORIES_AT_ONCE = 64
 
@@ -32,12 +33,14 @@ class ItemBatch:
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
-    read, found = now(), cache.lookup(items=ids)
+    found = cache.lookup(items=ids)
     model, profiles = found.model, found.items
     means = [_mean_rating(store, model, *item) for item in zip(ids, profiles, strict=True)]
+    read = store.now() if model.bundle.manifest.features.ranking == FORMAT_1.ranking else None
     learned = cache.learned(model, [("item", id_) for id_ in ids])
     batch = ItemBatch(model, ids, profiles, means, learned, store.catalogue.available(ids))
-    _upgrade_trends(store, batch, read)
+    if read is not None:
+        _upgrade_trends(store, batch, read)
     return batch
 
 
@@ -59,12 +62,13 @@ def _upgrade_trends(store: Store, batch: ItemBatch, read: int) -> None:
     """Format 1 counted each item's faded reviews. Turn that count into approval, and keep it.
 
     The recent reviews are taken to be the newest. The result is stored, because working it out
-    again later would let a backdated poor review pass an old good one off as recent.
+    again later would let a backdated poor review pass an old good one off as recent. `read` is
+    the time just before the batch's `learned` was read, so that an erasure since then holds.
     """
     old = [
         (max(batch.profiles[k].reviews - float(own[FADED_REVIEWS][0]), 0), k, own)
         for k, own in enumerate(batch.learned)
-        if own and FADED_REVIEWS in own and FADED not in own
+        if own and FADED not in own
     ]
     model, rows = batch.model, list[tuple[Owner, bytes]]()
     for group in batched(sorted(old), _HISTORIES_AT_ONCE):

@@ -28,6 +28,8 @@ TEXT = {
         "The lid<br/>doesn't close &amp; LEAKS": "lid does not close leaks",
         "Write me at ann@example.com or https://example.com/ann": "write",
         "Cafe\u0301 2 kettles, 1500W": "café kettles 1500w",
+        "Ask dana84 at gmail.com or bit.ly/3xAb": "ask",
+        "Press <Enter> once": "press enter once",
         "水壶很好": "水壶 壶很 很好",
     }
 }

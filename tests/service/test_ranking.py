@@ -312,7 +312,7 @@ def test_lists_stay_sound_while_items_come_and_go(reader, writer, user):
         (lambda r: r.recommend(min_rating=float("nan")), "min_rating"),
         (lambda r: r.recommend(items="kettle"), "items"),
         (lambda r: r.recommend(items=["kettle"] * (MAX_VIEWED + 1)), "items"),
-        (lambda r: r.recommend(exclude=["kettle", "\ud800"]), "exclude.1"),
+        (lambda r: r.recommend(exclude=["kettle", "\ud800"]), "exclude"),
         (lambda r: r.rank(["kettle"] * (MAX_CANDIDATES + 1)), "candidates"),
     ],
 )
