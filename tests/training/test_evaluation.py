@@ -79,6 +79,7 @@ def test_the_replay_answers_as_the_service_does(trained, shop, tmp_path):
         for learner in (recommender.add_reviews, replay.learn):
             learner(new[10:])
         served = recommender.predict_many([(review.user, review.item) for review in new])
+    assert np.std([found.rating for found in served]) > 0.2
     np.testing.assert_allclose([found.rating for found in served], replay.predict(new), atol=0.01)
 
 

@@ -1,4 +1,6 @@
+from collections import Counter
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -25,6 +27,7 @@ from rgnn_training.fitting import assess
 from rgnn_training.folds import plan_folds
 from rgnn_training.linear import BIAS, Linear
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
+from rgnn_training.ranking import measure_ranking
 from rgnn_training.settings import MIN_REVIEWS, Settings
 from rgnn_training.training import train
 from rgnn_training.weights import fm_arrays
@@ -48,6 +51,22 @@ def test_the_model_recovers_the_planted_tastes(trained, shop):
     assert spearmanr(found, [planted.affinity(*pair) for pair in pairs]).statistic > 0.3
     validation = trained.bundle.manifest.validation
     assert validation.mse < 0.97 * validation.bias_mse < validation.mean_mse
+    # The taste must also reach the rating that is served.
+    served = replay.model.predict_many([users[u] for u, _ in pairs], [items[i] for _, i in pairs])
+    biases = [users[u].bias + items[i].bias for u, i in pairs]
+    assert spearmanr(served - biases, [planted.affinity(*pair) for pair in pairs]).statistic > 0.2
+
+
+def test_a_training_on_a_flood_of_one_star_reviews_sinks_their_item(shop, tmp_path):
+    reviews = shop[:600]
+    target = Counter(review.item for review in reviews if review.rating == 5).most_common(1)[0][0]
+    users = sorted({r.user for r in shop} - {r.user for r in reviews if r.item == target})
+    reviews += [Review(user, target, 1, time=datetime.now(UTC)) for user in users[:100]]
+    with Recommender(tmp_path / "store.db") as recommender:
+        recommender.add_reviews(reviews)
+        publishing.publish(recommender.store, train(reviews, Scale(), QUICK))
+        for user in [None, *users[100:110]]:
+            assert target in [pick.item for pick in recommender.recommend(user, k=1_000).items[-5:]]
 
 
 def test_a_seed_repeats_the_model_whatever_the_order_of_the_reviews(shop):
@@ -110,12 +129,16 @@ def test_the_bundles_fm_is_the_linear_part_plus_the_scaled_network():
 def test_the_smallest_and_oddest_shops_train(shop, change, validation):
     reviews = [change(k, review) for k, review in enumerate(shop[:MIN_REVIEWS])]
     found = predictions(reviews, QUICK.model_copy(update={"validation": validation}))
-    assert found.mean() == pytest.approx(np.mean([review.rating for review in reviews]), abs=0.6)
+    given = np.array([review.rating for review in reviews])
+    assert found.mean() == pytest.approx(given.mean(), abs=0.25)
+    # Each profile holds the very rating, so the model must do better than any constant can.
+    assert np.square(found - given).mean() <= 0.99 * given.var() + 1e-4
 
 
 def test_the_rating_scale_changes_nothing_but_the_unit(shop):
     wide = [replace(review, rating=review.rating * 20_000) for review in shop[:1_000]]
     found = Replay(train(wide, Scale(20_000, 100_000), QUICK), wide).predict(wide)
+    assert found.std() > 0.2 * np.std([review.rating for review in wide])
     np.testing.assert_allclose(found / 20_000, predictions(shop[:1_000], QUICK), atol=0.02)
 
 
@@ -168,12 +191,17 @@ def test_a_gpu_gives_the_same_model_within_tolerance(shop):
     np.testing.assert_allclose(on_gpu, predictions(shop, QUICK), atol=0.02)
 
 
-def test_on_real_reviews_it_matches_the_biases_and_beats_tf_idf(data_dir):
+def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
     music = load("music")
     trial = Trial(music, music.random_split(7), Settings(steps=100, validation="random"))
     ours, biases = errors(music, trial)
-    assert ours < 1.005 * biases
-    assert keyword_ratios(trial)["item"] > 1
+    assert ours / biases < 0.998
+    assert min(keyword_ratios(trial).values()) > 1.05
+    replay = trial.replay
+    lists = measure_ranking(
+        replay.model, replay.learned["item"], replay.profiles, trial.train, trial.test
+    )
+    assert lists.rgnn > max(lists.ease, lists.popularity)
 
 
 def test_a_batch_has_the_loss_that_plain_pyg_gives_with_two_graphs_a_pair(shop):

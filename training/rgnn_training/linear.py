@@ -22,6 +22,7 @@ BIAS = SUMMARY_SIZE
 
 _PENALTIES = np.geomspace(100, 1e7, 16)
 _SMALLEST_SPREAD = 0.04
+_UNSEEN_SPREAD = 2.0  # it matters below 2,500 rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,9 @@ def ridge(x: Array, y: Array) -> tuple[Array, float]:
     if not x.any():
         return np.zeros(x.shape[1]), 0.0
     # A column that hardly varies must not get a huge weight: it will vary once it is served.
-    spreads = np.maximum(x.std(axis=0, dtype=np.float64), _SMALLEST_SPREAD)
+    # The fewer the rows, the less of that they have shown.
+    smallest = max(_SMALLEST_SPREAD, _UNSEEN_SPREAD / np.sqrt(len(x)))
+    spreads = np.maximum(x.std(axis=0, dtype=np.float64), smallest)
     fitted = RidgeCV(_PENALTIES).fit(x / spreads, y)
     return fitted.coef_ / spreads, float(fitted.intercept_)
 
