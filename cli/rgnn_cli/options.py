@@ -36,6 +36,10 @@ Dates = Annotated[DateOrder | None, Option(help="How to read a date such as 03/0
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The text encoding, as in cp1251. Default: detected.")
 ]
+Published = Annotated[
+    list[str] | None,
+    Option(metavar="STATUS", help="A further status value that means published. Repeatable."),
+]
 Strict = Annotated[bool, Option("--strict", help="Refuse a file in which any row is skipped.")]
 
 Preset = Annotated[
@@ -73,6 +77,7 @@ def reading(
     dates: DateOrder | None = None,
     encoding: str | None = None,
     strict: bool = False,
+    published: list[str] | None = None,
 ) -> "ReadOptions":
     from rgnn.files import ReadOptions, parse_columns, parse_scale
 
@@ -82,4 +87,5 @@ def reading(
         dates=dates,
         encoding=encoding,
         strict=strict,
+        published=published or (),
     )

@@ -8,7 +8,7 @@ from typing import Any, Self, cast
 import httpx
 
 from rgnn.errors import RgnnError
-from rgnn.review import Review
+from rgnn.review import SIDES, Review, id_text
 from rgnn_service.answers import (
     Explanation,
     ItemSummary,
@@ -129,10 +129,12 @@ class Client:
 
     def _get(self, route: str, **parameters: str | int | None) -> Any:
         given = {name: value for name, value in parameters.items() if value is not None}
+        given |= {side: id_text(side, given[side]) for side in SIDES if side in given}
         return _answer(self._http.get(route, params=given))
 
     def _delete(self, route: str, **ids: str) -> int:
-        return int(_answer(self._http.delete(route, params=ids))["deleted"])
+        given = {side: id_text(side, id_) for side, id_ in ids.items()}
+        return int(_answer(self._http.delete(route, params=given))["deleted"])
 
     def _post(self, route: str, **body: object) -> Any:
         return _answer(self._http.post(route, json=body))

@@ -40,12 +40,12 @@ def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
     side, id_ = owner
     owner, date = (side, folded(id_) if side == "user" else id_), store.now()
     store.reviews.begin_erasure(owner, date)
-    return _finish(store, cache, owner, date, as_of=None)
+    return _finish(store, cache, owner, date, late=False)
 
 
 def resume(store: Store, cache: ProfileCache, owner: Owner, date: int) -> None:
     """Finish an erasure that a crash cut short, sparing the reviews written since."""
-    _finish(store, cache, owner, date, as_of=date)
+    _finish(store, cache, owner, date, late=True)
 
 
 def note_removal(store: Store) -> None:
@@ -68,7 +68,7 @@ def compact(store: Store) -> None:
         logger.warning("the store's files may still hold deleted reviews: %s", error)
 
 
-def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, as_of: int | None) -> int:
+def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late: bool) -> int:
     side, id_ = owner
     store.reviews.mend(age=0)  # a write that died halfway is not yet found from its user's side
     ids = stored_spellings(store, id_) if side == "user" else [id_]
@@ -78,7 +78,9 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, as_of: i
         counterparts = store.reviews.counterparts((side, spelling))
         for batch in batched(counterparts, REMOVED_AT_ONCE):
             pairs = [(spelling, each) if side == "user" else (each, spelling) for each in batch]
-            removed += sum(store.reviews.apply([Deletion(pair, as_of) for pair in pairs]))
+            removed += sum(
+                store.reviews.apply([Deletion(pair, date if late else None) for pair in pairs])
+            )
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
         store.reviews.mend(age=0)
         note_removal(store)

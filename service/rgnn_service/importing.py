@@ -25,28 +25,25 @@ def check(store: Store, checked: CheckedReviews) -> None:
 
     if checked.count:
         shop.check_scale(store, checked.scale)
-    checked.refuse_stumps(stored)
+    checked.refuse_stumps(stored, lambda side, id_: store.reviews.counterparts((side, id_)))
 
 
 def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Progress) -> Imported:
     if checked.count:
         shop.settle_scale(store, checked.scale)
     tally: Counter[str] = Counter()
-    done, stale = 0, set[Pair]()
+    done = 0
     for reviews, retractions in _batches(checked.changes()):
-        results = store.reviews.apply([Write(r) for r in reviews], store.models.live())
-        tally.update(results)
-        if sync:
-            stale |= {
-                (r.user, r.item) for r, x in zip(reviews, results, strict=True) if x == "stale"
-            }
+        tally.update(store.reviews.apply([Write(r) for r in reviews], store.models.live()))
         hidings = [Hiding((r.user, r.item), microseconds(r.updated), r.covers) for r in retractions]
         tally["removed"] += sum(store.reviews.apply(hidings))
         done += len(reviews) + len(retractions)
         progress("Storing reviews", done, checked.count + checked.retracted)
     if sync:
-        reverted = sync.revert(store, checked, stale)
-        tally.update(updated=reverted, stale=-reverted, removed=sync.run(store), newer=sync.newer)
+        reverted = sync.revert(store)
+        tally.update(
+            updated=reverted, stale=-reverted, removed=sync.remove(store), newer=sync.newer
+        )
     store.reviews.mend(age=0)  # an earlier import may have been stopped between the two sides
     return Imported(**tally)
 

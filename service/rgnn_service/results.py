@@ -9,7 +9,7 @@ from rgnn.scale import Scale
 
 Result = Literal["created", "updated", "unchanged", "stale", "hidden"]
 """`stale`: the store holds a later version of the pair's review, or a deletion refuses it.
-`hidden`: it is stored, but stays hidden until `set_hidden` shows it."""
+`hidden`: the store holds it, and it stays hidden."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class Imported:
     hidden: int = 0
     """Rows whose review stays hidden, because `set_hidden` hid it."""
     newer: int = 0
-    """Stored reviews that a sync left, since they were written after the export."""
+    """Stored reviews that a sync left, since they arrived after the export."""
 
 
 @dataclass(frozen=True, slots=True)

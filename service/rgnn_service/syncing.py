@@ -1,7 +1,8 @@
 """Removing from the store the reviews that a full export no longer holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 
 from rgnn.errors import RgnnError
@@ -13,7 +14,7 @@ from rgnn_service.batches import batched
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Change, Hiding, Removal, Write
 from rgnn_service.stores.inventory import all_pairs, records
-from rgnn_service.stores.records import Pair, Record, State
+from rgnn_service.stores.records import FOREVER, Pair, Record, State
 
 SHARE = 0.1
 FEW = 10
@@ -34,8 +35,10 @@ class Sync:
     """Stored, and in no row of the files."""
     hidden: list[Pair]
     """Shown by the store, and only in rows that are marked as hidden."""
+    earlier: list[Review]
+    """Rows to put in the place of a later version, which has left the platform."""
     newer: int
-    """How many more are missing, but stay: they were written after the export."""
+    """How many more are missing, but stay: they arrived after the export."""
     stored: int
     exported: int
 
@@ -44,48 +47,89 @@ class Sync:
         exported = microseconds(checked.exported)
         missing, hidden, newer, stored = [], [], 0, 0
         for pairs in batched(all_pairs(store), _BATCH):
-            stored += len(pairs)
-            now = store.now()
+            stored, now = stored + len(pairs), store.now()
             listed = dict(zip(pairs, checked.listed(pairs), strict=True))
             for record in records(store, [p for p in pairs if listed[p] in (None, "hidden")]):
                 pair = record.review.user, record.review.item
-                if record.is_newer(exported, now):
-                    newer += not listed[pair]
+                if not _may_go(record, exported, now):
+                    newer += record.shown and not listed[pair]
                 elif not listed[pair]:
                     missing.append(pair)
                 elif record.shown:
                     hidden.append(pair)
-        return cls(missing, hidden, newer, stored, exported)
+        return cls(missing, hidden, _earlier(store, checked, exported), newer, stored, exported)
 
     def check(self) -> None:
-        if len(self.missing) > max(SHARE * self.stored, min(FEW, self.stored / 2)):
+        lost = len(self.missing) + len(self.earlier)
+        if lost > max(SHARE * self.stored, min(FEW, self.stored / 2)):
+            verb = "remove or roll back" if self.earlier else "remove"
             raise LargeSyncError(
-                f"the sync would remove {len(self.missing):,} of the store's "
-                f"{counted(self.stored, 'review')}, so nothing was changed. If this is the whole "
-                "export, add --force"
+                f"the sync would {verb} {lost:,} of the store's {counted(self.stored, 'review')}, "
+                "so nothing was changed. If this is the whole, current export, add --force"
             )
 
-    def run(self, store: Store) -> int:
-        """Count the reviews that left. None leaves a marker, so a later export can return it."""
-        removed = sum(sum(store.reviews.apply(some)) for some in batched(self._changes(), _BATCH))
-        if self.missing:
+    def revert(self, store: Store) -> int:
+        return _count(store, (_Reversion(review, self.exported) for review in self.earlier))
+
+    def remove(self, store: Store) -> int:
+        """None of them leaves a marker, so a later export can bring it back."""
+
+        def may_go(record: Record, _: State, now: int) -> bool:
+            return _may_go(record, self.exported, now)
+
+        removed = _count(store, (Removal(pair, may_go) for pair in self.missing))
+        if removed:
             erasing.note_removal(store)
-        return removed
+        return removed + _count(store, (Hiding(p, UNDATED, lambda _: True) for p in self.hidden))
 
-    def revert(self, store: Store, checked: CheckedReviews, stale: set[Pair]) -> int:
-        """Where the files' latest version of a pair lost to one that has left the platform, put
-        theirs in its place. Count those."""
-        latest: dict[Pair, Review] = {}
-        for review in checked.reviews() if stale else ():
-            pair = review.user, review.item
-            if pair in stale and review.edited >= latest.get(pair, review).edited:
-                latest[pair] = review
-        writes = (Write(review, overrules=self.exported) for review in latest.values())
-        return sum(store.reviews.apply(some).count("updated") for some in batched(writes, _BATCH))
 
-    def _changes(self) -> Iterator[Change[bool]]:
-        def is_older(record: Record, _: State, now: int) -> bool:
-            return not record.is_newer(self.exported, now)
+@dataclass(frozen=True, slots=True)
+class _Reversion:
+    """Puts a row that an import finds stale in the place of other words from before the export."""
 
-        yield from (Removal(pair, is_older) for pair in self.missing)
-        yield from (Hiding(pair, UNDATED, lambda _: True) for pair in self.hidden)
+    review: Review
+    exported: int
+
+    @property
+    def pair(self) -> Pair:
+        return self.review.user, self.review.item
+
+    def apply(self, state: State, now: int) -> tuple[State, bool]:
+        stored, write = state.record, Write(self.review)
+        if not (stored and stored.shown and _may_go(stored, self.exported, now)):
+            return state, False
+        if stored.says(self.review) or write.apply(state, now)[1] != "stale":
+            return state, False
+        new, result = write.apply(state._replace(record=None), now)
+        return (new, True) if result == "created" else (state, False)
+
+
+def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Review]:
+    """Each pair's latest row, where all of its rows would lose to the stored version."""
+    latest: dict[Pair, Review] = {}
+    for reversion, state, now in _with_states(store, checked.reviews(), exported):
+        review, pair = reversion.review, reversion.pair
+        if reversion.apply(state, now)[1] and review.edited >= latest.get(pair, review).edited:
+            latest[pair] = review
+    rows = (r for r in checked.reviews() if (r.user, r.item) in latest) if latest else ()
+    for reversion, state, now in _with_states(store, rows, exported):
+        if not reversion.apply(state, now)[1]:
+            latest.pop(reversion.pair, None)
+    return list(latest.values())
+
+
+def _with_states(
+    store: Store, rows: Iterable[Review], exported: int
+) -> Iterator[tuple[_Reversion, State, int]]:
+    for batch in batched((_Reversion(review, exported) for review in rows), _BATCH):
+        states, now = store.reviews.states([reversion.pair for reversion in batch]), store.now()
+        yield from zip(batch, states, repeat(now))
+
+
+def _may_go(record: Record, exported: int, now: int) -> bool:
+    """A review hidden over HTTP stays, or its next row would be shown."""
+    return not record.is_newer(exported, now) and record.hidden_until != FOREVER
+
+
+def _count(store: Store, changes: Iterable[Change[bool]]) -> int:
+    return sum(sum(store.reviews.apply(batch)) for batch in batched(changes, _BATCH))

@@ -6,6 +6,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
 from rgnn_service import shop
+from rgnn_service.addresses import stored_spellings
 from rgnn_service.errors import NoModelError
 from rgnn_service.profiles import ProfileCache
 from rgnn_service.results import Receipt
@@ -40,9 +41,10 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
 
 
 def set_hidden(store: Store, cache: ProfileCache, user: str, item: str, hidden: bool) -> bool:
-    (found,) = store.reviews.apply([Visibility((user, item), hidden)])
-    cache.refresh_if_able([("item", item), ("user", user)])
-    return found
+    users = stored_spellings(store, user)
+    found = store.reviews.apply([Visibility((id_, item), hidden) for id_ in users])
+    cache.refresh_if_able([("item", item), *(("user", id_) for id_ in users)])
+    return any(found)
 
 
 def _check(reviews: Sequence[Review], scale: Scale) -> None:

@@ -35,6 +35,15 @@ def test_a_dry_run_says_that_it_would_hide_reviews(rgnn, tmp_path):
     assert "Would hide in the store, if there: 1 review\n" in out
 
 
+def test_a_status_word_of_the_shops_own_can_be_published(rgnn):
+    Path("a.csv").write_text("user,item,rating,status\nu,i,5,approved\nv,i,5,starred\n")
+    first = rgnn("import", "a.csv").out
+    assert "starred" in first and first.endswith("Reviews: 1 created\n")
+    assert rgnn("import", "a.csv", "--published", "starred").out.endswith(
+        "1 created, 1 unchanged\n"
+    )
+
+
 def test_a_sync_is_rehearsed_refused_and_forced(rgnn, shop_file):
     rgnn("import", shop_file)
     lines = shop_file.read_text().splitlines(keepends=True)

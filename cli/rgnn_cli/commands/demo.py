@@ -28,6 +28,7 @@ def demo(
     scale: options.Scale = None,
     dates: options.Dates = None,
     encoding: options.Encoding = None,
+    published: options.Published = None,
 ) -> None:
     """Train and serve a generated shop, or try a file of yours.
 
@@ -51,7 +52,7 @@ def demo(
     settings = ServiceSettings.load(store=store, host=host, port=port, log_level="warning")
     server.check_address(settings)
     if file is not None:
-        reading = options.reading(columns, scale, dates, encoding)
+        reading = options.reading(columns, scale, dates, encoding, published=published)
         importing.import_for_training([file], reading, store)
     with stores.connect(store, create=True, sample=sample) as recommender:
         if sample:

@@ -24,6 +24,7 @@ def evaluate(
     scale: options.Scale = None,
     dates: options.Dates = None,
     encoding: options.Encoding = None,
+    published: options.Published = None,
     strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
@@ -44,7 +45,7 @@ def evaluate(
     from rgnn_cli import progress, training
 
     settings = training.settings(preset, assignments, seed=seed, device=device)
-    reading = options.reading(columns, scale, dates, encoding, strict)
+    reading = options.reading(columns, scale, dates, encoding, strict, published)
     with progress.shown() as shown, check(files, reading, shown) as checked:
         reviews, found_scale, described = checked.latest(), checked.scale, checked.describe()
     output.note(*described)

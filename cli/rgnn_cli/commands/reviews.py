@@ -22,6 +22,7 @@ def import_(
     scale: options.Scale = None,
     dates: options.Dates = None,
     encoding: options.Encoding = None,
+    published: options.Published = None,
     strict: options.Strict = False,
     sync: Annotated[
         bool, Option("--sync", help="The files are a full export: remove the reviews they lack.")
@@ -48,7 +49,7 @@ def import_(
 
     if force and not sync:
         raise BadParameter("--force goes with --sync")
-    reading = options.reading(columns, scale, dates, encoding, strict)
+    reading = options.reading(columns, scale, dates, encoding, strict, published)
     with importing.check_files(files, reading, store) as checked:
         if not json:
             output.say(*checked.describe())

@@ -34,6 +34,7 @@ def train(
     scale: options.Scale = None,
     dates: options.Dates = None,
     encoding: options.Encoding = None,
+    published: options.Published = None,
     strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
@@ -61,7 +62,7 @@ def train(
     settings = training.settings(
         preset, assignments, validation=validation, seed=seed, device=device
     )
-    reading = options.reading(columns, scale, dates, encoding, strict)
+    reading = options.reading(columns, scale, dates, encoding, strict, published)
     job = training.Training(settings, artifacts, force, only_if_changed=interval is not None)
 
     def connect() -> "Recommender":

@@ -109,11 +109,11 @@ def _line(*fields: object) -> bytes:
 
 def _fields(entry: Entry) -> tuple[Any, ...]:
     match entry:
-        case Record(review, edited, digests, None):
+        case Record(review, as_of, digests, None):
             pair, body = (review.user, review.item), orjson.Fragment(encode(review))
-            return "reviews", *pair, body, edited, digests.hex()
-        case Record(review, edited, digests, until):
-            return "hidden", *_fields(Record(review, edited, digests))[1:], until
+            return "reviews", *pair, body, as_of, digests.hex()
+        case Record(review, as_of, digests, until):
+            return "hidden", *_fields(Record(review, as_of, digests))[1:], until
         case NamedMarker(name, Marker(date, edited, digests)):
             return "markers", name.hex(), date, edited, digests.hex()
         case _:
@@ -132,9 +132,9 @@ def _header(name: str, found: int, *fields: Any) -> Header:
 
 def _entry(kind: str, fields: list[Any]) -> Entry:
     match kind, *fields:
-        case "reviews" | "hidden", user, item, body, int(edited), digests, *until:
+        case "reviews" | "hidden", user, item, body, int(as_of), digests, *until:
             review = decode(user, item, orjson.dumps(body))
-            return Record(review, edited, bytes.fromhex(digests), *map(int, until))
+            return Record(review, as_of, bytes.fromhex(digests), *map(int, until))
         case "markers", name, int(date), int(edited), digests:
             return NamedMarker(bytes.fromhex(name), Marker(date, edited, bytes.fromhex(digests)))
         case "unavailable", item:

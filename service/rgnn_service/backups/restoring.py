@@ -14,8 +14,9 @@ from rgnn_service.backups.archive import BackupError, Header, NamedMarker
 from rgnn_service.backups.checking import CheckedBackup
 from rgnn_service.batches import batched
 from rgnn_service.stores import Store
-from rgnn_service.stores.changes import Removal, was_deleted
+from rgnn_service.stores.changes import Removal
 from rgnn_service.stores.inventory import all_pairs
+from rgnn_service.stores.precedence import is_outdated, is_refused
 from rgnn_service.stores.records import Pair, Record, State
 
 _BATCH = 1_000
@@ -38,6 +39,8 @@ class Restored:
 
 
 def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progress) -> Restored:
+    if replace and not backup.reviews and store.reviews.counts().reviews:
+        raise BackupError("the backup holds no review, so --replace would empty the store")
     _adopt_shop(store, backup.header, replace)
     began = store.now()
     for markers in batched(backup.entries(NamedMarker), _BATCH):
@@ -67,18 +70,23 @@ class _Restoration:
     def apply(
         self, state: State, now: int
     ) -> tuple[State, Literal["restored", "unchanged", "stale", "erased"]]:
-        if was_deleted(self.record.review, state, now):
+        record, stored = self.record, state.record
+        if is_refused(record, state, now):
             return state, "erased"
-        stored = state.record
-        if stored and (stored.review, stored.shown) == (self.record.review, self.record.shown):
-            return state, "unchanged"
-        if stored and not self.replace and stored.edited >= self.record.edited:
-            return state, "stale"
-        record = self.record
-        if stored and not self.replace and not stored.shown:
-            # Going back to an older state is not what was asked, so a hiding stays.
-            record = Record(record.review, record.edited, record.digests, stored.hidden_until)
+        if stored and not self.replace:
+            later = stored if _is_later(stored, record, now) else record
+            # What either side hides stays hidden.
+            hidings = [r.hidden_until for r in (stored, record) if r.hidden_until is not None]
+            record = Record(later.review, later.as_of, later.digests, max(hidings, default=None))
+        if stored and (stored.review, stored.hidden_until) == (record.review, record.hidden_until):
+            return state, "unchanged" if stored.review == self.record.review else "stale"
         return state._replace(record=record), "restored"
+
+
+def _is_later(stored: Record, saved: Record, now: int) -> bool:
+    if stored.review.edited == saved.review.edited:
+        return stored.as_of >= saved.as_of
+    return is_outdated(saved.review, stored, now)
 
 
 def _prune(store: Store, backup: CheckedBackup, before: int | None) -> Counter[str]:
@@ -86,7 +94,7 @@ def _prune(store: Store, backup: CheckedBackup, before: int | None) -> Counter[s
 
     def must_go(record: Record, state: State, now: int) -> bool:
         review = record.review
-        if was_deleted(review, state, now):
+        if is_refused(record, state, now):
             return True
         old = before is not None and not record.is_newer(before, now)
         return old and not backup.holds((review.user, review.item))

@@ -1,5 +1,6 @@
 """Writing a backup of a store, which may be in use meanwhile."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,7 +55,10 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     path = path.resolve()
     if not path.parent.is_dir():
         raise BackupError(f"there is no folder {path.parent}; make it, or choose another")
-    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
+    prefix = f".{path.name}.partial-"
+    for left in path.parent.glob(f"{glob.escape(prefix)}*"):  # by a backup that was killed
+        left.unlink(missing_ok=True)
+    with NamedTemporaryFile(dir=path.parent, prefix=prefix, delete=False) as partial:
         try:
             yield partial
             partial.flush()

@@ -20,7 +20,7 @@ DAY = 24 * 60 * MINUTE
 
 DIGEST_SIZE = 8
 DIGESTS_SIZE = 16 * DIGEST_SIZE
-"""Enough for what a review's last eight versions said, and for their dates where those mislead."""
+"""Enough for what a review's last eight versions said, and for a few of its dates and its id."""
 
 
 def now() -> int:
@@ -99,8 +99,8 @@ class Record:
     """A pair's review, with what the store remembers of how it came to be."""
 
     review: Review
-    edited: int
-    """The review's own date of last edit, or its arrival if that was earlier."""
+    as_of: int
+    """When this version was current: a post's arrival, or a row's date unless that lay ahead."""
     digests: bytes
     """Of this version's content, and then of earlier versions."""
     hidden_until: int | None = None
@@ -112,11 +112,16 @@ class Record:
 
     def is_misdated(self, now: int) -> bool:
         """Whether the review's date lay ahead when it arrived."""
-        return self.review.edited > min(self.edited, now)
+        return self.review.edited > min(self.as_of, now)
 
     def is_newer(self, date: int, now: int) -> bool:
         """Whether this version dates from after then. A date that lies ahead shows nothing."""
-        return date < self.edited <= now
+        return date < self.as_of <= now
+
+    def says(self, other: Review) -> bool:
+        """Whether it has the same rating and words. A webhook and an export differ in the rest."""
+        own = self.review
+        return (own.rating, own.title, own.text) == (other.rating, other.title, other.text)
 
 
 class Marker(NamedTuple):
@@ -136,10 +141,11 @@ class Marker(NamedTuple):
     def redated(self, now: int) -> "Marker":
         """A deletion cannot lie ahead: one that does was dated by a fast clock.
 
-        Its true date is lost. A day back lets the reviews that are now on their way in, and the
-        digests still refuse the ones that it removed.
+        Its true date is lost. Going back by as much, up to a day, lets in the reviews that are now
+        on their way, and the digests still refuse the ones that it removed.
         """
-        return self._replace(date=now - DAY) if self.date > now + MINUTE else self
+        lead = self.date - now
+        return self._replace(date=now - min(lead, DAY)) if lead > MINUTE else self
 
 
 NO_MARKER = Marker()

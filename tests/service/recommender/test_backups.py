@@ -15,7 +15,7 @@ from rgnn_service.recommender import Recommender
 from rgnn_service.stores.inventory import all_pairs, records
 from rgnn_service.stores.redis.shards import shard_of
 from tests.service.recommender.models import assert_fresh
-from tests.service.stores.steps import ODD_IDS, day, imported
+from tests.service.stores.steps import ODD_IDS, ahead, day, imported
 
 ERASED = [
     Review("Gone@X.test", "bag", 1, text="Erased user", time=day(1)),
@@ -99,6 +99,18 @@ def test_a_backups_erasures_reach_a_store_that_missed_them(empty, tmp_path):
     assert list(empty.export()) == ERASED[1:]
 
 
+def test_a_restore_takes_the_later_post_and_any_hiding_and_nothing_erased(empty, tmp_path):
+    edited, hidden = (Review(user, "bag", 3, time=day(1)) for user in ("ann", "bo"))
+    local = Review("cy", "bag", 3, time=ahead(hours=5))
+    with Recommender(tmp_path / "other.db") as other:
+        empty.add_reviews([edited, hidden])
+        other.add_reviews([replace(edited, rating=1), hidden, local])
+        other.set_hidden("bo", "bag", True)
+        empty.delete_user("cy")
+        assert empty.restore(io.BytesIO(backup_of(other))) == Restored(restored=2, erased=1)
+    assert list(empty.export()) == [replace(edited, rating=1)]
+
+
 def test_an_erasure_during_a_backup_holds_on_its_restore(empty, tmp_path, monkeypatch):
     def erase_first():
         empty.delete_user(ERASED[0].user)
@@ -131,6 +143,8 @@ def test_a_cut_foreign_or_newer_file_is_refused_before_anything_changes(tmp_path
         new.add_review(Review("ann", "bag", 3))
         with pytest.raises(BackupError, match="on 0-7, and the store's on 1-5"):
             new.restore(io.BytesIO(whole))
+        with Recommender(tmp_path / "blank.db") as blank, pytest.raises(BackupError, match="empty"):
+            new.restore(io.BytesIO(backup_of(blank)), replace=True)
         new.restore(io.BytesIO(whole), replace=True)
         assert holdings(new) == holdings(old)
 

@@ -41,6 +41,12 @@ def test_a_mistyped_date_can_be_corrected_and_an_earlier_version_stays_out(empty
     assert list(empty.export()) == [corrected]
 
 
+def test_a_mistyped_edit_does_not_lose_to_a_review_from_before_it_was_written(empty):
+    imported(empty, Review("ann", "bag", 2, time=day(9), updated=day(15_400)))
+    assert imported(empty, Review("ann", "bag", 3, time=day(1))) == Imported(stale=1)
+    assert imported(empty, Review("ann", "bag", 4, time=day(9))) == Imported(updated=1)
+
+
 def test_versions_in_local_time_keep_their_order_before_and_after_the_clock_passes_them():
     hour, start = DAY // 24, microseconds(day(1))
     first, second = (

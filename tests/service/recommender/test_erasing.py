@@ -105,6 +105,22 @@ def test_no_later_edit_brings_back_what_was_written_before_a_deletion(empty, kin
     assert empty.add_review(Review("ann", "bag", 4, text="New.")).result == "created"
 
 
+def test_a_deleted_review_without_a_time_is_known_by_its_words_or_its_id(empty):
+    post = Review("Ann@X.test", "bag", 2, text="Posted.")
+    row = Review("Ann@X.test", "mug", 2, text="Imported.", updated=day(1), id="7")
+    empty.add_reviews([post, row])
+    empty.delete_user("Ann@X.test")
+    again = [replace(post, user="ann@x.test"), replace(row, rating=5, updated=ahead())]
+    assert [receipt.result for receipt in empty.add_reviews(again)] == ["stale", "stale"]
+
+
+def test_an_erasure_refuses_every_version_in_local_time(empty):
+    versions = [Review("ann", "bag", hours, time=ahead(hours=hours)) for hours in (4, 5)]
+    empty.add_reviews(versions)
+    empty.delete_user("ann")
+    assert imported(empty, *versions) == Imported(stale=2)
+
+
 def test_an_erasure_refuses_an_edited_row_that_the_store_never_held(empty):
     empty.delete_user("ann")
     row = Review("ann", "bag", 2, time=day(1), updated=ahead())
@@ -118,8 +134,9 @@ def test_an_address_is_found_and_erased_in_any_letter_case(any_location):
     crowd = [f"{user[:size]}{k}" for user in SPELLINGS for size in (1, 9, 21) for k in range(20)]
     theirs = [Review(user, "bag", 2, text=WORD, time=day(1)) for user in SPELLINGS]
     with Recommender(any_location, timeout=20) as shop:
-        shop.add_reviews([*theirs, *(Review(user, "bag", 4) for user in crowd)])
+        shop.add_review(theirs[0])
         shop.set_hidden(SPELLINGS[0], "bag", True)
+        shop.add_reviews([*theirs, *(Review(user, "bag", 4) for user in crowd)])
         found = {(r.user, r.text, r.hidden) for r in shop.user("zoë.ince@EXAMPLE.test").reviews}
         assert found == {(user, WORD, user == SPELLINGS[0]) for user in SPELLINGS}
 

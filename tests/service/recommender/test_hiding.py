@@ -1,11 +1,13 @@
 import io
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from rgnn.review import Review
 from rgnn_service.results import Imported
 from tests.service.recommender.models import assert_fresh
-from tests.service.stores.steps import day, imported, raw_contents
+from tests.service.stores.steps import ahead, day, imported, raw_contents
 
 REVIEW = Review("ann", "bag", 5, text="Roomy.", time=day(0))
 
@@ -27,21 +29,45 @@ def test_a_file_hides_a_review_and_the_next_shows_it_again(empty, status, time):
         assert list(empty.export()) == []
 
 
-@pytest.mark.parametrize(
-    "show", [lambda s: s.add_review(REVIEW), lambda s: s.set_hidden("ann", "bag", False)]
-)
-def test_what_a_file_hid_can_be_shown_without_one(empty, show):
-    export(empty, "ok")
+@pytest.mark.parametrize("time", [REVIEW.time, None])
+def test_a_retried_post_does_not_show_what_a_file_hid_but_set_hidden_does(empty, time):
+    post = replace(REVIEW, time=time)
+    empty.add_review(post)
+    assert export(empty, "spam", time="") == Imported(removed=1)
+    assert (empty.add_review(post).result, list(empty.export())) == ("hidden", [])
+    assert empty.set_hidden("ann", "bag", False)
+    assert empty.status().reviews == 1
+
+
+def test_a_row_shows_a_posted_review_again_though_its_date_is_earlier(empty):
+    empty.add_review(replace(REVIEW, updated=day(9), id="7"))
     export(empty, "spam")
-    show(empty)
-    assert list(empty.export()) == [REVIEW]
+    assert export(empty, "ok") == Imported(created=1)
+    assert next(empty.export()).id == "7"
 
 
-def test_an_export_from_before_the_hiding_does_not_show_it(empty):
-    export(empty, "ok", "2020-01-02")
-    export(empty, "spam", "2020-01-03")
-    assert export(empty, "ok", "2020-01-02") == Imported(stale=1)
-    assert export(empty, "ok", "2020-01-04") == Imported(created=1)
+def test_an_earlier_version_never_takes_a_hidden_reviews_place(empty):
+    imported(empty, REVIEW)
+    export(empty, "spam")
+    assert imported(empty, replace(REVIEW, text="Earlier.", time=day(-1))) == Imported(stale=1)
+    assert empty.add_review(Review("ann", "bag", 3, text="A new review.")).result == "created"
+
+
+def test_a_hiding_holds_under_any_spelling_and_through_a_sync_that_lacks_it(empty, few):
+    review = replace(REVIEW, user="Ann@X.test")
+    imported(empty, review, *few)
+    assert empty.set_hidden("ann@x.TEST", "bag", True)
+    assert imported(empty, *few, sync=True) == Imported(unchanged=len(few))
+    assert imported(empty, review) == Imported(hidden=1)
+
+
+@pytest.mark.parametrize("start", [day(1), ahead(hours=5)])
+def test_an_export_from_before_the_hiding_does_not_show_it(empty, start):
+    first, second, third = (f"{start + timedelta(minutes=k):%Y-%m-%d %H:%M}" for k in range(3))
+    export(empty, "ok", first)
+    export(empty, "spam", second)
+    assert export(empty, "ok", first) == Imported(stale=1)
+    assert export(empty, "ok", third) == Imported(created=1)
 
 
 def test_a_review_dated_ahead_is_hidden_by_a_row_with_a_true_date(empty):

@@ -68,6 +68,13 @@ def test_a_file_cut_in_its_last_cell_leaves_the_stored_review_whole(empty):
     assert {review.text for review in empty.export()} == {"Good", "Roomy but heavy"}
 
 
+def test_a_file_cut_in_a_users_id_makes_no_second_review(empty):
+    whole = b"item,rating,text,user\nbag,5,Good,bob\nbag,4,Roomy,annabel"
+    empty.import_reviews(io.BytesIO(whole))
+    with pytest.raises(RgnnError, match="line 3"):
+        empty.import_reviews(io.BytesIO(whole[:-3]), sync=True)
+
+
 def test_an_import_refreshes_a_live_store(live, few, shop, tmp_path):
     more = [review for review in shop if review not in few][:60]
     assert live.import_reviews(saved(tmp_path / "more.jsonl", more)) == Imported(created=60)

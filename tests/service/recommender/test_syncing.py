@@ -39,7 +39,8 @@ def test_what_was_posted_after_the_export_stays(empty, few, tmp_path):
     empty.add_reviews(few)
     path = tmp_path / "export.jsonl"
     path.write_bytes(b"".join(map(to_json_line, few)))
-    empty.add_reviews([Review("ann", "bag", 5), Review(few[0].user, few[0].item, 1, text="Edit")])
+    approved_late = Review("ann", "bag", 5, time=day(1))
+    empty.add_reviews([approved_late, Review(few[0].user, few[0].item, 1, text="Edit")])
     found = empty.import_reviews(path, sync=True)
     assert found == Imported(unchanged=len(few) - 1, stale=1, newer=1)
 
@@ -47,9 +48,22 @@ def test_what_was_posted_after_the_export_stays(empty, few, tmp_path):
 def test_a_pairs_earlier_review_returns_once_its_later_one_has_left(empty):
     first, second, third = (Review("ann", "bag", k, time=day(k)) for k in (1, 2, 3))
     imported(empty, third)
-    assert imported(empty, second, first, sync=True) == Imported(updated=1, stale=1)
+    assert imported(empty, second, first, sync=True, force=True) == Imported(updated=1, stale=1)
     assert imported(empty, second, first, sync=True) == Imported(unchanged=1, stale=1)
     assert list(empty.export()) == [second]
+
+
+def test_an_old_export_does_not_roll_many_reviews_back_unasked(empty, few):
+    imported(empty, *(replace(review, text="Edited.", updated=day(2_400)) for review in few))
+    with pytest.raises(LargeSyncError, match=f"roll back {len(few)} of"):
+        imported(empty, *few, sync=True)
+
+
+def test_a_second_sync_keeps_the_correction_of_a_mistyped_date(empty):
+    rows = [Review("ann", "bag", 1, time=day(15_400)), Review("ann", "bag", 2, time=day(1))]
+    for _again in range(2):
+        imported(empty, *rows, sync=True)
+        assert list(empty.export()) == rows[1:]
 
 
 def test_a_faulty_row_keeps_its_review_and_a_hidden_row_hides_it(empty):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from rgnn.review import Review, Side
 from rgnn_service.batches import batched
 from rgnn_service.stores.base import Counts, History
-from rgnn_service.stores.changes import Change, Deletion, Outcome, predates
+from rgnn_service.stores.changes import Change, Deletion, Outcome
+from rgnn_service.stores.precedence import predates
 from rgnn_service.stores.records import (
     MINUTE,
     Marker,

@@ -18,6 +18,7 @@ from rgnn_service.stores.records import (
     State,
     decode,
     encode,
+    folded,
     marker_name,
     pair_marker_name,
     spellings,
@@ -28,7 +29,7 @@ from rgnn_service.stores.redis.shards import META, Shards, microseconds_of, shar
 Field = tuple[int, str, str | bytes]
 """A shard, one of its hashes, and a field in that."""
 
-_RECORD = struct.Struct(">dB")  # the date of last edit and the size of the digests
+_RECORD = struct.Struct(">dB")  # `as_of`, and the size of the digests
 _UNTIL = struct.Struct(">d")  # before a hidden record
 _MARKER = struct.Struct(">dd")
 
@@ -47,14 +48,15 @@ class Seen(NamedTuple):
             return self.shard, (*pair, *[""] * 8)
         record, shown, hidden = new.record, b"", b""
         if record:
-            head = _RECORD.pack(record.edited, len(record.digests))
+            head = _RECORD.pack(record.as_of, len(record.digests))
             shown = head + record.digests + encode(record.review)
             if record.hidden_until is not None:
                 shown, hidden = b"", _UNTIL.pack(record.hidden_until) + shown
         marker = b"" if new.marker == self.state.marker else pack_marker(new.marker)
         written = record.review.written if record else ""
+        name = pair_marker_name(folded(pair[0]), pair[1])
         expected = self.checksum, self.marker_names
-        after = shown, hidden, written, pair_marker_name(*pair), marker, str(fingerprint(pair[1]))
+        after = shown, hidden, written, name, marker, str(fingerprint(pair[1]))
         return self.shard, (*pair, *expected, *after)
 
 
@@ -129,9 +131,9 @@ def unpack_review(user: str, item: str, record: bytes) -> Review:
 
 
 def _unpack_record(pair: Pair, packed: bytes, hidden_until: int | None) -> Record:
-    edited, size = _RECORD.unpack_from(packed)
+    as_of, size = _RECORD.unpack_from(packed)
     digests = packed[_RECORD.size : _RECORD.size + size]
-    return Record(unpack_review(*pair, packed), int(edited), digests, hidden_until)
+    return Record(unpack_review(*pair, packed), int(as_of), digests, hidden_until)
 
 
 class _Places(NamedTuple):

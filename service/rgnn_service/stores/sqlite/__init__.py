@@ -39,8 +39,7 @@ class SqliteStore:
     def compact(self) -> None:
         pages = self._db.value("PRAGMA page_count")
         if pages * self._db.value("PRAGMA page_size") <= MAX_COMPACTED:
-            self._db.rows("VACUUM")
-            self._db.scrub()
+            self._db.vacuum()
 
     def close(self) -> None:
         self._db.close()

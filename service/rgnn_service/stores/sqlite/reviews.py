@@ -16,6 +16,7 @@ from rgnn_service.stores.records import (
     State,
     decode,
     encode,
+    folded,
     marker_name,
     name_of,
     now,
@@ -28,8 +29,8 @@ from rgnn_service.stores.sqlite.markers import Markers
 from rgnn_service.stores.sqlite.profiles import forget, revise
 
 _RECORD = """
-    SELECT body, edited, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
-    UNION ALL SELECT body, edited, digests, until FROM hidden WHERE user = ?1 AND item = ?2"""
+    SELECT body, as_of, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
+    UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2"""
 
 # No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
 _STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
@@ -54,7 +55,7 @@ class SqliteReviews:
                 new, outcome = change.apply(old, now())
                 outcomes.append(outcome)
                 if new.marker != old.marker:
-                    markers.add(pair_marker_name(*pair), new.marker)
+                    markers.add(pair_marker_name(folded(user), item), new.marker)
                 if new.record != old.record:
                     _replace(sql, pair, old.record, new.record)
                     removed |= new.record is None
@@ -171,7 +172,7 @@ def _replace(sql: Connection, pair: Pair, old: Record | None, new: Record | None
         for table in ("reviews", "hidden"):
             sql.execute(f"DELETE FROM {table} WHERE user = ? AND item = ?", pair)
     if new:
-        review, rest = new.review, (new.edited, new.digests, encode(new.review))
+        review, rest = new.review, (new.as_of, new.digests, encode(new.review))
         if new.shown:
             query = "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)"
             sql.execute(query, (*pair, review.rating, review.written, *rest))

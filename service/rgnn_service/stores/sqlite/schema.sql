@@ -7,7 +7,7 @@ CREATE TABLE reviews (
     item TEXT NOT NULL,
     rating REAL NOT NULL,
     written INTEGER NOT NULL,
-    edited INTEGER NOT NULL,
+    as_of INTEGER NOT NULL,
     digests BLOB NOT NULL,
     body BLOB NOT NULL,
     UNIQUE (user, item)
@@ -20,7 +20,7 @@ CREATE TABLE hidden (
     user TEXT NOT NULL,
     item TEXT NOT NULL,
     until INTEGER NOT NULL,
-    edited INTEGER NOT NULL,
+    as_of INTEGER NOT NULL,
     digests BLOB NOT NULL,
     body BLOB NOT NULL,
     UNIQUE (user, item)

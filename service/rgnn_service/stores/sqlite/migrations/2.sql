@@ -1,10 +1,13 @@
 -- From store format 1 to format 2.
 
+-- Format 1 did not keep a post's arrival, so the date of last edit stands in for it.
+ALTER TABLE reviews RENAME COLUMN edited TO as_of;
+
 CREATE TABLE hidden (
     user TEXT NOT NULL,
     item TEXT NOT NULL,
     until INTEGER NOT NULL,
-    edited INTEGER NOT NULL,
+    as_of INTEGER NOT NULL,
     digests BLOB NOT NULL,
     body BLOB NOT NULL,
     UNIQUE (user, item)
