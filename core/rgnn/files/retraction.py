@@ -10,11 +10,10 @@ CLOCK_SLACK = timedelta(days=1)  # a webhook and an export may differ in time zo
 
 @dataclass(frozen=True, slots=True)
 class Retraction:
-    """A row marked as spam, or else as unpublished, with what identifies its review."""
+    """A row that its shop does not show, or may not, with what identifies its review."""
 
     user: str
     item: str
-    spam: bool
     text: str = ""
     time: datetime | None = None
     updated: datetime | None = None

@@ -71,9 +71,7 @@ class RowReader:
             r = self._identified(cells)
         except SkippedRowError:
             raise SkippedRowError(cause) from None
-        return Retraction(
-            r.user, r.item, cause is Cause.SPAM, r.text, r.time, r.updated, r.id
-        ), cause
+        return Retraction(r.user, r.item, r.text, r.time, r.updated, r.id), cause
 
     def has_a_word_for_a_rating(self, row: Sequence[object]) -> bool:
         try:

@@ -12,15 +12,16 @@ from rgnn.scale import Scale
 
 Listing = Literal["shown", "hidden", "skipped"]
 
+# A row without a rating is a retraction.
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     PRAGMA temp_store = FILE;
-    CREATE TABLE rows (file, line, spam, rating, user, item, time, updated, lang, id, title, text);
-    CREATE INDEX retractions ON rows (file, user, item) WHERE spam IS NOT NULL;
+    CREATE TABLE rows (file, line, rating, user, item, time, updated, lang, id, title, text);
+    CREATE INDEX retractions ON rows (file, user, item) WHERE rating IS NULL;
     CREATE TABLE guests (file, key, seen, PRIMARY KEY (file, key)) WITHOUT ROWID;
     CREATE TABLE faulty (user, item, PRIMARY KEY (user, item)) WITHOUT ROWID;
 """
-_PAIR_INDEX = "CREATE INDEX IF NOT EXISTS pairs ON rows (user, item, spam)"
+_PAIR_INDEX = "CREATE INDEX IF NOT EXISTS pairs ON rows (user, item, rating)"
 
 
 class Spool:
@@ -35,7 +36,7 @@ class Spool:
 
     def add(self, file: int, changes: Iterable[tuple[int, Review | Retraction]]) -> None:
         rows = ((file, line, *_pack(change)) for line, change in changes)
-        self._db.executemany("INSERT INTO rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
+        self._db.executemany("INSERT INTO rows VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
 
     def occurrence(self, file: int, key: str) -> int:
         guest = file, key
@@ -52,15 +53,21 @@ class Spool:
         self._db.execute(_PAIR_INDEX)
         query = """
             SELECT CASE
-                WHEN EXISTS (SELECT 1 FROM rows WHERE user = ?1 AND item = ?2 AND spam IS NULL)
-                    THEN 'shown'
-                WHEN EXISTS (SELECT 1 FROM faulty WHERE user = ?1 AND item = ?2) THEN 'skipped'
-                WHEN EXISTS (SELECT 1 FROM rows WHERE user = ?1 AND item = ?2) THEN 'hidden'
-                WHEN EXISTS (SELECT 1 FROM faulty WHERE user = ?3 AND item = ?2) THEN 'skipped'
+                WHEN EXISTS (
+                    SELECT 1 FROM rows WHERE user = :user AND item = :item AND rating IS NOT NULL
+                ) THEN 'shown'
+                WHEN EXISTS (SELECT 1 FROM faulty WHERE user = :user AND item = :item)
+                    THEN 'skipped'
+                WHEN EXISTS (SELECT 1 FROM rows WHERE user = :user AND item = :item) THEN 'hidden'
+                WHEN :guest AND EXISTS (SELECT 1 FROM faulty WHERE user = :any AND item = :item)
+                    THEN 'skipped'
             END
         """
-        asked = ((u, i, ANY_GUEST if u.startswith(GUEST_PREFIX) else None) for u, i in pairs)
-        return [self._db.execute(query, pair).fetchone()[0] for pair in asked]
+        asked = (
+            {"user": user, "item": item, "guest": user.startswith(GUEST_PREFIX), "any": ANY_GUEST}
+            for user, item in pairs
+        )
+        return [self._db.execute(query, values).fetchone()[0] for values in asked]
 
     def remove_off_scale(self, scale: Scale) -> Iterator[tuple[int, int, float, str]]:
         """Gives the file, line, rating and user of each review as it goes."""
@@ -81,7 +88,7 @@ class Spool:
             DELETE FROM rows WHERE rowid IN (
                 SELECT hidden.rowid FROM rows AS shown CROSS JOIN rows AS hidden
                 USING (file, user, item)
-                WHERE shown.spam IS NULL AND hidden.spam IS NOT NULL
+                WHERE shown.rating IS NOT NULL AND hidden.rating IS NULL
                 AND hidden.id IS NULL AND hidden.updated <= shown.updated
                 AND (hidden.time = shown.time
                     OR hidden.text = shown.text AND abs(hidden.time - shown.time) < ?))
@@ -89,7 +96,7 @@ class Spool:
         self._db.execute(twins, (CLOCK_SLACK // timedelta(microseconds=1),))
 
     def retractions(self) -> int:
-        query = "SELECT count(*) FROM rows WHERE spam IS NOT NULL"
+        query = "SELECT count(*) FROM rows WHERE rating IS NULL"
         return int(self._db.execute(query).fetchone()[0])
 
     def changes(self) -> Iterator[Review | Retraction]:
@@ -101,19 +108,19 @@ class Spool:
 
     def _select(self, clause: str, values: Sequence[str] = ()) -> Iterator[Review | Retraction]:
         for row in self._db.execute(f"SELECT * FROM rows {clause}", values):
-            _, _, spam, rating, user, item, time, updated, lang, review_id, title, text = row
+            _, _, rating, user, item, time, updated, lang, review_id, title, text = row
             dates = _moment(time), _moment(updated)
-            if spam is None:
+            if rating is not None:
                 yield Review(user, item, rating, title, text, *dates, lang, review_id)
             else:
-                yield Retraction(user, item, bool(spam), text, *dates, review_id)
+                yield Retraction(user, item, text, *dates, review_id)
 
 
 def _pack(c: Review | Retraction) -> tuple[Any, ...]:
     dates = microseconds(c.time), microseconds(c.updated)
     if isinstance(c, Review):
-        return None, c.rating, c.user, c.item, *dates, c.lang, c.id, c.title, c.text
-    return c.spam, None, c.user, c.item, *dates, None, c.id, None, c.text
+        return c.rating, c.user, c.item, *dates, c.lang, c.id, c.title, c.text
+    return None, c.user, c.item, *dates, None, c.id, None, c.text
 
 
 def _moment(stamp: int) -> datetime | None:

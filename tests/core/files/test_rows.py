@@ -46,7 +46,7 @@ def test_a_databases_null_does_not_merge_guests_into_one_user():
 
 def test_spam_is_retracted_even_without_a_usable_date_or_rating():
     with opened("user,item,rating,date,text,status\nu,i,,soon,Buy now,spam\n") as checked:
-        assert list(checked.changes()) == [Retraction("u", "i", spam=True, text="Buy now")]
+        assert list(checked.changes()) == [Retraction("u", "i", text="Buy now")]
 
 
 def test_wordpress_user_zero_is_no_account_but_elsewhere_a_user():
@@ -108,7 +108,7 @@ def test_a_hidden_duplicate_leaves_the_published_review():
 
 def test_a_retraction_covers_only_its_own_review():
     stored = Review("u", "i", 5, text="Good", time=MARCH)
-    retraction = Retraction("u", "i", spam=True, text="Good", time=MARCH)
+    retraction = Retraction("u", "i", text="Good", time=MARCH)
     assert retraction.covers(stored)
     assert retraction.covers(replace(stored, text="Edited"))
     assert retraction.covers(replace(stored, time=MARCH + timedelta(hours=9)))
