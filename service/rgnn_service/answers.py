@@ -100,3 +100,4 @@ class ShopStatus(TypedDict):
     items: int
     backlog: int
     model: dict[str, Any] | None
+    advice: str | None

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from rgnn.files import CheckedReviews, Retraction
+from rgnn.files import CheckedReviews, Retraction, UnusableFileError
 from rgnn.progress import Progress
 from rgnn.review import Review, microseconds
 from rgnn_service import shop
+from rgnn_service.batches import batched
 from rgnn_service.results import Imported
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Hiding, Write
@@ -18,7 +19,7 @@ BATCH_CHARACTERS = 8_000_000
 
 
 def check(store: Store, checked: CheckedReviews) -> None:
-    """Refuse files for what only the store can show: another scale, or a cut last cell."""
+    """Refuse files for what only the store can show: another scale, a cut cell or lost texts."""
 
     def stored(pairs: Sequence[Pair]) -> list[Review | None]:
         return [s.record.review if s.record else None for s in store.reviews.states(pairs)]
@@ -26,6 +27,21 @@ def check(store: Store, checked: CheckedReviews) -> None:
     if checked.count:
         shop.check_scale(store, checked.scale)
     checked.refuse_stumps(stored, lambda side, id_: store.reviews.counterparts((side, id_)))
+    if checked.textless and _would_blank_a_text(store, checked):
+        raise UnusableFileError(
+            checked.textless[0],
+            "has no column of review text, and would blank the texts that are stored; name it "
+            "with --column text=NAME, or add --column text= if that is wanted",
+        )
+
+
+def _would_blank_a_text(store: Store, checked: CheckedReviews) -> bool:
+    for writes in batched((Write(r) for r in checked.reviews() if not r.text), BATCH_ROWS):
+        states, now = store.reviews.states([write.pair for write in writes]), store.now()
+        for write, state in zip(writes, states, strict=True):
+            if state.record and state.record.review.text and write.apply(state, now)[0] != state:
+                return True
+    return False
 
 
 def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Progress) -> Imported:

@@ -1,5 +1,6 @@
 """The cache of profiles: reading it under one model, and rebuilding what it lacks."""
 
+import logging
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -19,6 +20,8 @@ from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionErro
 from rgnn_service.stores import Store
 from rgnn_service.stores.base import Cached, History
 from rgnn_service.stores.records import Owner, now
+
+logger = logging.getLogger(__name__)
 
 PATIENCE = 10.0
 """Seconds after which a write that has not refreshed its profiles counts as abandoned."""
@@ -146,6 +149,8 @@ class ProfileCache:
         with self._loading:
             if self._model is None or self._model.version != version:
                 self._model = load_model(self._store, version)
+                if advice := self._model.bundle.manifest.advice:
+                    logger.warning("%s", advice)
             return self._model
 
     def _build(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, tuple[int, Profile]]:

@@ -256,13 +256,15 @@ class Recommender:
         return self.model()
 
     def status(self) -> Status:
+        manifest = live_manifest(self.store)
         return Status(
             self.store.location,
             shop.is_sample(self.store),
             self.scale,
             *self.store.reviews.counts(),
             backlog=self.backlog(),
-            model=live_manifest(self.store),
+            model=manifest,
+            advice=manifest.advice if manifest else None,
         )
 
     def backlog(self) -> int:

@@ -110,3 +110,5 @@ class Status:
     items: int
     backlog: int
     model: Manifest | None
+    advice: str | None
+    """For the operator, where the model predates this release's features."""

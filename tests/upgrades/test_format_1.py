@@ -16,6 +16,7 @@ import pytest
 
 from rgnn.files import to_json_line
 from rgnn.review import Review
+from rgnn_service.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Imported
 from rgnn_service.stores import open_store
@@ -80,6 +81,15 @@ def test_the_old_model_predicts_as_it_did_and_its_leaked_keywords_go(upgraded):
     assert upgraded.backlog() == 0
     assert "kettle-02" not in [pick.item for pick in upgraded.recommend(pairs[0][0], k=50).items]
     assert upgraded.explain(*pairs[0]).item_keywords
+
+
+def test_the_status_says_that_the_model_is_old_until_a_new_one_replaces_it(upgraded, trained):
+    old_version = upgraded.status().model.version
+    assert "`rgnn train`" in upgraded.status().advice
+    publish(upgraded.store, trained)
+    assert upgraded.status().advice is None
+    publish(upgraded.store, old_version)
+    assert upgraded.predict("ann", "kettle-01").model == old_version
 
 
 def test_what_the_old_release_got_wrong_is_right_for_its_data_too(upgraded):

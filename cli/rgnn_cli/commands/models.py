@@ -39,6 +39,8 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
         ]
     else:
         rows.append(("Model", "none yet; run `rgnn train`"))
+    if found.advice:
+        rows.append(("Advice", found.advice))
     output.table(rows)
 
 

@@ -60,6 +60,12 @@ class CheckedReviews:
     def count(self) -> int:
         return sum(file.reviews for file in self.files)
 
+    @property
+    def textless(self) -> list[str]:
+        """The files in which no column of text was found, unless the options say there is none."""
+        said = "text" in self._options.columns
+        return [] if said else [file.name for file in self.files if "text" not in file.columns]
+
     def changes(self) -> Iterator[Review | Retraction]:
         """Everything in the order of the files, with repeated pairs as they came."""
         return self._spool.changes()

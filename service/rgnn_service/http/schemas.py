@@ -228,7 +228,10 @@ class Health:
 
 @dataclass(frozen=True, slots=True)
 class ShopStatus:
-    """`sample` marks the demo's generated shop, and `backlog` counts unfinished steps."""
+    """`sample` marks the demo's generated shop, and `backlog` counts unfinished steps.
+
+    `advice` says when the model predates this release, and a training would improve its answers.
+    """
 
     sample: bool
     scale: Scale
@@ -237,3 +240,4 @@ class ShopStatus:
     items: int
     backlog: int
     model: Manifest | None
+    advice: str | None

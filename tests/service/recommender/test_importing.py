@@ -75,6 +75,16 @@ def test_a_file_cut_in_a_users_id_makes_no_second_review(empty):
         empty.import_reviews(io.BytesIO(whole[:-3]), sync=True)
 
 
+def test_a_file_whose_text_column_is_missed_does_not_blank_stored_texts(empty):
+    rows = b"user,item,rating,%s\nann,bag,5,Roomy\n"
+    assert empty.import_reviews(io.BytesIO(rows % b"words")) == Imported(created=1)
+    assert empty.import_reviews(io.BytesIO(rows % b"text")) == Imported(updated=1)
+    with pytest.raises(RgnnError, match="would blank the texts.*--column text=NAME"):
+        empty.import_reviews(io.BytesIO(rows % b"words"))
+    wanted = ReadOptions(columns={"text": ""})
+    assert empty.import_reviews(io.BytesIO(rows % b"words"), wanted) == Imported(updated=1)
+
+
 def test_an_import_refreshes_a_live_store(live, few, shop, tmp_path):
     more = [review for review in shop if review not in few][:60]
     assert live.import_reviews(saved(tmp_path / "more.jsonl", more)) == Imported(created=60)

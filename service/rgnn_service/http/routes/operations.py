@@ -55,7 +55,8 @@ async def metrics(backend: Served) -> Response:
 async def status(backend: Served) -> Json:
     """What the store holds, and the live model with its validation figures."""
     s = await backend.read(Recommender.status)
-    return Json(ShopStatus(s.sample, s.scale, s.reviews, s.users, s.items, s.backlog, s.model))
+    counts = s.reviews, s.users, s.items, s.backlog
+    return Json(ShopStatus(s.sample, s.scale, *counts, s.model, s.advice))
 
 
 @router.get("/search", response_model=Ids)
