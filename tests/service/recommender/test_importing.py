@@ -79,7 +79,7 @@ def test_a_file_whose_text_column_is_missed_does_not_blank_stored_texts(empty):
     rows = b"user,item,rating,%s\nann,bag,5,Roomy\n"
     assert empty.import_reviews(io.BytesIO(rows % b"words")) == Imported(created=1)
     assert empty.import_reviews(io.BytesIO(rows % b"text")) == Imported(updated=1)
-    with pytest.raises(RgnnError, match="would blank the texts.*--column text=NAME"):
+    with pytest.raises(RgnnError, match=r"would blank the texts.*--column text=NAME"):
         empty.import_reviews(io.BytesIO(rows % b"words"))
     wanted = ReadOptions(columns={"text": ""})
     assert empty.import_reviews(io.BytesIO(rows % b"words"), wanted) == Imported(updated=1)

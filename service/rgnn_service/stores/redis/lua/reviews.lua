@@ -135,6 +135,7 @@ function verbs.end_erasure(name)
   if name:sub(1, 1) == 'i' and call('SREM', P .. 'unavailable', name:sub(3)) == 1 then
     log_item(name:sub(3))
   end
+  tick()
 end
 
 function verbs.counterparts(name)
