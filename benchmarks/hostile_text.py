@@ -6,6 +6,7 @@ Ordinary text is the sample shop's reviews, joined to the same length. The secon
 answers about an item with twelve such reviews, read for the first time.
 """
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -95,6 +96,7 @@ def main(random_units: int = 1_000, seed: int = 0) -> None:
         recommender.add_reviews(shop)
         trained = train(shop, Scale(), Settings(steps=20))
         publishing.publish(recommender.store, trained, read_at=datetime.now(UTC))
+        gc.freeze()  # or a collection walks all of torch's objects, and some text gets the blame
         answers(recommender, ordinary, [*dearest, *kinds[: len(KNOWN) + random_units // 20]])
 
 

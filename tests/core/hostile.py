@@ -32,6 +32,7 @@ KNOWN = [
     ("", "a'", "@"),
     ("", "a.", "@example.com"),
     ("", "a@", ""),
+    ("", "abc@", ""),
     ("", "a@b.co ", ""),
     ("", "a at b.com ", ""),
     ("", "a dot ", "at gmail.com"),

@@ -22,7 +22,9 @@ _BARE_PROVIDER = f"(?:aol|comcast|outlook|yahoo|yandex){WORD_END}"
 # Each finds the "at" and the domain. The name is then read backwards from there.
 _SIGN = re.compile(
     rf"@(?: ?{_PROVIDER}| ?{_LABELS}(?:{COM}|{COUNTRY}){_MORE_LABELS}"
-    rf"|(?<! @)(?:(?![0-9]+\.){LABEL}(?={_DOT}[a-zé]){_MORE_LABELS}|{_BARE_PROVIDER}))"
+    rf"|(?<! @)(?:(?![0-9]+\.){LABEL}(?={_DOT}[a-zé]){_MORE_LABELS}|{_BARE_PROVIDER}"
+    rf"|{LABEL}(?=(?:\.\.\.|¦)$)"  # a shop cut the text to make a title of it
+    rf"|(?P<site>(?=[a-z]{{3}}){LABEL})))"
 )
 _WORD = re.compile(
     rf" a(?:t|rroba) (?:{_PROVIDER}|{LABEL}(?={SPELLED_DOT}){_DOT}(?:{LABEL}{_DOT}){{0,3}}{ENDING}"

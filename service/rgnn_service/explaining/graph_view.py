@@ -1,7 +1,9 @@
 """A user's or an item's graph, and the reviews that it was read from."""
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC
+from itertools import islice
 
 import numpy as np
 
@@ -61,7 +63,7 @@ def graph_view(model: Model, reading: Reading, id_: str, count: int, recent: int
 
 def _marked_review(review: Review, tokens: Tokens, places: Mapping[int, int]) -> MarkedReview:
     keyed = zip(tokens.words, tokens.keywords["key"].tolist(), strict=True)
-    nodes = {word: places[key] for word, key in keyed if key in places}
+    uses = Counter((word, places[key]) for word, key in keyed if key in places)
     written = review.time or review.updated
     return MarkedReview(
         review.item,
@@ -69,15 +71,21 @@ def _marked_review(review: Review, tokens: Tokens, places: Mapping[int, int]) ->
         written.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if written else None,
         language_of(review, tokens),
         review.id,
-        _marked(tokens.title, nodes),
-        _marked(tokens.text, nodes),
+        _marked(tokens.title, uses),
+        _marked(tokens.text, uses),
     )
 
 
-def _marked(text: str, nodes: Mapping[str, int]) -> MarkedText:
+def _marked(text: str, uses: Mapping[tuple[str, int], int]) -> MarkedText:
+    """Marks each word of a node as often as the model read it, and not past its last keyword."""
     passage = Passage(text)
+    found = (
+        (*span, node)
+        for (word, node), count in uses.items()
+        for span in islice(passage.find(word), count)
+    )
     spans: list[Span] = []
-    for start, end, node in sorted((*at, n) for w, n in nodes.items() for at in passage.find(w)):
+    for start, end, node in sorted(found):
         if not spans or start >= spans[-1].end:  # pairs of ideographs overlap
             spans.append(Span(start, end, node))
     return MarkedText(text, tuple(spans))

@@ -7,6 +7,7 @@ import pytest
 from rgnn import masking
 from rgnn.masking import MAX_READ, masked
 from rgnn.review import Review
+from rgnn.tokens import MAX_KEYWORDS
 from rgnn_service.explaining.passages import MAX_EXCERPT, Passage
 from tests.core.hostile import repeated, units
 
@@ -61,6 +62,11 @@ def test_a_detail_is_masked_and_a_word_is_quoted_whatever_follows_them(recommend
                 excerpt = passage.excerpt(passage.phrase_start(start, end, 3), end)
                 assert len(excerpt.text) <= MAX_EXCERPT
                 assert excerpt.text[: excerpt.end].lower().endswith(word)
+
+
+def test_a_graph_marks_no_more_words_than_were_read(recommender, reviewed):
+    [review] = recommender.graph("item", reviewed((5, "lid " * 20_000))).recent
+    assert len(review.text.spans) == MAX_KEYWORDS
 
 
 def test_an_address_is_found_after_any_amount_of_its_own_alphabet():
