@@ -71,14 +71,13 @@ class Training:
 
 
 def _has_model_of(recommender: Recommender, inputs: str) -> bool:
-    """A model that no longer loads does not count: training is what repairs it."""
+    """One that no longer loads, or predates this release, does not count: training mends that."""
     if recommender.store.setting(_TRAINED_ON) != inputs:
         return False
     try:
-        recommender.model()
+        return recommender.model().bundle.manifest.advice is None
     except BundleError:
         return False
-    return True
 
 
 def describe(manifest: Manifest) -> list[str]:

@@ -239,3 +239,26 @@ def test_a_link_does_not_decide_the_language():
     review = Review("u", "i", 5, text=f"{link} Una película para niños que emociona a la familia")
     assert tokenize(review).lang == "es"
     assert shop_languages([review]) == ["es"]
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        "4111 1111 1111 1111",
+        "5500-0000-0000-0004",
+        "378282246310005",
+        "GB82 WEST 1234 5698 7654 32",
+        "BE68 5390 0754 7034",
+        "DE89370400440532013000",
+        "123-45-6789",
+    ],
+)
+def test_card_bank_and_social_security_numbers_are_masked(number):
+    assert masked(f"They sent {number} to me.") == "They sent [account] to me."
+
+
+@pytest.mark.parametrize(
+    "number", ["4111 1111 1111 1112", "2016 2017 2018 2019", "SM58 with 2500 ohms"]
+)
+def test_numbers_that_fail_their_check_digits_stay(number):
+    assert masked(f"Serial {number}.") == f"Serial {number}."

@@ -6,6 +6,7 @@ bounded or gives nothing back. `benchmarks/hostile_text.py` looks for texts that
 
 from operator import itemgetter
 
+from rgnn.masking.accounts import accounts
 from rgnn.masking.emails import emails
 from rgnn.masking.folding import fold
 from rgnn.masking.handles import handles
@@ -16,9 +17,15 @@ from rgnn.text import plain
 MAX_READ = 12_000
 """Characters of one text that are read and shown, which bounds the work of all that follows."""
 
-MASKS = EMAIL, LINK, HANDLE, PHONE = "[e-mail]", "[link]", "[handle]", "[phone]"
+MASKS = EMAIL, LINK, HANDLE, ACCOUNT, PHONE = (
+    "[e-mail]",
+    "[link]",
+    "[handle]",
+    "[account]",
+    "[phone]",
+)
 
-_FINDERS = (EMAIL, emails), (LINK, links), (HANDLE, handles), (PHONE, phones)
+_FINDERS = (EMAIL, emails), (LINK, links), (HANDLE, handles), (ACCOUNT, accounts), (PHONE, phones)
 _LOOKAHEAD = 1_000  # past the cut, to recognise a detail that starts before it
 _LONGEST_WORD = 64
 

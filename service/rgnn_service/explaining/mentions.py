@@ -96,11 +96,11 @@ class Mentions:
     def disliked_up_to(self) -> float:
         """The middle of the scale, or less in a shop where that is an ordinary rating."""
         low, width = self.model.scale.low, self.model.scale.high - self.model.scale.low
-        usual = self.model.recipe.norms.mean
+        usual = self.model.average
         return max(min(low + _DISLIKED * width, usual - _CLEARLY_LOWER * width), low)
 
     def tone(self, rating: float) -> Tone:
-        if rating >= max(self.liked_from, self.model.recipe.norms.mean):
+        if rating >= max(self.liked_from, self.model.average):
             return "praise"
         return "complaint" if rating <= self.disliked_up_to else "neutral"
 
