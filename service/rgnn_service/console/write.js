@@ -10,6 +10,7 @@ const RESULTS = {
   updated: "Stored in place of the earlier review.",
   unchanged: "The store already holds this review.",
   stale: "Not stored: the store holds a later version, or a later deletion.",
+  hidden: "Stored, but this review is hidden, so it changes no answer.",
 };
 
 const [form, rating, outcome, button] = ["write", "rating", "outcome", "post"].map(byId);
