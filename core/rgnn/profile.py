@@ -1,5 +1,6 @@
 """A profile: all that a prediction needs of one user or item, under one model."""
 
+import math
 import struct
 from collections.abc import Sequence
 from functools import cache
@@ -19,13 +20,14 @@ _SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
 _TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
 _MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
+_MARK_BYTE, _MARK_PLACE = bytes([_MARK]), slice(-_TAIL.size, 1 - _TAIL.size)
 
 
 class Profile(bytes):
     """rating = intercept + user.offset + item.offset + user.vector · item.vector
 
     It is the very bytes that the store keeps: the header, the vector, the keywords with a space
-    between, and perhaps a tail. So nothing is decoded on the way to a prediction, and `table` reads
+    between, and a tail. So nothing is decoded on the way to a prediction, and `table` reads
     thousands at once.
     """
 
@@ -44,7 +46,7 @@ class Profile(bytes):
         mean_rating: float | None = None,
     ) -> Self:
         header = _HEADER.pack(reviews, bias, offset, reliability, len(vector), topic_size)
-        tail = b"" if mean_rating is None else _TAIL.pack(_MARK, mean_rating)
+        tail = _TAIL.pack(_MARK, math.nan if mean_rating is None else mean_rating)
         return cls(header + vector.astype(_FLOAT).tobytes() + " ".join(keywords).encode() + tail)
 
     @property
@@ -74,7 +76,7 @@ class Profile(bytes):
     @property
     def keywords(self) -> tuple[str, ...]:
         """By PGP score, best first."""
-        words, _, _ = self[self._numbers_end :].partition(bytes([_MARK]))
+        words, _, _ = self[self._numbers_end :].partition(_MARK_BYTE)
         return tuple(words.decode(errors="ignore").split())
 
     @property
@@ -83,7 +85,8 @@ class Profile(bytes):
         start = len(self) - _TAIL.size
         if start < self._numbers_end or self[start] != _MARK:
             return None
-        return float(_TAIL.unpack_from(self, start)[1])
+        mean = float(_TAIL.unpack_from(self, start)[1])
+        return None if math.isnan(mean) else mean
 
     def alike(self, blobs: Sequence[bytes | None]) -> list["Profile | None"]:
         """These as profiles; None for one that is missing, cut short or of another shape."""
@@ -96,6 +99,11 @@ class Profile(bytes):
     @property
     def _numbers_end(self) -> int:
         return _HEADER.size + int(_HEADER.unpack_from(self)[4]) * _FLOAT.itemsize
+
+
+def is_current(blob: bytes | None) -> bool:
+    """A profile of format 1 has no tail, and its keywords may hold parts of an address."""
+    return blob is not None and blob[_MARK_PLACE] == _MARK_BYTE
 
 
 def table(profiles: Sequence[Profile]) -> Array:

@@ -12,7 +12,7 @@ from rgnn.arrays import unpack_arrays
 from rgnn.bundle import Bundle
 from rgnn.errors import BundleError
 from rgnn.model import Model, Window
-from rgnn.profile import Learned, Profile
+from rgnn.profile import Learned, Profile, is_current
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Side, other
 from rgnn_service.batches import batched
@@ -85,7 +85,7 @@ class ProfileCache:
         profiles = _profiles(model, cached)
         lost = {}
         for k, (revision, built, _) in enumerate(cached):
-            if profiles[k] is None or (built < revision and not _under_way(revision)):
+            if not is_current(profiles[k]) or (built < revision and not _under_way(revision)):
                 profiles[k] = model.cold(owners[k][0])
                 if revision:
                     lost[owners[k]] = k
@@ -119,8 +119,8 @@ class ProfileCache:
             _, cached = self._store.profiles.get(model.version, batch)
             behind = [
                 owner
-                for owner, (revision, built, _) in zip(batch, cached, strict=True)
-                if built < revision
+                for owner, (revision, built, blob) in zip(batch, cached, strict=True)
+                if built < revision or (revision and not is_current(blob))
             ]
             if behind:
                 self._put(model, self._build(model, behind))

@@ -23,8 +23,8 @@ FEW = 10
 _BATCH = 1_000
 
 
-class LargeSyncError(RgnnError):
-    """A sync would have removed more than a full export usually lacks. Nothing was changed."""
+class DoubtfulSyncError(RgnnError):
+    """A sync would have removed reviews, but its export looks incomplete. Nothing was changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,7 @@ class Sync:
     """Rows to put in the place of a later version, which has left the platform."""
     newer: int
     """How many more are missing, but stay: they arrived after the export."""
+    unidentified: int
     stored: int
     exported: int
 
@@ -57,15 +58,22 @@ class Sync:
                     missing.append(pair)
                 elif record.shown:
                     hidden.append(pair)
-        return cls(missing, hidden, _earlier(store, checked, exported), newer, stored, exported)
+        earlier = _earlier(store, checked, exported)
+        return cls(missing, hidden, earlier, newer, checked.unidentified, stored, exported)
 
     def check(self) -> None:
         lost = len(self.missing) + len(self.earlier)
         if lost > max(SHARE * self.stored, min(FEW, self.stored / 2)):
             verb = "remove or roll back" if self.earlier else "remove"
-            raise LargeSyncError(
+            raise DoubtfulSyncError(
                 f"the sync would {verb} {lost:,} of the store's {counted(self.stored, 'review')}, "
                 "so nothing was changed. If this is the whole, current export, add --force"
+            )
+        if self.missing and self.unidentified:
+            raise DoubtfulSyncError(
+                f"the sync would remove {counted(len(self.missing), 'review')}, which may be in "
+                f"the {counted(self.unidentified, 'skipped row')} without a readable user and "
+                "item, so nothing was changed. Export again, or add --force"
             )
 
     def revert(self, store: Store) -> int:

@@ -83,6 +83,15 @@ def test_the_old_model_predicts_as_it_did_and_its_leaked_keywords_go(upgraded):
     assert upgraded.explain(*pairs[0]).item_keywords
 
 
+def test_a_profile_that_an_old_replica_rebuilds_after_the_migration_is_not_served(upgraded):
+    owner, version = ("item", "teapot"), upgraded.model().version
+    _, [(revision, _, leaking)] = upgraded.store.profiles.get(version, [owner])
+    assert b"dana84" in leaking
+    upgraded.repair(age=0)
+    upgraded.store.profiles.put(version, [(owner, revision, leaking)])
+    assert "dana84" not in upgraded.rank(["teapot"]).items[0].because
+
+
 def test_the_status_says_that_the_model_is_old_until_a_new_one_replaces_it(upgraded, trained):
     old_version = upgraded.status().model.version
     assert "`rgnn train`" in upgraded.status().advice

@@ -28,7 +28,7 @@ def import_(
         bool, Option("--sync", help="The files are a full export: remove the reviews they lack.")
     ] = False,
     force: Annotated[
-        bool, Option("--force", help="Let --sync remove over a tenth of the reviews.")
+        bool, Option("--force", help="Sync even if the export looks incomplete.")
     ] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show what the files hold, and store nothing.")

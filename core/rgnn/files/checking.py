@@ -41,6 +41,8 @@ class CheckedReviews:
         """The files in archives, and sheets in workbooks, that hold no reviews."""
         self.scale = options.scale or options.known_scale or Scale()
         self.retracted = 0
+        self.unidentified = 0
+        """Rows skipped for a fault that also hides whose review they are."""
         self.exported = datetime.now(UTC)
         """The latest moment at which the export can have been made."""
         self._last_cells: list[LastCell] = []
@@ -173,7 +175,8 @@ class CheckedReviews:
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
             elif cause not in _NO_FAULT:
-                self._spool.add_faulty(_pairs(reader, readings, change))
+                self._spool.add_faulty(pairs := _pairs(reader, readings, change))
+                self.unidentified += not pairs and cause is not Cause.NO_ITEM
             if line == table.unclosed_line and cause is not Cause.REPLY:
                 self._note_last_cell(table, reader, cells, change, cause)
             if change:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rgnn.files import names
-from rgnn.files.moderation import is_a_place
+from rgnn.files.moderation import is_a_place, looks_like_a_status
 from rgnn.files.names import plain
 from rgnn.files.refusals import NotReviewsError, UnusableFileError, quoted
 from rgnn.files.table import Table, is_blank
@@ -100,6 +100,8 @@ def map_columns(table: Table, chosen: Mapping[str, str], fields: Sequence[str]) 
     status = [named["status"]] if "status" in named else []
     if "status" not in chosen and "rating" in fields:
         status = [position for position in among(_MODERATION) if not is_a_place(table, position)]
+        unread = (p for p in among(set(header) - _MODERATION) if p not in positions.values())
+        status += [position for position in unread if looks_like_a_status(table, position)]
     return Columns(
         fields=positions,
         email=emails[0] if emails and found["user"] not in emails else None,

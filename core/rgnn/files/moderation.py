@@ -15,6 +15,7 @@ from rgnn.files.table import Cause, Table, is_blank
 
 _NUMBER = re.compile(r"(-?\d+)(?:[.,]0+)?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|\d{9}|.*[A-Za-z]{3}.* (?:19|20)\d\d")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST_VALUE = 50
 _SAMPLED_VALUES = 1_000
 _TELLING_ROWS = 20
@@ -150,6 +151,22 @@ def status_word(value: str) -> str:
         return ""
     number = _NUMBER.fullmatch(value)
     return number[1] if number else plain(value) or value
+
+
+def looks_like_a_status(table: Table, position: int) -> bool:
+    """For a column of no known name: its name hints at a status, and its values bear that out."""
+    name = table.header[position][:200]
+    words = {plain(word) for word in _WORD.findall(name)}
+    is_flag = plain(name) in names.LIKELY_FLAGS
+    if not is_flag and (words.isdisjoint(names.STATUS_WORDS) or words & names.OTHER_SUBJECTS):
+        return False
+    hiding = names.NO if is_flag else names.UNPUBLISHED | names.SPAM
+    hides, balance = False, 0
+    for cell in table.values(position):
+        word = status_word(str(cell)[:_LONGEST_VALUE])
+        hides |= word in hiding
+        balance += -1 if _status(word) is _Says.UNKNOWN else 1
+    return hides and balance > 0
 
 
 def is_a_place(table: Table, position: int) -> bool:

@@ -106,9 +106,18 @@ SHOWN_FLAGS = _words(
 )
 HIDDEN_FLAGS = _words(
     "hidden is_hidden hidden_at deleted is_deleted deleted_at archived is_archived archived_at "
-    "unpublished rejected is_rejected removed is_removed flagged is_flagged private is_private"
+    "unpublished rejected is_rejected removed is_removed flagged is_flagged private is_private "
+    "pending is_pending"
 )
 SPAM_FLAGS = _words("spam is_spam")
+LIKELY_FLAGS = _words("display displayed show shown show_on_site")
+STATUS_WORDS = _words("status state approval moderation")
+OTHER_SUBJECTS = _words(
+    "order payment financial fulfillment fulfilment shipping shipment delivery stock inventory "
+    "product item listing reply response answer customer user account member subscription email "
+    "request media photo image video coupon reward return refund verification"
+)
+"""A column named with one of STATUS_WORDS may be a review's status, unless it has one of these."""
 SHOWN = _words(
     "ok published publish auto_published approved approve auto_approved accepted active enabled "
     "live online public visible shown show displayed featured veröffentlicht freigegeben genehmigt "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from rgnn.review import Review, microseconds
+from rgnn.review import Review
 
 CLOCK_SLACK = timedelta(days=1)  # a webhook and an export may differ in time zone or precision
 
@@ -23,7 +23,7 @@ class Retraction:
         """Whether this is about the stored review, not an earlier or later one of the pair."""
         if (stored.user, stored.item) != (self.user, self.item):
             return False
-        if self.updated and stored.edited > microseconds(self.updated):
+        if self.updated and stored.updated and stored.updated >= _end_of(self.updated):
             return False
         if self.id and stored.id:
             return self.id == stored.id
@@ -32,3 +32,8 @@ class Retraction:
             apart = abs(self.time - stored.time)
             return not apart or (same_text and apart < CLOCK_SLACK)
         return same_text
+
+
+def _end_of(date: datetime) -> datetime:
+    """An export may leave out the fraction of a second, or the time of day."""
+    return date + (timedelta(seconds=1) if date.hour or date.minute else timedelta(days=1))

@@ -5,6 +5,7 @@ never repeats. A profile is stored with the revision that it was built from, so 
 never replaces a newer.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
@@ -13,6 +14,8 @@ from rgnn.review import Review, Side
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.changes import Change, Outcome
 from rgnn_service.stores.records import Marker, Owner, Pair, State
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 2
 
@@ -25,6 +28,10 @@ def check_format(location: str, found: int) -> None:
             f"{location} is in store format {found}, and this release reads formats 1 to "
             f"{FORMAT}; upgrade rgnn"
         )
+
+
+def report_migration(location: str) -> None:
+    logger.warning("%s is now in store format %d, which earlier releases refuse", location, FORMAT)
 
 
 class Counts(NamedTuple):

@@ -1,7 +1,12 @@
 """Which version of a review wins, and which reviews a deletion refuses.
 
 Dates decide, but shops send wrong ones. So records and markers also keep digests, by which a
-version that was seen before is known whatever its dates say.
+version that was seen before is known whatever its dates say. There are four kinds:
+
+- content: what a version says. A record's first digest is that of its own content;
+- version: the content with its date of edit, for a replaced version whose date lay ahead;
+- time: when a deleted review was written;
+- id: the shop's own id for a deleted review.
 """
 
 from dataclasses import replace
@@ -11,6 +16,7 @@ from rgnn_service.stores.records import (
     DAY,
     DIGEST_SIZE,
     DIGESTS_SIZE,
+    MINUTE,
     NEVER,
     Marker,
     Record,
@@ -19,6 +25,8 @@ from rgnn_service.stores.records import (
     digest,
     folded,
 )
+
+_FURTHEST_ZONE = 14 * 60 * MINUTE
 
 
 def is_outdated(review: Review, stored: Record, now: int) -> bool:
@@ -63,8 +71,12 @@ def is_refused(record: Record, state: State, now: int, *, stamped: bool = False)
     date = max(state.marker.date, state.erased)
     if date != NEVER and predates(record, date, now):
         return True
+    if now + MINUTE < review.written <= state.erased + _FURTHEST_ZONE:
+        return True  # it is in local time, so it may well be from before the erasure
     if not known:
         return False
+    if state.erased != NEVER and not review.time:
+        return True  # nothing shows that this is no edit of the erased review
     if _time_digest(review) in known or _version_digest(review) in known:
         return True
     if date != NEVER and (stamped or not review.time):

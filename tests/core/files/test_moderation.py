@@ -139,3 +139,33 @@ def test_a_fault_in_a_hidden_row_does_not_keep_its_review_shown(fault):
     [stored] = read(file(columns, "7,ok,,Good"))
     with opened(file(columns, f"7,hidden,{fault}")) as checked:
         assert [change.covers(stored) for change in checked.changes()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("column", "published", "hidden"),
+    [
+        ("post_status", "publish", "trash"),
+        ("commentStatus", "approved", "hold"),
+        ("Approval", "approved", "rejected"),
+        ("status.value", "published", "rejected"),
+        ("attributes.status", "published", "spam"),
+        ("pending", "false", "true"),
+        ("Display", "yes", "no"),
+    ],
+)
+def test_a_status_under_another_name_is_known_by_its_values(column, published, hidden):
+    assert shown(file(column, published, hidden, published)) == [0, 2]
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("payment_status", ["approved", "pending", "approved"]),
+        ("replyStatus", ["published", "draft", "published"]),
+        ("sync_status", ["1", "0", "1"]),
+        ("loyalty_status", ["gold", "pending", "silver"]),
+        ("display", ["OLED", "no", "LCD"]),
+    ],
+)
+def test_the_status_of_something_else_hides_nothing(column, values):
+    assert shown(file(column, *values)) == [0, 1, 2]

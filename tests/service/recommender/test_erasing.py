@@ -114,6 +114,16 @@ def test_a_deleted_review_without_a_time_is_known_by_its_words_or_its_id(empty):
     assert [receipt.result for receipt in empty.add_reviews(again)] == ["stale", "stale"]
 
 
+def test_an_erasure_refuses_rows_whose_dates_cannot_show_them_to_be_new(empty):
+    row = Review("ann", "bag", 2, text="Old.", updated=day(1))
+    imported(empty, row)
+    empty.delete_user("ann")
+    edited = replace(row, text="Edited.", updated=ahead())
+    local = Review("ann", "never stored", 2, time=ahead(hours=5))
+    assert imported(empty, edited, local) == Imported(stale=2)
+    assert imported(empty, replace(edited, item="mug")) == Imported(created=1)
+
+
 def test_an_erasure_refuses_every_version_in_local_time(empty):
     versions = [Review("ann", "bag", hours, time=ahead(hours=hours)) for hours in (4, 5)]
     empty.add_reviews(versions)

@@ -46,6 +46,23 @@ def test_a_row_shows_a_posted_review_again_though_its_date_is_earlier(empty):
     assert next(empty.export()).id == "7"
 
 
+@pytest.mark.parametrize(
+    "dates",
+    [
+        {"time": None},
+        {"time": day(0) + timedelta(hours=9, seconds=5.5)},
+        {"updated": day(0) + timedelta(hours=9)},
+    ],
+)
+def test_a_row_hides_a_posted_review_whose_dates_are_finer_than_its_own(empty, dates):
+    empty.add_review(replace(REVIEW, id="9", **dates))
+    row = b"user,item,rating,text,time,updated,id,curated\nann,bag,5,Roomy.,%s,%s,9,%s\n"
+    for status, result in ((b"spam", Imported(removed=1)), (b"ok", Imported(created=1))):
+        assert (
+            empty.import_reviews(io.BytesIO(row % (b"2020-01-01", b"2020-01-01", status))) == result
+        )
+
+
 def test_an_earlier_version_never_takes_a_hidden_reviews_place(empty):
     imported(empty, REVIEW)
     export(empty, "spam")

@@ -6,7 +6,7 @@ import pytest
 from rgnn.files import to_json_line
 from rgnn.review import Review
 from rgnn_service.results import Imported
-from rgnn_service.syncing import LargeSyncError
+from rgnn_service.syncing import DoubtfulSyncError
 from tests.service.recommender.models import assert_fresh
 from tests.service.stores.steps import day, imported
 
@@ -27,7 +27,7 @@ def test_a_sync_removes_a_large_share_only_when_forced(empty, few, stored, most)
     new = Review("new", "bag", 3)
     empty.add_reviews(few[:stored])
     with pytest.raises(
-        LargeSyncError, match=f"remove {most + 1} of the store's {stored} .*--force"
+        DoubtfulSyncError, match=f"remove {most + 1} of the store's {stored} .*--force"
     ):
         imported(empty, new, *few[most + 1 : stored], sync=True)
     assert set(empty.export()) == set(few[:stored])
@@ -55,7 +55,7 @@ def test_a_pairs_earlier_review_returns_once_its_later_one_has_left(empty):
 
 def test_an_old_export_does_not_roll_many_reviews_back_unasked(empty, few):
     imported(empty, *(replace(review, text="Edited.", updated=day(2_400)) for review in few))
-    with pytest.raises(LargeSyncError, match=f"roll back {len(few)} of"):
+    with pytest.raises(DoubtfulSyncError, match=f"roll back {len(few)} of"):
         imported(empty, *few, sync=True)
 
 
@@ -74,6 +74,18 @@ def test_a_faulty_row_keeps_its_review_and_a_hidden_row_hides_it(empty):
     assert empty.import_reviews(io.BytesIO(rows.encode()), sync=True).removed == 1
     assert sorted(review.user for review in empty.export()) == ["a", "b", "c"]
     assert [review.hidden for review in empty.user("d").reviews] == [True]
+
+
+@pytest.mark.parametrize("fault", ["u0,8.48313E+12,4", "rate limited,,"])
+def test_a_sync_removes_nothing_while_a_skipped_row_could_be_anybodys(empty, fault):
+    def sync(last_row):
+        rows = ["user_id,product_id,rating", *(f"u{k},bag,4" for k in range(1, 9)), last_row, ""]
+        return empty.import_reviews(io.StringIO("\n".join(rows)), sync=True)
+
+    assert sync("u0,8483130000001,4") == Imported(created=9)
+    with pytest.raises(DoubtfulSyncError, match="1 skipped row"):
+        sync(fault)
+    assert sync("about the shop,,4").removed == 1
 
 
 def test_a_sync_brings_back_nothing_that_was_erased(empty, few):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rgnn.review import SIDES
 from rgnn_service.errors import StoreError
-from rgnn_service.stores.base import FORMAT, check_format
+from rgnn_service.stores.base import FORMAT, check_format, report_migration
 from rgnn_service.stores.records import name_of
 from rgnn_service.stores.redis.shards import META, SHARDS, Shards
 
@@ -18,6 +18,8 @@ def migrate(shards: Shards, location: str) -> None:
         _STEPS[found + 1](shards)
         verb = "raise_format", f"{_SIGNATURE}{found}", f"{_SIGNATURE}{found + 1}"
         shards.call("tidy", verb, [META], durable=True)
+        if found + 1 == FORMAT:
+            report_migration(location)
 
 
 def _format(shards: Shards, location: str) -> int:

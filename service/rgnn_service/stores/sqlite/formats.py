@@ -3,7 +3,7 @@
 from importlib.resources import files
 from sqlite3 import Connection
 
-from rgnn_service.stores.base import FORMAT, check_format
+from rgnn_service.stores.base import FORMAT, check_format, report_migration
 
 
 def create(sql: Connection) -> None:
@@ -17,7 +17,9 @@ def migrate(sql: Connection, location: str) -> None:
     check_format(location, found)
     for target in range(found + 1, FORMAT + 1):
         _run(sql, f"migrations/{target}.sql")
-    sql.execute(f"PRAGMA user_version = {FORMAT}")
+        sql.execute(f"PRAGMA user_version = {target}")
+    if found < FORMAT:
+        report_migration(location)
 
 
 def _run(sql: Connection, script: str) -> None:

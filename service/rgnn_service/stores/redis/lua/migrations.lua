@@ -14,15 +14,13 @@ function verbs.lift_spam_markers()
   return {page[1]}
 end
 
--- Cached keywords may hold parts of an address. At revision 1 a profile is rebuilt before it is
--- served, and its numbers still stand in for it while its neighbours are rebuilt.
+-- No profile of format 1 is served, so repair is to rebuild them before anybody asks. Until then
+-- each stands in for itself while its neighbours are rebuilt.
 function verbs.outdate_profiles()
   local replies = {}
   for name in rows(2, 1) do
     local revision = call('GET', P .. 'r:' .. name)
     for version, tracked in pairs(versions()) do
-      local key = P .. 'p:' .. version .. ':' .. name
-      if call('EXISTS', key) == 1 then call('SETRANGE', key, 0, '0000000000000001') end
       if tracked and revision then
         call('ZADD', P .. 'outdated:' .. version .. ':' .. name:sub(1, 1), revision, name:sub(3))
       end

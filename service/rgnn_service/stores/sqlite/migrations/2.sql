@@ -21,7 +21,6 @@ UPDATE item_log SET stamp = random();
 -- and its earlier versions still may not.
 UPDATE markers SET date = -2, edited = edited - 1 WHERE date = edited - 1;
 
--- Cached keywords may hold parts of an address. At revision 1 a profile is rebuilt before it is
--- served, and its numbers still stand in for it while its neighbours are rebuilt.
-UPDATE profiles SET revision = 1;
+-- No profile of format 1 is served, so repair is to rebuild them before anybody asks. Until then
+-- each stands in for itself while its neighbours are rebuilt.
 REPLACE INTO outdated SELECT version, owner, revision FROM versions, owners WHERE tracked;
