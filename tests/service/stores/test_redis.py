@@ -5,13 +5,14 @@ import subprocess
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 
 import pytest
 from redis.crc import key_slot
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores import open_store
-from rgnn_service.stores.records import now
+from rgnn_service.stores.records import Marker, marker_name, now
 from rgnn_service.stores.redis.reviews import RedisReviews
 from rgnn_service.stores.redis.shards import shard_of
 from rgnn_service.stores.redis.states import read_states
@@ -278,3 +279,17 @@ def test_a_review_deleted_while_a_history_is_read_is_not_counted(store, owner, m
     monkeypatch.setattr(store.reviews, "_shown", lambda pairs: remove(store) and read(pairs))
     [history] = store.reviews.histories([owner], 9)
     assert (history.count, history.reviews) == (0, [])
+
+
+@pytest.mark.parametrize("walk", ["scan", "markers"])
+def test_a_walk_through_the_store_misses_nothing_if_redis_restarts_meanwhile(server, walk):
+    """A restart reshuffles each hash, so HSCAN's cursor would skip some fields."""
+    users = [f"user-{k}" for k in range(3_000)]
+    with closing(open_store(server.url, timeout=20)) as store:
+        write(store, *(review(user) for user in users))
+        store.reviews.add_markers([(marker_name("item", user), Marker(1)) for user in users])
+        found = getattr(store.reviews, walk)()
+        first = list(islice(found, 1_200))
+        server.kill()
+        server.start()
+        assert len({*first, *found}) == len(users)

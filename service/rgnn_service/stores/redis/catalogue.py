@@ -22,9 +22,8 @@ class RedisCatalogue:
         return [not listed for listed in self._shards.members("SMISMEMBER", "unavailable", wanted)]
 
     def unavailable(self) -> Iterator[str]:
-        return (
-            item.decode() for page in self._shards.scan("SSCAN", "unavailable") for item in page
-        )
+        for shard in SHARDS:
+            yield from map(bytes.decode, self._shards.one(shard, "SMEMBERS", "unavailable"))
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         ends = self._shards.get([*SHARDS, META], self._cursor_keys)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from rgnn.review import SIDES
+from rgnn_service.batches import batched
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import FORMAT, check_format, report_migration
 from rgnn_service.stores.records import name_of
@@ -36,15 +37,13 @@ def _format(shards: Shards, location: str) -> int:
 
 
 def _to_format_2(shards: Shards) -> None:
-    cursors = dict.fromkeys(SHARDS, b"0")
-    while cursors:
-        rows = [(shard, (cursor,)) for shard, cursor in cursors.items()]
-        replies = shards.map("tidy", ("lift_spam_markers",), rows, durable=True)
-        cursors = {s: cursor for s, cursor in zip(cursors, replies, strict=True) if cursor != b"0"}
+    for shard in SHARDS:
+        for names in batched(shards.one(shard, "HKEYS", "markers"), 1_000):
+            shards.call("tidy", ("lift_spam_markers", *names), [shard], durable=True)
     for side in SIDES:
         for page in shards.ids(side, 16_384):
-            names = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
-            shards.map("tidy", ("outdate_profiles",), names, durable=True)
+            rows = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
+            shards.map("tidy", ("outdate_profiles",), rows, durable=True)
 
 
 _STEPS: dict[int, Callable[[Shards], None]] = {2: _to_format_2}

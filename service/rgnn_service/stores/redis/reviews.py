@@ -177,23 +177,9 @@ class RedisReviews:
     def scan(self) -> Iterator[Review]:
         for page in self._shards.ids("item", 4_096):
             for items in batched(page, 64):
-                yield from self._scan(items)
-
-    def _scan(self, items: Sequence[tuple[int, str]]) -> Iterator[Review]:
-        cursors = dict.fromkeys(items, b"0")
-        seen = set()  # HSCAN may repeat a field
-        while cursors:
-            commands = [
-                self._shards.on(shard, "HSCAN", f"t:{item}", cursor, "COUNT", 200)
-                for (shard, item), cursor in cursors.items()
-            ]
-            replies = dict(zip(cursors, self._shards.servers.run(commands), strict=True))
-            for (_, item), (_, flat) in replies.items():
-                for user, record in zip(flat[::2], flat[1::2], strict=True):
-                    if (user, item) not in seen:
-                        seen.add((user, item))
-                        yield unpack_review(user.decode(), item, record)
-            cursors = {key: cursor for key, (cursor, _) in replies.items() if cursor != b"0"}
+                places = [(shard, f"t:{item}") for shard, item in items]
+                for k, user, record in self._shards.fields(places):
+                    yield unpack_review(user.decode(), items[k][1], record)
 
     def hidden(self) -> Iterator[Pair]:
         for page in self._shards.ids("hidden", 4_096):
@@ -202,8 +188,9 @@ class RedisReviews:
                 yield from ((user, item.decode()) for item in items)
 
     def markers(self) -> Iterator[tuple[bytes, Marker]]:
-        for page in self._shards.scan("HSCAN", "markers", [*SHARDS, META]):
-            yield from ((name, unpack_marker(packed)) for name, packed in batched(page, 2))
+        for shard in (*SHARDS, META):
+            found = self._shards.fields([(shard, "markers")])
+            yield from ((name, unpack_marker(packed)) for _, name, packed in found)
 
     def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
         rows = [(META, name, marker) for name, marker in markers]

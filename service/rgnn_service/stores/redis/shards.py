@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha1
 from importlib.resources import files
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, Literal
 from zlib import crc32
 
 from redis.crc import key_slot
 
 from rgnn.review import Side
+from rgnn_service.batches import batched
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
 from rgnn_service.stores.records import Owner, name_of
@@ -24,6 +27,8 @@ META = len(SHARDS)
 
 Access = Literal["read", "grow", "tidy"]
 """A full Redis refuses `grow`; `tidy` is for deletions, and for finishing what has begun."""
+
+_PAGE = 1_000
 
 _LUA = "\n".join(
     (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
@@ -122,16 +127,17 @@ class Shards:
     def now(self) -> int:
         return microseconds_of(self.servers.run([(META, ("TIME",))])[0])
 
-    def scan(self, name: str, key: str, shards: Sequence[int] = SHARDS) -> Iterator[list[bytes]]:
-        """The pages of an HSCAN or SSCAN on each shard. A member may come twice."""
-        cursors = dict.fromkeys(shards, b"0")
-        while cursors:
-            commands = [
-                self.on(s, name, key, cursor, "COUNT", 200) for s, cursor in cursors.items()
-            ]
-            replies = dict(zip(cursors, self.servers.run(commands), strict=True))
-            yield from (page for _, page in replies.values())
-            cursors = {s: cursor for s, (cursor, _) in replies.items() if cursor != b"0"}
+    def fields(self, places: Sequence[tuple[int, str]]) -> Iterator[tuple[int, bytes, bytes]]:
+        """Each field of these shards' hashes, with its hash's place in the list and its value.
+
+        The names are listed whole: HSCAN's cursor skips some after a restart or a failover.
+        """
+        listed = self.servers.run([self.on(shard, "HKEYS", key) for shard, key in places])
+        for page in batched(((k, name) for k, own in enumerate(listed) for name in own), _PAGE):
+            groups = {k: [name for _, name in own] for k, own in groupby(page, itemgetter(0))}
+            commands = [self.on(places[k][0], "HMGET", places[k][1], *groups[k]) for k in groups]
+            values = chain.from_iterable(self.servers.run(commands))
+            yield from ((*at, value) for at, value in zip(page, values, strict=True) if value)
 
     def ids(self, side: Side | Literal["hidden"], page: int) -> Iterator[list[tuple[int, str]]]:
         """Every id that has reviews, or user who has hidden ones, with its shard, in pages."""

@@ -1,17 +1,14 @@
 -- Steps from store format 1 to format 2. Each can be repeated.
 
 -- Only a review removed as spam has a marker dated just before itself. It may now be shown again,
--- and its earlier versions still may not. Replies with the cursor of the next page.
+-- and its earlier versions still may not.
 function verbs.lift_spam_markers()
-  local page = call('HSCAN', P .. 'markers', ARGV[2], 'COUNT', 200)
-  for k = 1, #page[2], 2 do
-    local name = page[2][k]
+  for name in rows(2, 1) do
     local date, edited, digests = marked(name)
     if date == edited - 1 then
       call('HSET', P .. 'markers', name, struct.pack('>dd', NEVER, edited - 1) .. digests)
     end
   end
-  return {page[1]}
 end
 
 -- No profile of format 1 is served, so repair is to rebuild them before anybody asks. Until then
