@@ -26,6 +26,8 @@ def published(published_once, tmp_path):
 @pytest.fixture
 def api(published):
     with in_process(published) as client:
+        # While the items load, that reader may rebuild a new item too, from newer neighbours.
+        assert client.get("/readyz").status_code == 200
         yield client
 
 
