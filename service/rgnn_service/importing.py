@@ -7,10 +7,10 @@ from rgnn.files import CheckedReviews, Retraction, UnusableFileError
 from rgnn.progress import Progress
 from rgnn.review import Review, microseconds
 from rgnn_service import shop
-from rgnn_service.batches import batched
 from rgnn_service.results import Imported
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Hiding, Write
+from rgnn_service.stores.inventory import with_states
 from rgnn_service.stores.records import Pair
 from rgnn_service.syncing import Sync
 
@@ -36,12 +36,11 @@ def check(store: Store, checked: CheckedReviews) -> None:
 
 
 def _would_blank_a_text(store: Store, checked: CheckedReviews) -> bool:
-    for writes in batched((Write(r) for r in checked.reviews() if not r.text), BATCH_ROWS):
-        states, now = store.reviews.states([write.pair for write in writes]), store.now()
-        for write, state in zip(writes, states, strict=True):
-            if state.record and state.record.review.text and write.apply(state, now)[0] != state:
-                return True
-    return False
+    writes = (Write(review) for review in checked.reviews() if not review.text)
+    return any(
+        state.record and state.record.review.text and write.apply(state, now)[0] != state
+        for write, state, now in with_states(store, writes)
+    )
 
 
 def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Progress) -> Imported:

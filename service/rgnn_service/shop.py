@@ -36,7 +36,7 @@ def store_scale(store: Store, new: Scale) -> None:
 def check_scale(store: Store, given: Scale) -> None:
     """The scale of a file, or of a training, never replaces that of a shop with reviews."""
     own = scale(store)
-    if own and not (given.high == own.high and given.low in own) and _has_reviews(store):
+    if own and not (given.high == own.high and given.low in own) and has_reviews(store):
         raise InvalidInputError(
             "scale",
             f"is {given}, but this shop's reviews are on {own}; if the shop's scale has changed, "
@@ -47,11 +47,11 @@ def check_scale(store: Store, given: Scale) -> None:
 def settle_scale(store: Store, given: Scale) -> None:
     """Give a shop without reviews its scale."""
     check_scale(store, given)
-    if not (scale(store) and _has_reviews(store)):
+    if not (scale(store) and has_reviews(store)):
         set_scale(store, given)
 
 
-def _has_reviews(store: Store) -> bool:
+def has_reviews(store: Store) -> bool:
     return bool(store.reviews.search("item", "", 1))
 
 

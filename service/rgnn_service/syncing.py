@@ -1,8 +1,7 @@
 """Removing from the store the reviews that a full export no longer holds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Self
 
 from rgnn.errors import RgnnError
@@ -13,7 +12,7 @@ from rgnn_service import erasing
 from rgnn_service.batches import batched
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Change, Hiding, Removal, Write
-from rgnn_service.stores.inventory import all_pairs, records
+from rgnn_service.stores.inventory import all_pairs, records, with_states
 from rgnn_service.stores.records import FOREVER, Pair, Record, State
 
 SHARE = 0.1
@@ -115,23 +114,17 @@ class _Reversion:
 def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Review]:
     """Each pair's latest row, where all of its rows would lose to the stored version."""
     latest: dict[Pair, Review] = {}
-    for reversion, state, now in _with_states(store, checked.reviews(), exported):
+    for reversion, state, now in with_states(
+        store, (_Reversion(r, exported) for r in checked.reviews())
+    ):
         review, pair = reversion.review, reversion.pair
         if reversion.apply(state, now)[1] and review.edited >= latest.get(pair, review).edited:
             latest[pair] = review
     rows = (r for r in checked.reviews() if (r.user, r.item) in latest) if latest else ()
-    for reversion, state, now in _with_states(store, rows, exported):
+    for reversion, state, now in with_states(store, (_Reversion(r, exported) for r in rows)):
         if not reversion.apply(state, now)[1]:
             latest.pop(reversion.pair, None)
     return list(latest.values())
-
-
-def _with_states(
-    store: Store, rows: Iterable[Review], exported: int
-) -> Iterator[tuple[_Reversion, State, int]]:
-    for batch in batched((_Reversion(review, exported) for review in rows), _BATCH):
-        states, now = store.reviews.states([reversion.pair for reversion in batch]), store.now()
-        yield from zip(batch, states, repeat(now))
 
 
 def _may_go(record: Record, exported: int, now: int) -> bool:

@@ -96,7 +96,7 @@ class CheckedReviews:
         """
         return self._spool.listed(pairs)
 
-    def refuse_stumps(self, stored: Stored, counterparts: Counterparts = lambda *_: ()) -> None:
+    def refuse_stumps(self, stored: Stored, counterparts: Counterparts) -> None:
         """Raise UnusableFileError if a file ends in a cell that is the start of a stored one.
 
         A cut id, or any cut in a guest's row, makes another pair. `counterparts` finds the old one.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from rgnn.masking.folding import Span
+from rgnn.masking.labels import follows
 
 _USERNAME = r"[a-z_](?:[a-z0-9_é]|\.(?=[a-z0-9_])){2,63}+"
 _NETWORK = "discord|facebook|ig|insta|instagram|skype|snapchat|telegram|tiktok|twitter|wechat"
@@ -17,17 +18,14 @@ _INVITATION = regex.compile(rf"(?r)\b(?:{_NETWORK}|dm|follow)\b[a-z :,(-]{{0,16}
 
 _AFTER_COLON = re.compile(rf": ?(?=[a-z]{{0,32}}+(?:[0-9_]|\.[a-z]))({_USERNAME})")
 _LABEL = regex.compile(rf"(?r)\b(?:{_NETWORK})(?: id| name)?")
-_LONGEST_LEAD = 32
 
 
 def handles(text: str, folded: str) -> Iterator[Span]:
     if "@" in folded:
         for found in _AFTER_SIGN.finditer(folded):
-            if not _PLACE.match(text, found.start()) or _follows(_INVITATION, found):
+            if not _PLACE.match(text, found.start()) or follows(_INVITATION, folded, found.start()):
                 yield found.span()
     if ":" in folded:
-        yield from (x.span(1) for x in _AFTER_COLON.finditer(folded) if _follows(_LABEL, x))
-
-
-def _follows(lead: regex.Pattern[str], found: re.Match[str]) -> bool:
-    return bool(lead.match(found.string, max(found.start() - _LONGEST_LEAD, 0), found.start()))
+        yield from (
+            x.span(1) for x in _AFTER_COLON.finditer(folded) if follows(_LABEL, folded, x.start())
+        )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import regex
 
 from rgnn.masking.folding import Span
+from rgnn.masking.labels import follows
 
 _GAP = r"(?: ?[-./] ?| )"
 _NEXT_DIGIT = r"(?:[ ./()-]{0,3}+[0-9])"
@@ -77,7 +78,6 @@ _PHONE_LABEL = regex.compile(
     r"|contact|dial|my number|reach)"
     r"(?:\W{1,3}(?:al|at|him|her|is|me|no|number|on|them|us)){0,3}|电话|電話|手机|전화)[\s:：.#(-]{0,4}"
 )
-_LONGEST_LABEL = 32
 
 
 def phones(text: str, folded: str) -> Iterator[Span]:
@@ -93,7 +93,7 @@ def phones(text: str, folded: str) -> Iterator[Span]:
         elif found != [(start, end)]:
             parts = (x for x in _TIGHT_RUN.finditer(folded, start, end) if x[0] != run[0])
             found += [part.span() for part in parts if _is_phone(text, part)]
-        if found and not _follows(_OTHER_LABEL, text, start):
+        if found and not follows(_OTHER_LABEL, text, start):
             yield from found
 
 
@@ -103,12 +103,8 @@ def _is_phone(text: str, run: re.Match[str]) -> bool:
         return False
     if _OTHER.fullmatch(run[0]) or _UNIT_AFTER.match(text, end):
         return False
-    if _follows(_PHONE_LABEL, text, start):
+    if follows(_PHONE_LABEL, text, start):
         return True
     if not _LIKELY.fullmatch(run[0]):
         return False
-    return not (_follows(_PART_BEFORE, text, start) or _PART_AFTER.match(text, end))
-
-
-def _follows(label: regex.Pattern[str], text: str, place: int) -> bool:
-    return bool(label.match(text, max(place - _LONGEST_LABEL, 0), place))
+    return not (follows(_PART_BEFORE, text, start) or _PART_AFTER.match(text, end))

@@ -39,7 +39,7 @@ class Restored:
 
 
 def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progress) -> Restored:
-    if replace and not backup.reviews and store.reviews.counts().reviews:
+    if replace and not backup.reviews and shop.has_reviews(store):
         raise BackupError("the backup holds no review, so --replace would empty the store")
     _adopt_shop(store, backup.header, replace)
     began = store.now()
@@ -117,7 +117,7 @@ def _adopt_shop(store: Store, header: Header, replace: bool) -> None:
         shop.refuse_sample(store)
     own = shop.scale(store)
     if header.scale and header.scale != own:
-        if own and store.reviews.counts().reviews and not replace:
+        if own and shop.has_reviews(store) and not replace:
             raise BackupError(
                 f"the backup's ratings are on {header.scale}, and the store's on {own}; restore "
                 "into an empty store, or add --replace"
