@@ -21,9 +21,9 @@ from benchmarks import plain
 from benchmarks.real_sets import load
 from rgnn.progress import silent
 from rgnn.review import SIDES, Side
-from rgnn_training.course import Course
-from rgnn_training.dataset import Dataset
-from rgnn_training.fitting import Descent, Task, keyword_loss
+from rgnn_training.data.dataset import Dataset
+from rgnn_training.fit.descent import Descent, Task, keyword_loss
+from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.fused import cores_for_kernels
 from rgnn_training.network.rgnn import RGNN
 from rgnn_training.settings import Settings
@@ -63,9 +63,9 @@ def plain_loss(
     return missed.square().sum() + settings.keyword_weight * keywords
 
 
-def compare(course: Course, settings: Settings) -> list[tuple[float, ...]]:
+def compare(prepared: Preparation, settings: Settings) -> list[tuple[float, ...]]:
     """For each fold: plain PyG's seconds, ours, and ours with its batch size."""
-    rng, network = np.random.default_rng(0), RGNN(settings, course.vocabulary.vectors, {})
+    rng, network = np.random.default_rng(0), RGNN(settings, prepared.vocabulary.vectors, {})
     theirs, ours = (Descent(copy.deepcopy(network), settings) for _ in range(2))
 
     def fold(task: Task, steps: int | None = None) -> tuple[float, ...]:
@@ -85,8 +85,8 @@ def compare(course: Course, settings: Settings) -> list[tuple[float, ...]]:
 
         return seconds(plainly), seconds(tuned, settings.batch_size), seconds(tuned, PLAIN_PAIRS)
 
-    fold(course.training[0], steps=2)  # to warm up, and compile the kernels
-    return [fold(task) for task in course.training]
+    fold(prepared.training[0], steps=2)  # to warm up, and compile the kernels
+    return [fold(task) for task in prepared.training]
 
 
 def seconds(work: Callable[..., None], *arguments: int) -> float:
@@ -103,9 +103,9 @@ def main() -> None:
     for name in parser.parse_args().data:
         shop = load(name)
         data = Dataset.of(shop.reviews, shop.scale, settings.graph, silent)
-        course = Course.of(data, settings, silent)
-        folds = np.array(compare(course, settings))
-        pairs = sum(len(task.examples) for task in course.training)
+        prepared = Preparation.of(data, settings, silent)
+        folds = np.array(compare(prepared, settings))
+        pairs = sum(len(task.examples) for task in prepared.training)
         print(f"{name}, {pairs:,} pairs, {torch.get_num_threads()} threads")
         for label, took in zip(("plain PyG", "rgnn", "rgnn, 128 a step"), folds.T, strict=True):
             low, middle, high = np.quantile(folds[:, 0] / took, [0, 0.5, 1])

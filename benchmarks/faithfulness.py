@@ -16,11 +16,11 @@ import numpy as np
 import regex
 from scipy.stats import spearmanr
 
-from rgnn.model import Window
+from rgnn.model.runtime import Window
 from rgnn.review import Review
-from rgnn.text import plain
-from rgnn_service.explaining.mentions import Mentions
-from rgnn_service.explaining.terms import terms
+from rgnn.text.clean import plain
+from rgnn_service.explain.mentions import Mentions
+from rgnn_service.explain.terms import terms
 from rgnn_service.recommender import Recommender
 
 

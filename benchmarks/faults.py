@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rgnn.demo import sample_shop
 from rgnn.scale import Scale
+from rgnn_cli.sample import sample_shop
 from rgnn_training.settings import Settings
-from rgnn_training.training import train
+from rgnn_training.train import train
 from tests.production.storm import storm
 
 

@@ -16,17 +16,17 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rgnn.demo import sample_shop
-from rgnn.recipe import GraphRecipe
+from rgnn.model.config import GraphConfig
 from rgnn.review import MAX_TEXT_LENGTH, Review
 from rgnn.scale import Scale
-from rgnn.tokens import Tokenizer
-from rgnn_service import publishing
+from rgnn.text.tokens import Tokenizer
+from rgnn_cli.sample import sample_shop
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
-from rgnn_training.languages import stop_words
+from rgnn_training.data.languages import stop_words
 from rgnn_training.settings import Settings
-from rgnn_training.training import train
-from tests.core.hostile import KNOWN, repeated, units
+from rgnn_training.train import train
+from tests.core.text.hostile import KNOWN, repeated, units
 
 LENGTHS = 3_000, 11_800, MAX_TEXT_LENGTH - 100
 REVIEWS = 12
@@ -44,7 +44,7 @@ def seconds(work: Callable[[], object], tries: int = 3) -> float:
 
 def search(ordinary: str, kinds: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
     """Prints what tokenising costs at each length, and returns the dearest kinds."""
-    tokenizer, dearest = Tokenizer(stop_words(), ("en",), GraphRecipe()), []
+    tokenizer, dearest = Tokenizer(stop_words(), ("en",), GraphConfig()), []
 
     def cost(text: str) -> float:
         return seconds(partial(tokenizer, Review("u", "i", 5, text=text)))

@@ -11,8 +11,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rgnn.demo import sample_shop
 from rgnn.files import check, to_json_line
+from rgnn_cli.sample import sample_shop
 
 
 def write_files(folder: Path, rows: int) -> list[Path]:

@@ -10,9 +10,9 @@ from torch_geometric.nn import MessagePassing, global_add_pool, global_max_pool,
 from torch_geometric.nn.pool.select.topk import topk
 from torch_geometric.utils import softmax, subgraph
 
-from rgnn_training.network.attention import NEGATIVE_SLOPE, TGAT
 from rgnn_training.network.encoder import Encoder
-from rgnn_training.network.pooling import TIE_BREAK
+from rgnn_training.network.pgp import TIE_BREAK
+from rgnn_training.network.tgat import NEGATIVE_SLOPE, TGAT
 
 
 class Attention(MessagePassing):

@@ -17,10 +17,10 @@ from dataclasses import replace
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn_service.items import scan_items
-from rgnn_service.ranking.index import ItemIndex
+from rgnn_service.recommend.index import ItemIndex
+from rgnn_service.recommend.items import scan_items
 from rgnn_service.recommender import Recommender
-from tests.core.profiles import altered
+from tests.core.model.profiles import altered
 
 ROUNDS = 200
 K = 10

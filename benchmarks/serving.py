@@ -22,10 +22,10 @@ from benchmarks import empty_route
 from benchmarks.load import KEY, Load, Measured, Request
 from benchmarks.real_sets import load
 from rgnn.review import SIDES, Review
-from rgnn_service import publishing
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Removal, Write
-from rgnn_training.training import train
+from rgnn_training.train import train
 from tests.redis_servers import RedisServer, free_port, wait_until
 from tests.service.http.servers import Service
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from rgnn.demo import sample_shop
 from rgnn.scale import Scale
+from rgnn_cli.sample import sample_shop
 from rgnn_training.settings import Settings
 
 pytest_plugins = ["tests.redis_servers"]
@@ -33,7 +33,7 @@ def trained(shop, request):
     with FileLock(kept.with_suffix(".lock")):  # parallel workers train it once between them
         if kept.exists() and kept.read_bytes().startswith(code):
             return pickle.loads(kept.read_bytes().removeprefix(code))
-        from rgnn_training.training import train
+        from rgnn_training.train import train
 
         model = train(shop, Scale(), Settings(steps=80))
         kept.with_suffix(".new").write_bytes(code + pickle.dumps(model))

@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from rgnn.bundle import Bundle
 from rgnn.errors import RgnnError
+from rgnn.model.bundle import Bundle
 
 KEPT = 5
 _OURS = f"model-{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9a-f]' * 6}.zip"

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from rgnn.files import CheckedReviews, ReadOptions, check
 from rgnn_cli import output, progress, stores
-from rgnn_service import shop
+from rgnn_service.records import metadata
 from rgnn_service.results import Imported
 
 _RESULTS = {"hidden": "still hidden", "newer": "kept as newer than the export"}
@@ -16,7 +16,7 @@ def check_files(files: Sequence[str], options: ReadOptions, store: str | None) -
     if not stores.is_missing(store):
         with stores.connect(store) as recommender:
             if options.scale:
-                shop.check_scale(recommender.store, options.scale)
+                metadata.check_scale(recommender.store, options.scale)
             options = replace(options, known_scale=recommender.known_scale)
     with progress.shown() as report:
         return check(files, options, report)

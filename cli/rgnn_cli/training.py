@@ -7,14 +7,14 @@ from pathlib import Path
 
 import xxhash
 
-from rgnn.bundle import Manifest
 from rgnn.errors import BundleError, InvalidInputError
 from rgnn.files import to_json_line
+from rgnn.model.bundle import Manifest
 from rgnn.phrasing import counted
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_cli import bundles, output, progress
-from rgnn_service import publishing
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import StoredReviews
 from rgnn_service.stores.records import date_of
@@ -52,7 +52,7 @@ class Training:
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
 
-            from rgnn_training.training import train  # torch takes seconds to load
+            from rgnn_training.train import train  # torch takes seconds to load
 
             trained = train(reviews, scale, self.settings, report)
             if self.artifacts:

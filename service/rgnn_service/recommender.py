@@ -7,22 +7,22 @@ from contextlib import ExitStack, nullcontext
 from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
-from rgnn.model import Model
-from rgnn.profile import table
+from rgnn.model.profile import table
+from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
 from rgnn.review import MAX_ID_LENGTH, Id, Review, Side, as_id, as_ids, check_text, id_text
 from rgnn.scale import Scale
-from rgnn_service import backups, erasing, importing, shop, writing
-from rgnn_service.backups import CheckedBackup, Contents, File, Restored
-from rgnn_service.explaining import Explainer, Explanation, GraphView, ItemSummary, Question
-from rgnn_service.profiles import PATIENCE, Lookup, ProfileCache
-from rgnn_service.publishing import live_manifest
-from rgnn_service.ranking import Lists, Ranking
-from rgnn_service.repair import Repairer, backlog, repair
+from rgnn_service.explain import Explainer, Explanation, GraphView, ItemSummary, Question
+from rgnn_service.models.profiles import PATIENCE, Lookup, ProfileCache
+from rgnn_service.models.publishing import live_manifest
+from rgnn_service.models.repair import Repairer, backlog, repair
+from rgnn_service.recommend import Lists, Ranking
+from rgnn_service.records import backups, erasing, importing, metadata, writing
+from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
+from rgnn_service.records.syncing import Sync
+from rgnn_service.records.users import user_data
 from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
-from rgnn_service.syncing import Sync
-from rgnn_service.users import user_data
 
 
 class Recommender:
@@ -51,7 +51,7 @@ class Recommender:
         self._repairer: Repairer | None = None
         if sample:
             try:
-                shop.mark_sample(self.store)
+                metadata.mark_sample(self.store)
             except BaseException:
                 self.close()
                 raise
@@ -171,7 +171,7 @@ class Recommender:
         training follows at once.
         """
         if not self._sample:
-            shop.refuse_sample(self.store)
+            metadata.refuse_sample(self.store)
         with ExitStack() as stack:
             if not isinstance(sources, CheckedReviews):
                 options = dataclasses.replace(
@@ -237,7 +237,7 @@ class Recommender:
     @property
     def known_scale(self) -> Scale | None:
         """The shop's scale, or None while no review or import has settled it."""
-        return shop.scale(self.store)
+        return metadata.scale(self.store)
 
     @property
     def scale(self) -> Scale:
@@ -245,7 +245,7 @@ class Recommender:
 
     def set_scale(self, scale: Scale) -> None:
         """Refused if a stored rating lies outside it."""
-        shop.set_scale(self.store, scale)
+        metadata.set_scale(self.store, scale)
 
     def model(self) -> Model:
         return self.profiles.model()
@@ -259,7 +259,7 @@ class Recommender:
         manifest = live_manifest(self.store)
         return Status(
             self.store.location,
-            shop.is_sample(self.store),
+            metadata.is_sample(self.store),
             self.scale,
             *self.store.reviews.counts(),
             backlog=self.backlog(),

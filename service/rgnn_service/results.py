@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from rgnn.bundle import Manifest
+from rgnn.model.bundle import Manifest
 from rgnn.scale import Scale
 
 Result = Literal["created", "updated", "unchanged", "stale", "hidden"]

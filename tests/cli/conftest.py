@@ -70,5 +70,5 @@ def trainings(monkeypatch, trained):
         calls.append(settings)
         return successor(trained)
 
-    monkeypatch.setattr("rgnn_training.training.train", train)
+    monkeypatch.setattr("rgnn_training.train.train", train)
     return calls

@@ -98,5 +98,5 @@ def test_a_refused_model_waits_for_the_next_interval(every_day, stocked, monkeyp
     def train(*_):
         raise WorseModelError("worse")
 
-    monkeypatch.setattr("rgnn_training.training.train", train)
+    monkeypatch.setattr("rgnn_training.train.train", train)
     assert every_day(iter([10, 10, DAY])).count("Not published: worse") == 2

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rgnn.approval import Standings
-from rgnn.ranking import (
+from rgnn.ranking.approval import Standings
+from rgnn.ranking.signals import (
     LINKED,
     MAX_LINKED,
     STRENGTHS,

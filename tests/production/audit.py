@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from rgnn.model import Window
-from rgnn.profile import Profile
+from rgnn.model.profile import Profile
+from rgnn.model.runtime import Window
 from rgnn.review import SIDES, newest_first, other
 
 

@@ -12,8 +12,8 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from rgnn_service import publishing
 from rgnn_service.errors import StoreUnavailableError
+from rgnn_service.models import publishing
 from rgnn_service.stores import open_store
 from tests.production.processes import successor
 

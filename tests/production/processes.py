@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from rgnn.bundle import new_version
+from rgnn.model.bundle import new_version
 
 RGNN = [sys.executable, "-m", "rgnn_cli"]
 

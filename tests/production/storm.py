@@ -19,7 +19,7 @@ from pathlib import Path
 from random import Random
 
 from rgnn.files import to_json_line
-from rgnn_service import publishing
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from tests.production.audit import audit
 from tests.production.doomed_publisher import INTERRUPTED

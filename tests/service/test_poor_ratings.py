@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from rgnn.feature_set import FORMAT_1
-from rgnn.ranking import FADED, FADED_REVIEWS, GENERAL_WEIGHTS, PERSONAL_WEIGHTS
+from rgnn.model.feature_set import FORMAT_1
+from rgnn.ranking.signals import FADED, FADED_REVIEWS, GENERAL_WEIGHTS, PERSONAL_WEIGHTS
 from rgnn.review import Review, newest_first
-from rgnn_service import publishing
-from rgnn_service.ranking import MAX_K
+from rgnn_service.models import publishing
+from rgnn_service.recommend import MAX_K
 from rgnn_service.recommender import Recommender
-from tests.core.profiles import altered
+from tests.core.model.profiles import altered
 
 LONG_AGO = datetime(2001, 1, 1, tzinfo=UTC)
 RECENT = 2

@@ -10,9 +10,9 @@ import pytest
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import Review
-from rgnn_service import publishing
 from rgnn_service.errors import NoModelError, StoreUnavailableError
-from rgnn_service.ranking import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, lists, visit
+from rgnn_service.models import publishing
+from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, lists, visit
 from rgnn_service.recommender import Recommender
 from rgnn_training.ranking import measure_ranking
 

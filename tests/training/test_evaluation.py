@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 from rgnn.files import to_json_line
-from rgnn.ratings import Ratings
+from rgnn.model.ratings import Ratings
 from rgnn.review import SIDES, Review, newest_first
 from rgnn_cli.main import run
-from rgnn_service import publishing
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_training.evaluation.baselines import Baselines
 from rgnn_training.evaluation.figures import Answers, compare, paired_test

@@ -10,16 +10,16 @@ from torch_geometric.data import Data
 
 from benchmarks import plain
 from rgnn.arrays import starts_of
-from rgnn.encoder import OnnxEncoder
-from rgnn.factorization import Half
-from rgnn.features import NODE_FEATURES, SUMMARY_SIZE
-from rgnn.graph import NODE, Graphs
-from rgnn_training.export import export_encoder
-from rgnn_training.network.attention import TGAT
+from rgnn.model.features import NODE_FEATURES, SUMMARY_SIZE
+from rgnn.model.fm import Half
+from rgnn.model.graph import NODE, Graphs
+from rgnn.model.onnx import OnnxEncoder
+from rgnn_training.export.encoders import export_encoder
 from rgnn_training.network.encoder import Encoder, GraphBatch
-from rgnn_training.network.factorization import FM
+from rgnn_training.network.fm import FM
 from rgnn_training.network.fused import cores_for_kernels, encode_fused
-from rgnn_training.network.pooling import PGP, subgraph
+from rgnn_training.network.pgp import PGP, subgraph
+from rgnn_training.network.tgat import TGAT
 from rgnn_training.settings import ABLATIONS, Architecture, Settings
 
 # Node 0 stands before node 1: a forward edge, a backward edge and two self-loops.

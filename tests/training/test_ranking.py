@@ -3,9 +3,17 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from rgnn.approval import Standings
-from rgnn.ranking import FADED, LINKED, PERSONAL_WEIGHTS, SIGNALS, STRENGTHS, Interests, fingerprint
-from rgnn.ratings import Ratings
+from rgnn.model.ratings import Ratings
+from rgnn.ranking.approval import Standings
+from rgnn.ranking.signals import (
+    FADED,
+    LINKED,
+    PERSONAL_WEIGHTS,
+    SIGNALS,
+    STRENGTHS,
+    Interests,
+    fingerprint,
+)
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 from rgnn_training.ranking import Traits, fit_ranking, links, measuring

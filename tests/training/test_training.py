@@ -9,29 +9,29 @@ from scipy.stats import spearmanr
 
 from benchmarks.epoch import data_objects, plain_loss
 from benchmarks.real_sets import errors, keyword_ratios, load
-from rgnn.demo import SampleShop
 from rgnn.errors import InvalidInputError, TooFewReviewsError
-from rgnn.factorization import Half
+from rgnn.model.config import TasteConfig
+from rgnn.model.fm import Half
+from rgnn.model.ratings import Ratings
 from rgnn.progress import silent
-from rgnn.ratings import Ratings
-from rgnn.recipe import TasteRecipe
 from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
-from rgnn_service import publishing
+from rgnn_cli.sample import SampleShop
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
-from rgnn_training.course import Course
-from rgnn_training.dataset import Dataset
+from rgnn_training.data.dataset import Dataset
+from rgnn_training.data.folds import plan_folds
+from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import Trial
-from rgnn_training.fitting import assess
-from rgnn_training.folds import plan_folds
-from rgnn_training.linear import BIAS, Linear
+from rgnn_training.export.weights import fm_arrays
+from rgnn_training.fit.descent import assess
+from rgnn_training.fit.linear import BIAS, Linear
+from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
 from rgnn_training.ranking import measure_ranking
 from rgnn_training.settings import MIN_REVIEWS, Settings
-from rgnn_training.training import train
-from rgnn_training.weights import fm_arrays
-from rgnn_training.words import fit_vocabulary
+from rgnn_training.train import train
 
 QUICK = Settings(steps=8, validation="random", device="cpu")
 
@@ -98,7 +98,7 @@ def test_the_bundles_fm_is_the_linear_part_plus_the_scaled_network():
     network = RGNN(Settings(), np.ones((3, 32), np.float32), {})
     for weights in network.fm.parameters():
         weights.normal_(0, 0.3)
-    linear = Linear(TasteRecipe(damping=1), rng.normal(size=2 * STATISTICS_SIZE + 2), 0.25)
+    linear = Linear(TasteConfig(damping=1), rng.normal(size=2 * STATISTICS_SIZE + 2), 0.25)
     p, q = rng.normal(size=(2, 7, len(network.fm.w) // 2)).astype(np.float32)
     user, item = p[:, -STATISTICS_SIZE:], q[:, -STATISTICS_SIZE:]
     columns = np.column_stack([user, item, user[:, BIAS] * item[:, BIAS]])
@@ -206,8 +206,8 @@ def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
 
 def test_a_batch_has_the_loss_that_plain_pyg_gives_with_two_graphs_a_pair(shop):
     data = Dataset.of(shop[:600], Scale(), QUICK.graph, silent)
-    course = Course.of(data, QUICK, silent)
-    [task], network = course.validation, RGNN(QUICK, course.vocabulary.vectors, {}).eval()
+    prepared = Preparation.of(data, QUICK, silent)
+    [task], network = prepared.validation, RGNN(QUICK, prepared.vocabulary.vectors, {}).eval()
     graphs = {side: data_objects(task, side, QUICK) for side in SIDES}
     pairs = np.arange(len(task.examples))
     assert len(task.examples.sides["item"].graphs) < len(pairs)

@@ -14,13 +14,13 @@ from dataclasses import asdict
 from pathlib import Path
 from unittest.mock import patch
 
-from rgnn.demo import sample_shop
 from rgnn.files import to_json_line
 from rgnn.review import microseconds
-from rgnn_service.publishing import publish
+from rgnn_cli.sample import sample_shop
+from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_training.settings import Settings
-from rgnn_training.training import train
+from rgnn_training.train import train
 from tests.redis_servers import RedisServer
 from tests.upgrades.invented_shop import (
     DELETED,
@@ -53,7 +53,7 @@ def fill(location, reviews, trained):
         shop.delete_item(ERASED_ITEM.item)
         shop.delete_review(DELETED.user, DELETED.item)
         shop.import_reviews(spam_row(SPAM, "spam"))
-        with patch("rgnn_service.erasing.now", lambda: microseconds(FUTURE)):
+        with patch("rgnn_service.records.erasing.now", lambda: microseconds(FUTURE)):
             shop.delete_item(ERASED_ON_A_FAST_CLOCK.item)
         shop.set_available(dict.fromkeys(UNAVAILABLE, False))
         publish(shop.store, trained)

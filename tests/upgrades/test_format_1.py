@@ -16,7 +16,7 @@ import pytest
 
 from rgnn.files import to_json_line
 from rgnn.review import Review
-from rgnn_service.publishing import publish
+from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Imported
 from rgnn_service.stores import open_store

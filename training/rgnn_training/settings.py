@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from rgnn.errors import InvalidInputError
-from rgnn.recipe import Frozen, GraphRecipe
+from rgnn.model.config import Frozen, GraphConfig
 
 MIN_REVIEWS = 50
 
@@ -36,7 +36,7 @@ class Architecture(Frozen):
         return self.word_size if self.gist and self.layers else 0
 
 
-class Settings(Architecture, GraphRecipe):
+class Settings(Architecture, GraphConfig):
     preset: Preset = "default"
     validation: Literal["time", "random"] = "time"
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -77,8 +77,8 @@ class Settings(Architecture, GraphRecipe):
         return Architecture(**self.model_dump(include=set(Architecture.model_fields)))
 
     @property
-    def graph(self) -> GraphRecipe:
-        return GraphRecipe(**self.model_dump(include=set(GraphRecipe.model_fields)))
+    def graph(self) -> GraphConfig:
+        return GraphConfig(**self.model_dump(include=set(GraphConfig.model_fields)))
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -11,7 +11,7 @@ from rgnn.phrasing import counted
 from rgnn_cli import options, output
 
 if TYPE_CHECKING:
-    from rgnn_service.explaining.results import Quote
+    from rgnn_service.explain.results import Quote
     from rgnn_service.recommender import Recommender
 
 PAIRS_AT_ONCE = 2_000
@@ -146,7 +146,7 @@ def recommend(
 
 def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: bool) -> None:
     """One answer for each pair, in order, as JSON Lines or as CSV."""
-    from rgnn_service.batches import batched
+    from rgnn.batches import batched
 
     recommender.model()
     writer = csv.writer(sys.stdout, lineterminator="\n")

@@ -70,7 +70,7 @@ def restore(
       rgnn restore shop.backup --replace
     """
     from rgnn_cli import progress, stores
-    from rgnn_service import backups
+    from rgnn_service.records import backups
 
     with (
         backups.check(sys.stdin.buffer if file == "-" else file) as checked,

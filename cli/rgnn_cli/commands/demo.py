@@ -93,8 +93,8 @@ def _store_for(file: str) -> str:
 
 
 def _add_sample_shop(recommender: "Recommender") -> None:
-    from rgnn.demo import NOTICE, sample_shop
     from rgnn.files import to_json_line
+    from rgnn_cli.sample import NOTICE, sample_shop
 
     output.say(NOTICE)
     recommender.import_reviews(io.BytesIO(b"".join(map(to_json_line, sample_shop()))))

@@ -55,7 +55,7 @@ def models(store: options.Store = None, json: options.Json = False) -> None:
       rgnn models --json
     """
     from rgnn_cli import stores
-    from rgnn_service import publishing
+    from rgnn_service.models import publishing
 
     with stores.connect(store) as recommender:
         versions = publishing.versions(recommender.store)
@@ -87,7 +87,7 @@ def publish(
       rgnn publish 20260114-031500-9f2c1a
     """
     from rgnn_cli import progress, stores
-    from rgnn_service import publishing
+    from rgnn_service.models import publishing
 
     with stores.connect(store) as recommender, progress.shown() as report:
         manifest = publishing.publish(recommender.store, version, progress=report)

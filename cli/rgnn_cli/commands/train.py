@@ -56,7 +56,7 @@ def train(
     extras.require_training()
 
     from rgnn_cli import bundles, importing, schedule, stores, training
-    from rgnn_service import shop
+    from rgnn_service.records import metadata
 
     interval = None if every is None else schedule.parse_interval(every)
     settings = training.settings(
@@ -71,7 +71,7 @@ def train(
     def train_once(recommender: "Recommender") -> None:
         bundles.prepare(artifacts)
         if reading.scale:
-            shop.settle_scale(recommender.store, reading.scale)
+            metadata.settle_scale(recommender.store, reading.scale)
         manifest = job.run(recommender)
         if manifest is None:
             output.note("Nothing has changed since the last training")

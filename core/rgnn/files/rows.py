@@ -172,7 +172,7 @@ class RowReader:
     ) -> str:
         """An id that the next export repeats: from the review's own id, or else from its content.
 
-        Stored guests depend on this recipe: under another, a second import would double them.
+        Stored guests depend on this formula: under another, a second import would double them.
         """
         key = json.dumps([item, microseconds(time), review_id or said])
         digest = sha256(key.encode()).hexdigest()[:20]

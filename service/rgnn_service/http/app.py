@@ -13,9 +13,9 @@ from starlette.routing import Match, Route
 from rgnn_service.http.access import Access
 from rgnn_service.http.backend import Backend
 from rgnn_service.http.errors import Refusal, invalid_field
-from rgnn_service.http.gate import Gate
 from rgnn_service.http.logs import RequestLog
 from rgnn_service.http.metrics import Metrics
+from rgnn_service.http.middleware import Gate
 from rgnn_service.http.routes import explanations, lists, operations, pages, predictions, reviews
 from rgnn_service.settings import ServiceSettings
 

@@ -10,10 +10,10 @@ from typing import TypeVar
 from rgnn.errors import RgnnError
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
-from rgnn_service.explaining import Explanation, Question
-from rgnn_service.http.lanes import Coalescer, Lane
+from rgnn_service.explain import Explanation, Question
 from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
 from rgnn_service.http.metrics import Metrics
+from rgnn_service.http.queues import Coalescer, Lane
 from rgnn_service.opening import open_recommender
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Predicted, Receipt

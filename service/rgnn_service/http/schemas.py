@@ -14,8 +14,8 @@ from pydantic import (
 )
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from rgnn.bundle import Manifest
 from rgnn.errors import InvalidInputError
+from rgnn.model.bundle import Manifest
 from rgnn.review import (
     MAX_ID_LENGTH,
     MAX_LANG_LENGTH,
@@ -27,7 +27,7 @@ from rgnn.review import (
 )
 from rgnn.scale import Scale
 from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_REVIEWS_BODY
-from rgnn_service.ranking import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_VIEWED
+from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_VIEWED
 from rgnn_service.results import Prediction, Receipt
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import TypeVar
 
-from rgnn_service.batches import batched
+from rgnn.batches import batched
 from rgnn_service.stores.base import Store
 from rgnn_service.stores.changes import Change
 from rgnn_service.stores.records import Pair, Record, State

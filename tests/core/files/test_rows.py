@@ -24,7 +24,7 @@ def test_each_guest_has_an_id_that_a_later_export_repeats():
     assert set(first) == set(later[1:])
 
 
-def test_the_recipe_for_guests_ids_is_fixed():
+def test_the_formula_for_guests_ids_is_fixed():
     assert users(f"{GUESTS},Sam,i,5,Good\n") == ["guest-51ed5bd3840a7f618c99"]
 
 

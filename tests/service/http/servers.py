@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 from starlette.testclient import TestClient
 
-from rgnn_service import publishing
 from rgnn_service.http.app import create_app
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_service.settings import ServiceSettings
 from tests.redis_servers import wait_until

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from rgnn import review
-from rgnn_service import explaining, ranking
+from rgnn_service import explain
+from rgnn_service import recommend
 from rgnn_service.http import limits
 from rgnn_service.http.app import ROUTES
 from rgnn_service.settings import ServiceSettings
@@ -54,9 +55,9 @@ def test_every_route_is_listed():
         ("An id", [review.MAX_ID_LENGTH]),
         ("`title`", [review.MAX_TITLE_LENGTH, review.MAX_TEXT_LENGTH, review.MAX_LANG_LENGTH]),
         ("A batch", [limits.MAX_BATCH]),
-        ("`k`", [ranking.MAX_K, explaining.MAX_KEYWORDS]),
-        ("`items`", [ranking.MAX_VIEWED, ranking.MAX_EXCLUDED, ranking.MAX_CANDIDATES]),
-        ("`recent`", [explaining.MAX_RECENT, limits.MAX_SEARCH]),
+        ("`k`", [recommend.MAX_K, explain.MAX_KEYWORDS]),
+        ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
+        ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_REVIEWS_BODY >> 20]),
         ("JSON", [limits.MAX_DEPTH, limits.MAX_TOKENS]),
         ("The URL", [limits.MAX_HEAD >> 10]),

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 
 from rgnn_service.errors import StoreUnavailableError
-from rgnn_service.http.lanes import Coalescer, Lane
-from rgnn_service.ranking.index import LiveIndex
+from rgnn_service.http.queues import Coalescer, Lane
+from rgnn_service.recommend.index import LiveIndex
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import wait_until
 from tests.service.http.servers import in_process

@@ -5,7 +5,7 @@ import pytest
 from rgnn.review import MAX_ID_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
 from rgnn_service.errors import StoreFullError
 from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_DEPTH, MAX_TOKENS
-from rgnn_service.ranking import MAX_K
+from rgnn_service.recommend import MAX_K
 from rgnn_service.recommender import Recommender
 
 GOOD = {"user": "u", "item": "i", "rating": 3}

@@ -10,8 +10,8 @@ import redis
 from rgnn.errors import RgnnError
 from rgnn.review import Review
 from rgnn.scale import Scale
-from rgnn_service.backups import BackupError, Contents, Restored
 from rgnn_service.recommender import Recommender
+from rgnn_service.records.backups import BackupError, Contents, Restored
 from rgnn_service.stores.inventory import all_pairs, records
 from rgnn_service.stores.redis.shards import shard_of
 from tests.service.recommender.models import assert_fresh

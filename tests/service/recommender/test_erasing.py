@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from rgnn.review import Review
-from rgnn_service.items import read_items, scan_items
-from rgnn_service.publishing import publish
+from rgnn_service.models.publishing import publish
+from rgnn_service.recommend.items import read_items, scan_items
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Imported
 from tests.redis_servers import RedisServer, wait_until
@@ -54,7 +54,7 @@ def test_a_deleted_review_leaves_both_profiles_and_a_new_one_may_follow(live, fe
 
 
 def test_profiles_past_the_limit_of_one_deletion_are_rebuilt_later(live, few, monkeypatch):
-    monkeypatch.setattr("rgnn_service.erasing.REFRESHED_AT_MOST", 0)
+    monkeypatch.setattr("rgnn_service.records.erasing.REFRESHED_AT_MOST", 0)
     live.delete_item(few[0].item)
     assert live.backlog() > 0
     assert_fresh(live)

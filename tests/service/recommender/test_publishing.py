@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from rgnn.errors import BundleError
-from rgnn.model import Model
+from rgnn.model.runtime import Model
 from rgnn.review import Review
-from rgnn_service import lease
 from rgnn_service.errors import StoreUnavailableError, UnknownVersionError, WorseModelError
-from rgnn_service.publishing import publish, versions
+from rgnn_service.models import lease
+from rgnn_service.models.publishing import publish, versions
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import open_store
-from tests.core.profiles import altered
+from tests.core.model.profiles import altered
 from tests.redis_servers import wait_until
 from tests.service.recommender.models import assert_fresh, variant
 from tests.service.stores.steps import raw_contents

@@ -5,8 +5,8 @@ import pytest
 
 from rgnn.files import to_json_line
 from rgnn.review import Review
+from rgnn_service.records.syncing import DoubtfulSyncError
 from rgnn_service.results import Imported
-from rgnn_service.syncing import DoubtfulSyncError
 from tests.service.recommender.models import assert_fresh
 from tests.service.stores.steps import day, imported
 

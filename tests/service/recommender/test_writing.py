@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from rgnn.errors import InvalidInputError
-from rgnn.model import Model
+from rgnn.model.runtime import Model
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_service.errors import NoModelError, StoreFullError
-from rgnn_service.profiles import ProfileCache
-from rgnn_service.publishing import publish
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.redis.shards import shard_of
 from tests.redis_servers import wait_until
@@ -98,7 +98,7 @@ def test_a_batch_rebuilds_each_id_once_and_a_repeat_none(live, reads):
 
 
 def test_a_write_reads_one_window_however_many_reviews_there_are(empty, trained, reads):
-    window = trained.bundle.manifest.recipe.graph.window
+    window = trained.bundle.manifest.config.graph.window
     empty.add_reviews([Review(f"user-{k}", "bag", 4) for k in range(window + 50)])
     publish(empty.store, trained)
     empty.add_review(Review("ann", "bag", 1))
@@ -190,13 +190,13 @@ def test_a_retry_refreshes_what_the_first_attempt_did_not(live, few, monkeypatch
 
 def test_a_reader_refreshes_what_a_dead_writer_left(live, few, monkeypatch):
     die_before_refreshing(live, Review("ann", few[0].item, 1), monkeypatch)
-    monkeypatch.setattr("rgnn_service.profiles.PATIENCE", 0)
+    monkeypatch.setattr("rgnn_service.models.profiles.PATIENCE", 0)
     assert_fresh(live)
 
 
 def test_repairs_run_without_anyone_asking(live, few, monkeypatch):
     die_before_refreshing(live, Review("ann", few[0].item, 1), monkeypatch)
-    monkeypatch.setattr("rgnn_service.repair.PATIENCE", 0)
+    monkeypatch.setattr("rgnn_service.models.repair.PATIENCE", 0)
     live.start_repairs(every=0.05)
     wait_until(lambda: live.backlog() == 0)
     assert_fresh(live)

@@ -2,7 +2,7 @@
 
 import time
 
-from rgnn.ranking import fingerprint
+from rgnn.ranking.signals import fingerprint
 from rgnn_service.stores.records import now
 from rgnn_service.stores.redis.shards import shard_of
 from tests.service.stores.steps import (

@@ -3,13 +3,13 @@
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.biases import bias_ratings, settle_biases
-from rgnn.ratings import Ratings
-from rgnn.recipe import TasteRecipe
+from rgnn.model.biases import bias_ratings, settle_biases
+from rgnn.model.config import TasteConfig
+from rgnn.model.ratings import Ratings
+from rgnn.model.taste import tastes
 from rgnn.review import SIDES, Side, other
-from rgnn.taste import tastes
-from rgnn_training.damping import choose_damping
-from rgnn_training.folds import plan_folds
+from rgnn_training.data.folds import plan_folds
+from rgnn_training.fit.damping import choose_damping
 
 _FACTORS = 16
 _FACTOR_DAMPINGS = (80.0, 40.0, 20.0, 10.0, 5.0)
@@ -56,7 +56,7 @@ class Baselines:
         self._spread = self._ratings.values[known].std() or 1.0
         self._biases = {side: np.zeros(len(ids[side])) for side in SIDES}
         self._factors = {side: rng.normal(0, 0.1, (len(ids[side]), _FACTORS)) for side in SIDES}
-        self._ridge = TasteRecipe(damping=factor_damping)
+        self._ridge = TasteConfig(damping=factor_damping)
         self._settle(known)
         for _ in range(_SWEEPS):
             for side in SIDES:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from rgnn.arrays import Array
-from rgnn.ratings import Ratings
+from rgnn.model.ratings import Ratings
 from rgnn.review import SIDES, Side
 from rgnn_training.evaluation.report import Comparison, Difference, Errors, Group
 from rgnn_training.ranking import RankingFigures

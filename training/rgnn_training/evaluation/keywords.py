@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.language import NEGATOR
 from rgnn.progress import silent
 from rgnn.review import SIDES, Review, Side
-from rgnn.vocabulary import MIN_REVIEWS_A_WORD
-from rgnn_training.dataset import Dataset
+from rgnn.text.language import NEGATOR
+from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD
+from rgnn_training.data.dataset import Dataset
 from rgnn_training.evaluation.replay import Replay
 
 TOP = 10
@@ -24,7 +24,7 @@ def keyword_lifts(
     A word that everybody uses earns nothing, and nor does one that nobody uses again.
     """
     model, rng = replay.model, np.random.default_rng(0)
-    data = Dataset.of(train, model.scale, model.recipe.graph, silent)
+    data = Dataset.of(train, model.scale, model.config.graph, silent)
     keys, frequency = data.corpus.keys, data.corpus.holds.sum(axis=0)
     rate = frequency / len(train)
     idf = -np.log(rate)

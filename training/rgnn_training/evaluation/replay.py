@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rgnn.arrays import Array
-from rgnn.bundle import Trained
-from rgnn.model import Model, Window
-from rgnn.profile import Profile
+from rgnn.model.bundle import Trained
+from rgnn.model.profile import Profile
+from rgnn.model.runtime import Model, Window
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
 

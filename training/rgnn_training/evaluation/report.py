@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rgnn.recipe import Frozen
+from rgnn.model.config import Frozen
 from rgnn.review import Side
 from rgnn.scale import Scale
 from rgnn_training.settings import Settings

@@ -8,12 +8,12 @@ from rgnn.errors import TooFewReviewsError
 from rgnn.progress import Progress, silent
 from rgnn.review import Review
 from rgnn.scale import Scale
+from rgnn_training.data.folds import Method, usable_method
 from rgnn_training.evaluation.figures import compare, mean_lifts, mean_ranking
 from rgnn_training.evaluation.keywords import keyword_lifts
 from rgnn_training.evaluation.report import Report
 from rgnn_training.evaluation.trial import Shop, Split, Trial
 from rgnn_training.evaluation.verdict import verdict
-from rgnn_training.folds import Method, usable_method
 from rgnn_training.ranking import measure_ranking
 from rgnn_training.settings import Settings
 

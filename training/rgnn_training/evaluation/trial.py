@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.model.ratings import Ratings
 from rgnn.progress import Progress, silent
-from rgnn.ratings import Ratings
 from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
 from rgnn_training.evaluation.baselines import Baselines
 from rgnn_training.evaluation.figures import Answers
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.settings import Settings
-from rgnn_training.training import train
+from rgnn_training.train import train
 
 TEST_SHARE = 0.2
 STREAM_BATCH = 50

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from rgnn.features import NODE_FEATURES, SUMMARY_SIZE
-from rgnn_training.network.attention import TGAT
+from rgnn.model.features import NODE_FEATURES, SUMMARY_SIZE
 from rgnn_training.network.groups import max_rows, softmax, sum_rows, total
-from rgnn_training.network.pooling import PGP, subgraph
+from rgnn_training.network.pgp import PGP, subgraph
+from rgnn_training.network.tgat import TGAT
 from rgnn_training.settings import Architecture
 
 

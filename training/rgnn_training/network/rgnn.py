@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from rgnn.arrays import Array
-from rgnn.biases import LEANING_SIZE
-from rgnn.features import SUMMARY_SIZE
-from rgnn.graph import Graphs
+from rgnn.model.biases import LEANING_SIZE
+from rgnn.model.features import SUMMARY_SIZE
+from rgnn.model.graph import Graphs
 from rgnn.review import SIDES, Side
-from rgnn.vocabulary import UNKNOWN
+from rgnn.text.vocabulary import UNKNOWN
 from rgnn_training.network.encoder import Encoder
-from rgnn_training.network.factorization import FM
+from rgnn_training.network.fm import FM
 from rgnn_training.network.fused import encode_fused
 from rgnn_training.settings import Settings
 
@@ -41,7 +41,7 @@ class RGNN(nn.Module):
     def __init__(self, settings: Settings, word_vectors: Array, ids: Mapping[Side, int]) -> None:
         super().__init__()
         shape = self.shape = settings.architecture
-        self.recipe = settings.graph
+        self.config = settings.graph
         self.words = nn.Embedding(len(word_vectors), shape.word_size)
         self.encoder = {side: Encoder(shape) for side in SIDES}
         self.encoders = nn.ModuleList(self.encoder.values())
@@ -101,7 +101,7 @@ class RGNN(nn.Module):
             owners = self.e[side].index_select(0, batch.ids)
         encoder, features = self.encoder[side], batch.features
         if words.is_cpu and self.shape.layers:
-            return encode_fused(encoder, words, features, owners, batch.graphs, self.recipe)
-        edges = (torch.from_numpy(x).to(words.device) for x in batch.graphs.edges(self.recipe))
+            return encode_fused(encoder, words, features, owners, batch.graphs, self.config)
+        edges = (torch.from_numpy(x).to(words.device) for x in batch.graphs.edges(self.config))
         p, scores, _ = encoder(words, features, *edges, batch.graph, owners)
         return p, scores

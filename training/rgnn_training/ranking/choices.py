@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rgnn.arrays import Array, starts_of
-from rgnn.ranking import Interests
+from rgnn.ranking.signals import Interests
 
 _LIKELIEST_LINKS = 200
 _DRAWN = 400

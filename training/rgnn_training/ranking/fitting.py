@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rgnn.approval import Standings, approval
 from rgnn.arrays import Array
-from rgnn.profile import Learned
-from rgnn.ranking import (
+from rgnn.model.profile import Learned
+from rgnn.model.ratings import Ratings
+from rgnn.ranking.approval import Standings, approval
+from rgnn.ranking.signals import (
     FADED,
     GENERAL,
     HISTORY,
@@ -17,9 +18,8 @@ from rgnn.ranking import (
     describe_items,
     fingerprint,
 )
-from rgnn.ratings import Ratings
 from rgnn.scale import Scale
-from rgnn_training.folds import Method
+from rgnn_training.data.folds import Method
 from rgnn_training.ranking.choices import Choice, Offer, likeliest_weights
 from rgnn_training.ranking.links import Links
 from rgnn_training.ranking.traits import Traits

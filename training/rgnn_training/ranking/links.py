@@ -7,9 +7,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import Array, chunks, starts_of
-from rgnn.profile import Learned
-from rgnn.ranking import LINKED, STRENGTHS
-from rgnn.ratings import Ratings
+from rgnn.model.profile import Learned
+from rgnn.model.ratings import Ratings
+from rgnn.ranking.signals import LINKED, STRENGTHS
 
 MAX_LINKS = 150
 """Kept for each item."""

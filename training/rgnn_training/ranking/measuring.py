@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.approval import Standings
 from rgnn.arrays import Array
-from rgnn.model import Model
-from rgnn.profile import Learned, Profile, table
-from rgnn.ranking import (
+from rgnn.model.profile import Learned, Profile, table
+from rgnn.model.ratings import Ratings
+from rgnn.model.runtime import Model
+from rgnn.ranking.approval import Standings
+from rgnn.ranking.signals import (
     GENERAL,
     HISTORY,
     Interests,
@@ -20,7 +21,6 @@ from rgnn.ranking import (
     describe_profiles,
     fingerprint,
 )
-from rgnn.ratings import Ratings
 from rgnn.review import Review, Side, newest_first
 from rgnn.scale import Scale
 from rgnn_training.ranking.fitting import is_liked

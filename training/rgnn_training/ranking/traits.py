@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from rgnn.arrays import Array
-from rgnn.biases import residuals_of, settle_biases
-from rgnn.recipe import Recipe
+from rgnn.model.biases import residuals_of, settle_biases
+from rgnn.model.config import ModelConfig
+from rgnn.model.taste import tastes
 from rgnn.review import SIDES
-from rgnn.taste import tastes
-from rgnn.vocabulary import Vocabulary
-from rgnn_training.dataset import Dataset
+from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.dataset import Dataset
 
 _SWEEPS = 10
 
@@ -20,15 +20,15 @@ class Traits:
 
 
 def read_traits(
-    data: Dataset, vocabulary: Vocabulary, recipe: Recipe, taste_weight: Array, known: Array
+    data: Dataset, vocabulary: Vocabulary, config: ModelConfig, taste_weight: Array, known: Array
 ) -> Traits:
     """As in profiles built from the rows that the mask `known` allows."""
-    ratings, mean = data.ratings, recipe.norms.mean
-    histories = {side: ratings.histories(side, recipe.graph.window, known) for side in SIDES}
-    item_topics = data.item_topics(histories["item"], vocabulary, recipe.graph)
-    biases = settle_biases(ratings, histories, mean, recipe.damping, max_sweeps=_SWEEPS)
+    ratings, mean = data.ratings, config.norms.mean
+    histories = {side: ratings.histories(side, config.graph.window, known) for side in SIDES}
+    item_topics = data.item_topics(histories["item"], vocabulary, config.graph)
+    biases = settle_biases(ratings, histories, mean, config.damping, max_sweeps=_SWEEPS)
     rows = histories["user"].reviews
     residuals = residuals_of(ratings, biases, mean)[rows]
     items = ratings.index["item"][rows]
-    found = tastes(histories["user"], items, item_topics, residuals, recipe.taste)
+    found = tastes(histories["user"], items, item_topics, residuals, config.taste)
     return Traits(item_topics, found * taste_weight)

@@ -6,7 +6,7 @@ from fastapi import Query
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import MAX_LANG_LENGTH, Side
-from rgnn_service.explaining import (
+from rgnn_service.explain import (
     MAX_KEYWORDS,
     MAX_RECENT,
     Explanation,

@@ -7,7 +7,7 @@ from fastapi import Query
 from rgnn_service.http.responses import Json
 from rgnn_service.http.routing import Served, api_router
 from rgnn_service.http.schemas import Candidates, Number, UrlId, Visitor
-from rgnn_service.ranking import MAX_K, Ranking
+from rgnn_service.recommend import MAX_K, Ranking
 
 router = api_router("Lists")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from rgnn.batches import batched
 from rgnn.review import SIDES
-from rgnn_service.batches import batched
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import FORMAT, check_format, report_migration
 from rgnn_service.stores.records import name_of

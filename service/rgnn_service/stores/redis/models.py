@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from rgnn.batches import batched
 from rgnn.review import SIDES
-from rgnn_service.batches import batched
 from rgnn_service.stores.redis.connections import Command
 from rgnn_service.stores.redis.shards import META, SHARDS, Access, Shards
 

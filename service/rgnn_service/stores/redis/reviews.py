@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from rgnn.batches import batched
 from rgnn.review import Review, Side
-from rgnn_service.batches import batched
 from rgnn_service.stores.base import Counts, History
 from rgnn_service.stores.changes import Change, Deletion, Outcome
 from rgnn_service.stores.precedence import predates

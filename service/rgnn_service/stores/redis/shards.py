@@ -12,8 +12,8 @@ from zlib import crc32
 
 from redis.crc import key_slot
 
+from rgnn.batches import batched
 from rgnn.review import Side
-from rgnn_service.batches import batched
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
 from rgnn_service.stores.records import Owner, name_of

@@ -7,7 +7,7 @@ from functools import reduce
 from hashlib import sha1
 from typing import NamedTuple
 
-from rgnn.ranking import fingerprint
+from rgnn.ranking.signals import fingerprint
 from rgnn.review import Review
 from rgnn_service.stores.records import (
     MINUTE,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import Any
 
-from rgnn.ranking import fingerprint
+from rgnn.ranking.signals import fingerprint
 from rgnn_service.stores.base import ItemChanges
 from rgnn_service.stores.sqlite.database import Database, array, setting
 

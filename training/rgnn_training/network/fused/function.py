@@ -12,14 +12,14 @@ import torch
 from torch import Tensor, nn
 
 from rgnn.arrays import Array
-from rgnn.graph import Graphs
-from rgnn.recipe import GraphRecipe
-from rgnn_training.network.attention import NEGATIVE_SLOPE
+from rgnn.model.config import GraphConfig
+from rgnn.model.graph import Graphs
 from rgnn_training.network.encoder import Encoder
 from rgnn_training.network.fused.backward import differentiate
 from rgnn_training.network.fused.forward import encode
 from rgnn_training.network.fused.records import Batch, Inputs, Outputs
-from rgnn_training.network.pooling import TIE_BREAK
+from rgnn_training.network.pgp import TIE_BREAK
+from rgnn_training.network.tgat import NEGATIVE_SLOPE
 
 _LINKS_A_NODE = 6  # that take as long as it does
 _MOST_THREADS = 8  # a batch is a few milliseconds of work
@@ -47,7 +47,7 @@ def encode_fused(
     features: Tensor,
     owners: Tensor,
     graphs: Graphs,
-    recipe: GraphRecipe,
+    config: GraphConfig,
 ) -> tuple[Tensor, Tensor]:
     """p [graphs, size] and the first layer's β [nodes]. The encoder must have a layer."""
     shape, stack, sizes = encoder.shape, encoder.stack, torch.from_numpy(graphs.sizes)
@@ -56,9 +56,9 @@ def encode_fused(
         graphs.node_starts,
         graphs.link_starts,
         graphs.links,
-        np.array([recipe.forward_edges, recipe.backward_edges, recipe.self_loops]),
+        np.array([config.forward_edges, config.backward_edges, config.self_loops]),
         features.numpy(),
-        stack[0].pgp.survivors(torch.arange(recipe.nodes + 1)).numpy(),
+        stack[0].pgp.survivors(torch.arange(config.nodes + 1)).numpy(),
         shape.pooling,
         shape.signed_scores,
         features.numpy().dtype.type(NEGATIVE_SLOPE),

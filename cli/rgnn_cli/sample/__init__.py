@@ -1,0 +1,5 @@
+"""A generated shop with planted tastes, for the demo and for tests."""
+
+from rgnn_cli.sample.shop import NOTICE, SampleShop, sample_shop
+
+__all__ = ["NOTICE", "SampleShop", "sample_shop"]

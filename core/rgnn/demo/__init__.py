@@ -1,5 +1,0 @@
-"""A generated shop with planted tastes, for the demo and for tests."""
-
-from rgnn.demo.shop import NOTICE, SampleShop, sample_shop
-
-__all__ = ["NOTICE", "SampleShop", "sample_shop"]

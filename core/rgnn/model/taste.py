@@ -1,0 +1,62 @@
+"""An item's topic, from its keywords, and a user's taste for topics, from their ratings."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from rgnn.arrays import Array, chunks
+from rgnn.model.config import TasteConfig
+from rgnn.model.graph import Graphs
+from rgnn.model.ratings import Histories
+from rgnn.text.vocabulary import UNKNOWN, Vocabulary
+
+_ENTRIES_A_CHUNK = 100_000
+_TINY = 1e-9
+
+
+def word_weights(graphs: Graphs, vocabulary: Vocabulary) -> Array:
+    """[nodes]: what each word weighs in its graph's topic."""
+    nodes = graphs.nodes
+    idf = -np.log(vocabulary.rate(nodes["row"], nodes["reviews"]))
+    return np.where(nodes["negator"] | (nodes["row"] == UNKNOWN), 0, nodes["reviews"] ** 0.75 * idf)
+
+
+def word_matrix(graphs: Graphs, vocabulary: Vocabulary) -> sp.csr_array:
+    """[graphs, words]: each graph's word weights, at unit length."""
+    weights, graph = word_weights(graphs, vocabulary), graphs.graph_of_node
+    weights /= np.sqrt(np.bincount(graph, weights**2))[graph] + _TINY
+    entries = (weights.astype(np.float32), graphs.nodes["row"].copy(), graphs.node_starts)
+    return sp.csr_array(entries, shape=(len(graphs), len(vocabulary.keys)))
+
+
+def topics(graphs: Graphs, vocabulary: Vocabulary) -> Array:
+    """[graphs, topics]: the weighted mean of the word vectors, centred, at unit length."""
+    words = word_matrix(graphs, vocabulary)
+    centred = words @ vocabulary.vectors - vocabulary.topic_centre
+    centred[words.sum(axis=1) == 0] = 0
+    return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + _TINY))
+
+
+def tastes(
+    histories: Histories, items: Array, item_topics: Array, residuals: Array, config: TasteConfig
+) -> Array:
+    """[users, topics]: the ridge regression of each user's residuals on their items' topics.
+
+    `items` and `residuals` have one value for each entry of the histories.
+    """
+    size = item_topics.shape[1]
+    found = np.zeros((len(histories), size), np.float32)
+    root_weights = np.sqrt(config.decay**histories.age)
+    lengths = histories.lengths
+    # Histories of one length solve together, each in the smaller of its two equivalent forms.
+    for n in np.unique(lengths[lengths > 0]):
+        alike = np.flatnonzero(lengths == n)
+        for group in chunks(lengths[alike], _ENTRIES_A_CHUNK):
+            entries = histories.starts[alike[group], None] + np.arange(n)
+            x = item_topics[items[entries]] * root_weights[entries, None]  # [users, n, topics]
+            y = (residuals[entries] * root_weights[entries])[..., None]
+            if n < size:
+                taste = x.mT @ np.linalg.solve(x @ x.mT + config.damping * np.eye(n), y)
+            else:
+                taste = np.linalg.solve(x.mT @ x + config.damping * np.eye(size), x.mT @ y)
+            found[alike[group]] = taste[..., 0]
+    return found

@@ -1,0 +1,1 @@
+"""What orders a list, as fitting, evaluation and serving all compute it."""

@@ -1,0 +1,53 @@
+"""How an item stands with its reviewers: the ranking signals that are the same for everybody.
+
+A review's approval runs from -1 at the bottom of the scale, through 0 in the middle, to 1 at the
+top. Each signal rises with the item's summed approval and none rises with its number of reviews,
+so a rating in the lower half of the scale can only lower it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.model.bundle import Manifest
+from rgnn.scale import OneOrMany, Scale
+
+_APPROVAL_DAMPING = 5.0
+
+
+def approval(ratings: OneOrMany, scale: Scale) -> OneOrMany:
+    """It is linear, so an item's sum follows from its count and its mean rating."""
+    approvals: OneOrMany = 2 * scale.share(ratings) - 1
+    return approvals
+
+
+@dataclass(frozen=True, slots=True)
+class Standings:
+    scale: Scale
+    mean: float  # the rating towards which an item with few reviews is drawn
+    damping: float  # how many reviews that rating counts as
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> Self:
+        return cls(manifest.scale, manifest.config.norms.mean, manifest.config.damping["item"])
+
+    def signals(self, reviews: Array, mean_ratings: Array, faded: Array) -> Array:
+        """[items, 3]: approval, recent approval and quality. The first is negative if disliked.
+
+        `faded` is the approval that no longer counted as recent when the model was trained.
+        Every review since then counts in full, so the trend moves without retraining.
+        """
+        # A mean is kept in single precision, and its error must not turn a tie into dislike.
+        total = reviews * approval(mean_ratings, self.scale).round(6)
+        damped = total + self.damping * approval(self.mean, self.scale)
+        # Below the middle a mean would not do: two stars would raise that of a one-star item.
+        quality = np.where(damped > 0, damped / (reviews + self.damping), -np.log1p(abs(damped)))
+        return np.column_stack(
+            [
+                np.sign(total) * np.log1p(abs(total) / _APPROVAL_DAMPING),
+                np.log1p(np.maximum(total - faded, 0)),
+                quality * (self.scale.high - self.scale.low) / 2,
+            ]
+        )

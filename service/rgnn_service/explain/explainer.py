@@ -1,0 +1,126 @@
+"""Answers about words, from the store's reviews, remembered until those reviews change."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+from rgnn.model.encoding import EncodedWindow
+from rgnn.model.runtime import Model
+from rgnn.review import Side, check_count, check_id
+from rgnn_service.explain.cache import StampedCache
+from rgnn_service.explain.graph_view import graph_view
+from rgnn_service.explain.matches import ItemWords
+from rgnn_service.explain.mentions import Mentions
+from rgnn_service.explain.opinions import opinions
+from rgnn_service.explain.questions import (
+    MAX_KEYWORDS,
+    MAX_RECENT,
+    Question,
+    language,
+)
+from rgnn_service.explain.quotes import Quoter
+from rgnn_service.explain.results import Explanation, GraphView, ItemSummary, Keyword
+from rgnn_service.explain.terms import keyword, terms
+from rgnn_service.explain.wordings import Wordings
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.stores import Store
+from rgnn_service.stores.base import History
+from rgnn_service.stores.records import Owner
+
+CACHE_BYTES = 128_000_000
+
+_BYTES_A_KEYWORD = 650  # with its quote
+_BYTES_AN_ENTRY = 1_500
+
+Value = TypeVar("Value")
+
+
+class Explainer:
+    def __init__(self, store: Store, profiles: ProfileCache) -> None:
+        self._store, self._profiles = store, profiles
+        self._cache: StampedCache[Any] = StampedCache(CACHE_BYTES)
+
+    def explain(self, questions: Sequence[Question]) -> list[Explanation]:
+        for question in questions:
+            question.check()
+        found = self._profiles.lookup([q.user for q in questions], [q.item for q in questions])
+        model, answers = found.model, []
+        ratings = model.predict_many(found.users, found.items).tolist()
+        for n, (user_id, item_id, k, tag) in enumerate(questions):
+            user, item, lang = found.users[n], found.items[n], language(tag)
+            theirs = self._user_keywords(model, user_id, found.revision(("user", user_id)), k, lang)
+            words = self._item_words(model, item_id, found.revision(("item", item_id)), lang)
+            parts = model.parts(user, item)
+            answers.append(
+                Explanation(
+                    *(user_id, item_id, ratings[n], model.version, user.reviews, item.reviews),
+                    *(parts, theirs, words.keywords[:k]),
+                    *words.match(model, user, item, ratings[n] - parts["scale_limit"], k),
+                )
+            )
+        return answers
+
+    def item(self, item: str, k: int, tag: str | None) -> ItemSummary:
+        check_id("item", item)
+        check_count("k", k, 1, MAX_KEYWORDS)
+        lang, found = language(tag), self._profiles.lookup(items=[item])
+
+        def build(mentions: Mentions, history: History) -> tuple[ItemSummary, int]:
+            quoter, read = Quoter(mentions, lang), len(mentions.ratings)
+            wordings = Wordings.of(mentions)
+            complaints = opinions(mentions, wordings, quoter, "complaint", k)
+            praise = opinions(mentions, wordings, quoter, "praise", k)
+            keywords = tuple(keyword(term, mentions, quoter) for term in terms(mentions)[:k])
+            rating = self._store.reviews.mean_rating(item)
+            facts = item, found.model.version, True, history.count, rating, read
+            return ItemSummary(*facts, keywords, praise, complaints), 3 * k * _BYTES_A_KEYWORD
+
+        revision = found.revision(("item", item))
+        summary = self._remembered(found.model, ("item", item), revision, (k, lang), build)
+        return replace(summary, available=self._store.catalogue.available([item])[0])
+
+    def graph(self, side: Side, id_: str, recent: int) -> GraphView:
+        check_id(side, id_)
+        check_count("recent", recent, 0, MAX_RECENT)
+        model = self._profiles.model()
+        reading, history = self._read(model, (side, id_))
+        return graph_view(model, reading, id_, history.count, recent)
+
+    def _user_keywords(
+        self, model: Model, user: str, revision: int, k: int, lang: str | None
+    ) -> tuple[Keyword, ...]:
+        def build(mentions: Mentions, _: History) -> tuple[tuple[Keyword, ...], int]:
+            quoter = Quoter(mentions, lang)
+            keywords = tuple(keyword(term, mentions, quoter) for term in terms(mentions)[:k])
+            return keywords, len(keywords) * _BYTES_A_KEYWORD
+
+        return self._remembered(model, ("user", user), revision, (k, lang), build)
+
+    def _item_words(self, model: Model, item: str, revision: int, lang: str | None) -> ItemWords:
+        def build(mentions: Mentions, _: History) -> tuple[ItemWords, int]:
+            words = ItemWords.of(mentions, lang)
+            return words, len(words.keywords) * _BYTES_A_KEYWORD + words.effects.vectors.nbytes
+
+        return self._remembered(model, ("item", item), revision, lang, build)
+
+    def _remembered(
+        self,
+        model: Model,
+        owner: Owner,
+        revision: int,
+        variant: Hashable,
+        build: Callable[[Mentions, History], tuple[Value, int]],
+    ) -> Value:
+        """Any change to an id's reviews raises its revision, so nothing deleted is ever served."""
+        key = owner, variant
+        if (value := self._cache.get(key, (model.version, revision))) is None:
+            reading, history = self._read(model, owner)
+            value, size = build(Mentions(model, reading), history)
+            stamp = model.version, history.revision
+            self._cache.put(key, stamp, value, size + _BYTES_AN_ENTRY)
+        return cast(Value, value)
+
+    def _read(self, model: Model, owner: Owner) -> tuple[EncodedWindow, History]:
+        [history] = self._store.reviews.histories([owner], model.window)
+        [learned] = self._profiles.id_weights(model, [owner])
+        return model.read(owner[0], history.reviews, learned), history

@@ -1,0 +1,135 @@
+"""What reviewers praise and complain of, for a product page.
+
+A mention is praise where a happy review has it in a cheerful clause, and a complaint where an
+unhappy one has it in a gloomy clause. Every word of the window counts, not only the graph's: the
+few complaints about a well-liked item rarely make it into the graph.
+"""
+
+from collections import Counter
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.text.clean import CLAUSE_MARKS
+from rgnn_service.explain.mentions import Mentions
+from rgnn_service.explain.plurals import singulars, unaccented
+from rgnn_service.explain.quotes import Quoter
+from rgnn_service.explain.results import Opinion, Quote, Tone
+from rgnn_service.explain.wordings import Wordings
+
+_CANDIDATES_AN_OPINION = 12
+_USES_CHECKED = 10  # of a word in one review, for a capital
+_SAME_SENTENCE = 10  # characters on either side of a word
+
+_FIRM_PRAISE, _FIRM_COMPLAINT = 0.85, 0.3  # shares of the scale; a milder review is half a voice
+_ENOUGH_VOICES = 2.0
+_VOICES_OF_MOOD = 1.8  # so one firm review is enough for "broke", and not for "clamp"
+_FLOOR = 0.05  # keeps words that the model does not know
+_MIN_AGREEMENT = 0.5
+_MIN_EXCESS = 2.5  # a rare tone is enough if it is this many times commoner among a word's reviews
+_MAX_RARITY = 3.0  # rarer words are mostly names
+_PHRASE_BONUS = 1.5
+_NOTABLE_SHARE = 0.15
+
+
+def opinions(
+    mentions: Mentions,
+    wordings: Wordings,
+    quoter: Quoter,
+    tone: Literal["praise", "complaint"],
+    k: int,
+) -> tuple[Opinion, ...]:
+    sign, voices = (1 if tone == "praise" else -1), _voices(mentions, tone)
+    if not voices.any():
+        return ()
+    fitting = (sign * mentions.mood > -_FLOOR) & ~(mentions.doubted & (tone == "praise"))
+    voiced = (fitting & (voices[mentions.review] > 0))[wordings.mention]
+    scores, founded = _scores(mentions, wordings, voiced, voices, sign)
+    found: list[Opinion] = []
+    said: set[str] = set()
+    for wording in np.lexsort((-scores, ~founded))[: k * _CANDIDATES_AN_OPINION].tolist():
+        # With nothing well founded, a tone that many reviews share still gets one say.
+        excused = not found and np.mean(voices > 0) >= _NOTABLE_SHARE
+        if scores[wording] <= 0 or len(found) == k or not (founded[wording] or excused):
+            break
+        among = wordings.mention[voiced & (wordings.wording == wording)]
+        size = 2 if wordings.is_phrase[wording] else 1
+        spellings = Counter(tuple(mentions.written[m + 1 - size : m + 1]) for m in among.tolist())
+        words = spellings.most_common(1)[0][0]
+        lang = mentions.language(among)
+        stems = {s for w in words for s in (unaccented(w), *singulars(w, lang))}
+        if stems & said or _is_name(mentions, among):
+            continue
+        if mentions.negated[among[0]]:
+            words = mentions.usual_negator(among), *words
+        reviews, rating = mentions.holders(among)
+        quote = quoter.best(among, words[-1], tone, rating, with_previous=len(words) > 1)
+        if quote and _adds_to(found, quote):
+            found.append(Opinion(" ".join(words), reviews, rating, quote))
+            said |= stems
+    return tuple(found)
+
+
+def _voices(mentions: Mentions, tone: Tone) -> Array:
+    """[reviews]: how much each review counts for this tone."""
+    ratings, scale = mentions.ratings, mentions.model.scale
+    shares = scale.share(ratings)
+    if tone == "praise":
+        sided, firm = ratings >= mentions.liked_from, shares >= _FIRM_PRAISE
+    else:
+        sided, firm = ratings <= mentions.disliked_up_to, shares <= _FIRM_COMPLAINT
+    return np.asarray(sided * np.where(firm, 1, 0.5))
+
+
+def _scores(
+    mentions: Mentions, wordings: Wordings, voiced: Array, voices: Array, sign: int
+) -> tuple[Array, Array]:
+    """[wordings]: how well each sums up one tone's reviews, and whether enough of them say it."""
+    size, count = len(wordings.is_phrase), len(voices)
+    held = wordings.wording * count + mentions.review[wordings.mention]
+    holders = np.bincount(np.unique(held) // count, minlength=size)
+    wording, review = np.divmod(np.unique(held[voiced]), count)
+    speakers, support = (
+        np.bincount(wording, minlength=size),
+        np.bincount(wording, voices[review], size),
+    )
+    share = np.count_nonzero(voices) / count
+    sentiment = np.minimum(sign * wordings.sentiment, 1)
+
+    agreed = speakers >= holders * min(_MIN_AGREEMENT, _MIN_EXCESS * share)
+    fit = agreed & (support >= 1) & ((speakers > 1) | ~wordings.is_phrase)
+    sided = voices[mentions.review[wordings.mention]] > 0
+    moods = np.bincount(wordings.wording, sign * mentions.mood[wordings.mention] * sided, size)
+    mood = moods / np.maximum(np.bincount(wordings.wording, sided, size), 1)
+    contrast = np.maximum(speakers / (holders + 2) - share, 0)
+    telling = np.maximum(sentiment + contrast / 3 + _FLOOR, 0) * np.maximum(mood + _FLOOR, 0)
+    rarity = np.sqrt(np.minimum(wordings.rarity, _MAX_RARITY))
+    scores = fit * support**0.8 * telling * rarity * np.where(wordings.is_phrase, _PHRASE_BONUS, 1)
+    evidence = support + _VOICES_OF_MOOD * np.minimum(sentiment, mood)
+    return scores, (scores > 0) & (evidence >= _ENOUGH_VOICES)
+
+
+def _is_name(mentions: Mentions, among: Array) -> bool:
+    """Reviewers give it a capital in mid-sentence. German does so for any noun."""
+    capitals = 0
+    written = {int(mentions.review[m]): mentions.written[m] for m in among.tolist()}
+    for k, word in written.items():
+        tokens = mentions.reading.tokens[k]
+        if tokens.lang != "de" and word not in tokens.text:
+            starts = (start for start, _ in mentions.passage(k, False).find(word))
+            capitals += any(_after_a_word(tokens.text, at) for at in islice(starts, _USES_CHECKED))
+    return capitals > 1 and 3 * capitals > len(written)
+
+
+def _after_a_word(text: str, place: int) -> bool:
+    return place > 1 and text[place - 1] == " " and text[place - 2].isalnum()
+
+
+def _adds_to(found: list[Opinion], quote: Quote) -> bool:
+    """It is in no earlier quote's sentence, and is no phrase that spans two clauses."""
+    marked = quote.text[quote.start : quote.end]
+    around = quote.text[max(quote.start - _SAME_SENTENCE, 0) : quote.end + _SAME_SENTENCE]
+    repeated = any(around.strip("…") in earlier.quote.text for earlier in found)
+    return not repeated and set(marked).isdisjoint(f"{CLAUSE_MARKS}/")

@@ -1,0 +1,1 @@
+"""The live model and its profiles: caching, publishing and repair."""

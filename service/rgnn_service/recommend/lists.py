@@ -1,0 +1,184 @@
+"""Recommending, ranking and finding similar items."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.errors import InvalidInputError
+from rgnn.ranking.signals import best, disliked
+from rgnn.review import check_count, check_id
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.recommend.index import ItemIndex, LiveIndex
+from rgnn_service.recommend.reasons import reasons
+from rgnn_service.recommend.visit import Visit
+from rgnn_service.stores import Store
+
+MAX_K = 1_000
+MAX_VIEWED = 100
+MAX_CANDIDATES = 1_000
+MAX_EXCLUDED = 1_000
+MAX_SEARCHED = 10_000
+"""How far down its order a list looks for items that the user has not reviewed."""
+
+_RATED_FIRST = 200
+_ROUNDING = 1e-5  # the index predicts in single precision; the rating shown has the last word
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    item: str
+    score: float
+    """Orders one list; it is no rating."""
+    rating: float
+    """Predicted for the user, or for somebody new."""
+    because: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    items: tuple[Pick, ...]
+    model: str
+    personal: bool
+    """False where nothing is known of the user or the given items."""
+
+
+Scored = list[tuple[str, float]]
+
+
+class Lists:
+    def __init__(self, store: Store, cache: ProfileCache) -> None:
+        self._store, self._cache = store, cache
+        self._live = LiveIndex(store, cache)
+
+    def load(self) -> ItemIndex:
+        """Read the items now, so that the first list does not wait for them."""
+        while (index := self._live.current(self._cache.model())) is None:
+            pass  # another model went live meanwhile
+        return index
+
+    def recommend(
+        self,
+        user: str | None,
+        viewed: Sequence[str],
+        exclude: Sequence[str],
+        k: int,
+        min_rating: float | None,
+    ) -> Ranking:
+        _check_ids("exclude", exclude, MAX_EXCLUDED)
+        check_count("k", k, 1, MAX_K)
+        if min_rating is not None and not math.isfinite(min_rating):
+            raise InvalidInputError("min_rating", "must be a finite number")
+
+        def pick(visit: Visit, scores: Array) -> Scored:
+            if user is not None and visit.has_older_reviews:
+                return self._best_unreviewed(visit, scores, k, user)
+            return _best(visit, scores, k)
+
+        def choose(visit: Visit) -> Scored:
+            scores = visit.catalogue_scores(exclude)
+            if min_rating is None:
+                return pick(visit, scores)
+            # Rating the whole catalogue costs as much as scoring it, and the best few usually do.
+            least = min_rating - _ROUNDING
+            top = best(scores, visit.columns.fingerprints, k + _RATED_FIRST)
+            scores[top[visit.ratings(top) < least]] = -np.inf
+            picked = pick(visit, scores)
+            if (visit.ratings(visit.rows([item for item, _ in picked])) >= least).all():
+                return picked
+            scores[visit.ratings(slice(None)) < least] = -np.inf
+            return pick(visit, scores)
+
+        found = self._answer(user, viewed, choose)
+        if min_rating is None:
+            return found
+        return replace(found, items=tuple(p for p in found.items if p.rating >= min_rating))
+
+    def rank(self, candidates: Sequence[str], user: str | None, viewed: Sequence[str]) -> Ranking:
+        _check_ids("candidates", candidates, MAX_CANDIDATES)
+        distinct = list(dict.fromkeys(candidates))
+
+        def choose(visit: Visit) -> Scored:
+            scored = zip(distinct, visit.scores(distinct).tolist(), strict=True)
+            return sorted(scored, key=lambda pair: -pair[1])  # ties keep the caller's order
+
+        return self._answer(user, viewed, choose)
+
+    def similar(self, item: str, exclude: Sequence[str], k: int) -> Ranking:
+        check_id("item", item)
+        _check_ids("exclude", exclude, MAX_EXCLUDED)
+        check_count("k", k, 1, MAX_K)
+
+        def choose(visit: Visit) -> Scored:
+            if visit.interests is None:
+                return []
+            scores = visit.catalogue_scores(exclude)
+            scores[scores == 0] = -np.inf  # neither words nor reviewers relate the two
+            scores[disliked(visit.columns.described)] = -np.inf
+            return _best(visit, scores, k)
+
+        return self._answer(None, [item], choose, alike=True)
+
+    def _answer(
+        self,
+        user: str | None,
+        viewed: Sequence[str],
+        choose: Callable[[Visit], Scored],
+        *,
+        alike: bool = False,
+    ) -> Ranking:
+        """Starts again if another model goes live meanwhile."""
+        if user is not None:
+            check_id("user", user)
+        _check_ids("items", viewed, MAX_VIEWED)
+        while True:
+            visitor = self._cache.lookup([] if user is None else [user], viewed if alike else ())
+            model = visitor.model
+            if (index := self._live.current(model)) is None:
+                continue
+            profile = model.cold("user") if user is None else visitor.users[0]
+            ranker = index.ranker.likeness() if alike else index.ranker
+            visit = Visit.of(self._store, self._cache, index, ranker, user, profile, viewed)
+            scored = choose(visit)
+            chosen = self._cache.lookup(items=[item for item, _ in scored])
+            if chosen.model.version != model.version:
+                continue
+
+            ratings = model.predict_many([profile] * len(scored), chosen.items).tolist()
+            direction = ranker.direction(visit.interests) if visit.interests else None
+            shared = [word for item in visitor.items for word in item.keywords]
+            words = reasons(model, chosen.items, direction, shared)
+            picks = zip(scored, ratings, words, strict=True)
+            items = tuple(Pick(*pair, rating, because) for pair, rating, because in picks)
+            return Ranking(items, model.version, personal=visit.interests is not None)
+
+    def _best_unreviewed(self, visit: Visit, scores: Array, k: int, user: str) -> Scored:
+        """Asks the store about the best items only, so a long history costs no more."""
+        found: Scored = []
+        asked = 0
+        while len(found) < k and asked < MAX_SEARCHED:
+            depth = min(4 * max(asked, k), MAX_SEARCHED)
+            further = _best(visit, scores, depth)[asked:]
+            if not further:
+                break
+            reviewed = self._store.reviews.reviewed(user, [item for item, _ in further])
+            found += [(item, score) for item, score in further if item not in reviewed]
+            asked = depth
+        return found[:k]
+
+
+def _best(visit: Visit, scores: Array, k: int) -> Scored:
+    rows = best(scores, visit.columns.fingerprints, k)
+    named = zip([visit.index.ids[row] for row in rows], scores[rows].tolist(), strict=True)
+    return [(item, score) for item, score in named if item]  # no name: deleted just now
+
+
+def _check_ids(field: str, ids: Sequence[str], limit: int) -> None:
+    if isinstance(ids, str):
+        raise InvalidInputError(field, "is one text; give a list of ids")
+    if len(ids) > limit:
+        raise InvalidInputError(field, f"has {len(ids):,} ids; the limit is {limit:,}")
+    for place, id_ in enumerate(ids):
+        check_id(f"{field}.{place}", id_)

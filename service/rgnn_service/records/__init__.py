@@ -1,0 +1,1 @@
+"""Writing, importing, erasing and backing up what cannot be recomputed."""

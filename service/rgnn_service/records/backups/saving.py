@@ -1,0 +1,75 @@
+"""Writing a backup of a store, which may be in use meanwhile."""
+
+import glob
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from rgnn.progress import Progress
+from rgnn_service.records import metadata
+from rgnn_service.records.backups import archive
+from rgnn_service.records.backups.archive import (
+    BackupError,
+    Contents,
+    Entry,
+    File,
+    Header,
+    NamedMarker,
+    Unavailable,
+)
+from rgnn_service.stores import Store
+from rgnn_service.stores.inventory import all_pairs, records
+
+
+def back_up(store: Store, file: File, progress: Progress) -> Contents:
+    header = Header(store.now(), metadata.scale(store), metadata.is_sample(store))
+    if not isinstance(file, str | os.PathLike):
+        return archive.write(file, header, _entries(store, progress))
+    if header.scale is None and Path(file).exists():
+        # A wiped Redis or a wrong prefix must not cost the last good backup.
+        raise BackupError(f"{store.location} has never held a review, so {file} stays as it is")
+    with _replacing(Path(file)) as opened:
+        return archive.write(opened, header, _entries(store, progress))
+
+
+def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
+    """Markers come after the reviews, so that a deletion made meanwhile holds on a restore."""
+    store.reviews.mend(age=0)
+    total = store.reviews.counts().reviews
+    for done, record in enumerate(records(store, all_pairs(store)), 1):
+        yield record
+        if done % 1_000 == 0:
+            progress("Backing up reviews", done, max(total, done))
+    yield from (NamedMarker(*named) for named in store.reviews.markers())
+    yield from map(Unavailable, store.catalogue.unavailable())
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, which takes the path once it is whole and on disk."""
+    if path.exists() and not _is_replaceable(path):
+        raise BackupError(f"{path} exists and is not a backup; choose another name")
+    path = path.resolve()
+    if not path.parent.is_dir():
+        raise BackupError(f"there is no folder {path.parent}; make it, or choose another")
+    prefix = f".{path.name}.partial-"
+    for left in path.parent.glob(f"{glob.escape(prefix)}*"):  # by a backup that was killed
+        left.unlink(missing_ok=True)
+    with NamedTemporaryFile(dir=path.parent, prefix=prefix, delete=False) as partial:
+        try:
+            yield partial
+            partial.flush()
+            os.fsync(partial.fileno())
+            Path(partial.name).replace(path)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)
+
+
+def _is_replaceable(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return not file.read(1) or archive.is_backup(file)

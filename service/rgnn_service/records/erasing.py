@@ -1,0 +1,89 @@
+"""Deleting a review, a user or an item, and clearing what deletions leave on disk."""
+
+import logging
+from contextlib import suppress
+
+from rgnn.batches import batched
+from rgnn.review import other
+from rgnn_service.errors import StoreError, StoreFullError
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.records.addresses import stored_spellings
+from rgnn_service.stores import Store
+from rgnn_service.stores.changes import Deletion
+from rgnn_service.stores.records import DAY, Owner, folded, is_address
+
+logger = logging.getLogger(__name__)
+
+REMOVED_AT_ONCE = 500
+REFRESHED_AT_MOST = 128
+"""The other profiles that a deletion dropped are rebuilt when read, or by the next repair."""
+
+COMPACT_EVERY = DAY
+
+
+def delete_review(store: Store, cache: ProfileCache, user: str, item: str) -> int:
+    # The marker under the lower-case address comes first, and refuses spellings yet to arrive.
+    users = [folded(user)]
+    removed = sum(store.reviews.apply([Deletion((users[0], item))]))
+    if is_address(user):
+        store.reviews.mend(age=0)
+        others = [id_ for id_ in stored_spellings(store, user) if id_ != users[0]]
+        removed += sum(store.reviews.apply([Deletion((id_, item)) for id_ in others]))
+        users += others
+    if removed:
+        note_removal(store)
+    cache.refresh_if_able([("item", item), *(("user", id_) for id_ in users)])
+    return removed
+
+
+def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
+    side, id_ = owner
+    owner, date = (side, folded(id_) if side == "user" else id_), store.now()
+    store.reviews.begin_erasure(owner, date)
+    return _finish(store, cache, owner, date, late=False)
+
+
+def resume(store: Store, cache: ProfileCache, owner: Owner, date: int) -> None:
+    """Finish an erasure that a crash cut short, sparing the reviews written since."""
+    _finish(store, cache, owner, date, late=True)
+
+
+def note_removal(store: Store) -> None:
+    """Have the next `compact` do its work."""
+    with suppress(StoreFullError):
+        store.set_setting("removed", str(store.now()))
+
+
+def compact(store: Store) -> None:
+    """Rewrite the store's files if they may hold removed reviews, at most once a day."""
+    removed, compacted = (int(store.setting(name) or 0) for name in ("removed", "compacted"))
+    now = store.now()
+    if removed <= compacted or abs(now - compacted) < COMPACT_EVERY:
+        return
+    try:
+        store.set_setting("compacted", str(now))  # first, so that other replicas leave it
+        store.compact()
+    except StoreError as error:
+        note_removal(store)
+        logger.warning("the store's files may still hold deleted reviews: %s", error)
+
+
+def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late: bool) -> int:
+    side, id_ = owner
+    store.reviews.mend(age=0)  # a write that died halfway is not yet found from its user's side
+    ids = stored_spellings(store, id_) if side == "user" else [id_]
+    removed, touched = 0, [(side, each) for each in ids]
+    for spelling in reversed(ids):  # the one that began the erasure ends it
+        store.reviews.begin_erasure((side, spelling), date)
+        counterparts = store.reviews.counterparts((side, spelling))
+        for batch in batched(counterparts, REMOVED_AT_ONCE):
+            pairs = [(spelling, each) if side == "user" else (each, spelling) for each in batch]
+            removed += sum(
+                store.reviews.apply([Deletion(pair, date if late else None) for pair in pairs])
+            )
+        touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
+        store.reviews.mend(age=0)
+        note_removal(store)
+        store.reviews.end_erasure((side, spelling))
+    cache.refresh_if_able(touched)
+    return removed

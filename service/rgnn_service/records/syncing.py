@@ -1,0 +1,136 @@
+"""Removing from the store the reviews that a full export no longer holds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from rgnn.batches import batched
+from rgnn.errors import RgnnError
+from rgnn.files import CheckedReviews
+from rgnn.phrasing import counted
+from rgnn.review import UNDATED, Review, microseconds
+from rgnn_service.records import erasing
+from rgnn_service.stores import Store
+from rgnn_service.stores.changes import Change, Hiding, Removal, Write
+from rgnn_service.stores.inventory import all_pairs, records, with_states
+from rgnn_service.stores.records import FOREVER, Pair, Record, State
+
+SHARE = 0.1
+FEW = 10
+"""A sync may remove SHARE of the reviews unasked, or these few if they are no more than half."""
+
+_BATCH = 1_000
+
+
+class DoubtfulSyncError(RgnnError):
+    """A sync would have removed reviews, but its export looks incomplete. Nothing was changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sync:
+    """What a sync will do, worked out before anything is stored."""
+
+    missing: list[Pair]
+    """Stored, and in no row of the files."""
+    hidden: list[Pair]
+    """Shown by the store, and only in rows that are marked as hidden."""
+    earlier: list[Review]
+    """Rows to put in the place of a later version, which has left the platform."""
+    newer: int
+    """How many more are missing, but stay: they arrived after the export."""
+    unidentified: int
+    stored: int
+    exported: int
+
+    @classmethod
+    def plan(cls, store: Store, checked: CheckedReviews) -> Self:
+        exported = microseconds(checked.exported)
+        missing, hidden, newer, stored = [], [], 0, 0
+        for pairs in batched(all_pairs(store), _BATCH):
+            stored, now = stored + len(pairs), store.now()
+            listed = dict(zip(pairs, checked.listed(pairs), strict=True))
+            for record in records(store, [p for p in pairs if listed[p] in (None, "hidden")]):
+                pair = record.review.user, record.review.item
+                if not _may_go(record, exported, now):
+                    newer += record.shown and not listed[pair]
+                elif not listed[pair]:
+                    missing.append(pair)
+                elif record.shown:
+                    hidden.append(pair)
+        earlier = _earlier(store, checked, exported)
+        return cls(missing, hidden, earlier, newer, checked.unidentified, stored, exported)
+
+    def check(self) -> None:
+        lost = len(self.missing) + len(self.earlier)
+        if lost > max(SHARE * self.stored, min(FEW, self.stored / 2)):
+            verb = "remove or roll back" if self.earlier else "remove"
+            raise DoubtfulSyncError(
+                f"the sync would {verb} {lost:,} of the store's {counted(self.stored, 'review')}, "
+                "so nothing was changed. If this is the whole, current export, add --force"
+            )
+        if self.missing and self.unidentified:
+            raise DoubtfulSyncError(
+                f"the sync would remove {counted(len(self.missing), 'review')}, which may be in "
+                f"the {counted(self.unidentified, 'skipped row')} without a readable user and "
+                "item, so nothing was changed. Export again, or add --force"
+            )
+
+    def revert(self, store: Store) -> int:
+        return _count(store, (_Reversion(review, self.exported) for review in self.earlier))
+
+    def remove(self, store: Store) -> int:
+        """None of them leaves a marker, so a later export can bring it back."""
+
+        def may_go(record: Record, _: State, now: int) -> bool:
+            return _may_go(record, self.exported, now)
+
+        removed = _count(store, (Removal(pair, may_go) for pair in self.missing))
+        if removed:
+            erasing.note_removal(store)
+        return removed + _count(store, (Hiding(p, UNDATED, lambda _: True) for p in self.hidden))
+
+
+@dataclass(frozen=True, slots=True)
+class _Reversion:
+    """Puts a row that an import finds stale in the place of other words from before the export."""
+
+    review: Review
+    exported: int
+
+    @property
+    def pair(self) -> Pair:
+        return self.review.user, self.review.item
+
+    def apply(self, state: State, now: int) -> tuple[State, bool]:
+        stored, write = state.record, Write(self.review)
+        if not (stored and stored.shown and _may_go(stored, self.exported, now)):
+            return state, False
+        if stored.says(self.review) or write.apply(state, now)[1] != "stale":
+            return state, False
+        new, result = write.apply(state._replace(record=None), now)
+        return (new, True) if result == "created" else (state, False)
+
+
+def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Review]:
+    """Each pair's latest row, where all of its rows would lose to the stored version."""
+    latest: dict[Pair, Review] = {}
+    for reversion, state, now in with_states(
+        store, (_Reversion(r, exported) for r in checked.reviews())
+    ):
+        review, pair = reversion.review, reversion.pair
+        if reversion.apply(state, now)[1] and review.edited >= latest.get(pair, review).edited:
+            latest[pair] = review
+    rows = (r for r in checked.reviews() if (r.user, r.item) in latest) if latest else ()
+    for reversion, state, now in with_states(store, (_Reversion(r, exported) for r in rows)):
+        if not reversion.apply(state, now)[1]:
+            latest.pop(reversion.pair, None)
+    return list(latest.values())
+
+
+def _may_go(record: Record, exported: int, now: int) -> bool:
+    """A review hidden over HTTP stays, or its next row would be shown."""
+    return not record.is_newer(exported, now) and record.hidden_until != FOREVER
+
+
+def _count(store: Store, changes: Iterable[Change[bool]]) -> int:
+    return sum(sum(store.reviews.apply(batch)) for batch in batched(changes, _BATCH))

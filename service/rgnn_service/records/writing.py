@@ -1,0 +1,55 @@
+"""Posted reviews: stored, and their profiles refreshed, before the caller hears back."""
+
+from collections.abc import Sequence
+
+from rgnn.errors import InvalidInputError
+from rgnn.review import SIDES, Review
+from rgnn.scale import Scale
+from rgnn_service.errors import NoModelError
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.records import metadata
+from rgnn_service.records.addresses import stored_spellings
+from rgnn_service.results import Receipt
+from rgnn_service.stores import Store
+from rgnn_service.stores.changes import Visibility, Write
+
+
+def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) -> list[Receipt]:
+    if not reviews:
+        return []
+    scale = metadata.scale(store)
+    _check(reviews, scale or Scale())
+    if scale is None:
+        metadata.set_scale(store, Scale())
+
+    try:
+        before = cache.lookup([r.user for r in reviews], [r.item for r in reviews])
+    except NoModelError:
+        model, version, predictions = None, None, [None] * len(reviews)
+    else:
+        model, version = before.model, before.model.version
+        predictions = model.predict_many(before.users, before.items).tolist()
+
+    results = store.reviews.apply([Write(review, posted=True) for review in reviews], version)
+    if model:
+        # Whatever the result: `unchanged` may be the retry of a write that died before this step.
+        cache.refresh(model, [(side, review.owner(side)) for review in reviews for side in SIDES])
+    return [
+        Receipt(r.user, r.item, result, version, predicted if result == "created" else None)
+        for r, result, predicted in zip(reviews, results, predictions, strict=True)
+    ]
+
+
+def set_hidden(store: Store, cache: ProfileCache, user: str, item: str, hidden: bool) -> bool:
+    users = stored_spellings(store, user)
+    found = store.reviews.apply([Visibility((id_, item), hidden) for id_ in users])
+    cache.refresh_if_able([("item", item), *(("user", id_) for id_ in users)])
+    return any(found)
+
+
+def _check(reviews: Sequence[Review], scale: Scale) -> None:
+    for index, review in enumerate(reviews):
+        try:
+            scale.check(review.rating)
+        except InvalidInputError as error:
+            raise (error if len(reviews) == 1 else error.of_review(index)) from None

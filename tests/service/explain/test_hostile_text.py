@@ -1,0 +1,73 @@
+"""Texts that are made to leak or to stall. `benchmarks/hostile_text.py` times the same ones."""
+
+from dataclasses import asdict
+
+import pytest
+
+from rgnn.review import Review
+from rgnn.text import masking
+from rgnn.text.masking import MAX_READ, masked
+from rgnn.text.tokens import MAX_KEYWORDS
+from rgnn_service.explain.passages import MAX_EXCERPT, Passage
+from tests.core.text.hostile import repeated, units
+
+DETAILS = "Ask dana84 at gmail.com, @kowalczyk_d, bit.ly/3xAb or (212) 555-0123 about the hinge."
+
+
+def answers(recommender, item):
+    return [
+        recommender.explain("shopper-001", item, k=100),
+        recommender.item(item, k=100),
+        recommender.graph("item", item),
+    ]
+
+
+def test_no_answer_holds_a_part_of_a_contact_detail_and_the_store_holds_them_all(
+    recommender, reviewed
+):
+    item = reviewed(*[(1 + n % 5, DETAILS) for n in range(6)])
+    explanation, summary, graph = found = answers(recommender, item)
+    shown = " ".join(str(value) for x in found for value in asdict(x).values()).lower()
+    for part in ("dana84", "gmail", "kowalczyk", "3xab", "bit.ly", "555-0123"):
+        assert part not in shown
+    assert {node.word for node in graph.nodes} == {"ask", "hinge"}
+    assert {k.word for k in (*explanation.item_keywords, *summary.keywords)} == {"ask", "hinge"}
+    assert set(recommender.rank([item]).items[0].because) == {"ask", "hinge"}
+    [history] = recommender.store.reviews.histories([("item", item)], 10)
+    assert {review.text for review in history.reviews} == {DETAILS}
+
+
+def test_a_review_is_masked_once_for_its_write_and_every_answer(recommender, reviewed, monkeypatch):
+    read, fold = [], masking.fold
+    monkeypatch.setattr(masking, "fold", lambda text: read.append(text) or fold(text))
+    texts = [repeated(f"Hinge {n} broke. ", "a'", "@") for n in range(12)]
+    item = reviewed(*[(1, text) for text in texts])
+    answers(recommender, item)
+    searched = [text for text in read if text.startswith("Hinge")]
+    assert len(searched) == len(texts)
+    assert max(map(len, searched)) < 1.1 * MAX_READ
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_detail_is_masked_and_a_word_is_quoted_whatever_follows_them(recommender, seed):
+    tokenize = recommender.model().tokenizer
+    for kind in units(60, seed):
+        text = f"Lid: dana84@example.com and {repeated(*kind, 15_000)}"
+        tokens = tokenize(Review("u", "i", 5, text=text))
+        assert tokens.text.startswith("Lid: [e-mail] and")
+        assert len(tokens.text) <= 2 * MAX_READ  # a mask may be longer than its detail
+        passage = Passage(tokens.text)
+        for word in set(tokens.words) - {"not"}:  # also written "n't"
+            for start, end in list(passage.find(word))[-1:]:
+                excerpt = passage.excerpt(passage.phrase_start(start, end, 3), end)
+                assert len(excerpt.text) <= MAX_EXCERPT
+                assert excerpt.text[: excerpt.end].lower().endswith(word)
+
+
+def test_a_graph_marks_no_more_words_than_were_read(recommender, reviewed):
+    [review] = recommender.graph("item", reviewed((5, "lid " * 20_000))).recent
+    assert len(review.text.spans) == MAX_KEYWORDS
+
+
+def test_an_address_is_found_after_any_amount_of_its_own_alphabet():
+    assert masked("a'" * 5_900 + " dana84@example.com").endswith("a' [e-mail]")

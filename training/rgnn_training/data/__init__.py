@@ -1,0 +1,1 @@
+"""From reviews to the examples that the network learns from."""

@@ -1,0 +1,91 @@
+"""A shop's reviews in the forms that training reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from rgnn.arrays import Array
+from rgnn.model.biases import residuals_of, settle_biases
+from rgnn.model.config import GraphConfig, Norms
+from rgnn.model.graph import build_graphs
+from rgnn.model.ratings import Histories, Ratings
+from rgnn.model.review_table import ReviewSource, ReviewTable
+from rgnn.model.taste import topics
+from rgnn.progress import Progress
+from rgnn.review import SIDES, Side
+from rgnn.scale import Scale
+from rgnn.text.corpus import Corpus
+from rgnn.text.tokens import Tokenizer
+from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.languages import number_languages, shop_languages, stop_words
+
+ENTRIES_AT_ONCE = 20_000
+"""Of the histories, where work on them all would take much memory."""
+
+_EXACTLY_COUNTED = 2**24  # in single precision
+_SMALLEST_SPREAD = 0.01  # of the scale; a young shop's ratings may all be the same
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """Every array has one row a review, newest first."""
+
+    ratings: Ratings
+    written: Array
+    corpus: Corpus
+    language: Array  # each review's number among the shop's large languages
+    languages: tuple[str, ...]
+    scale: Scale
+
+    @classmethod
+    def of(
+        cls, reviews: ReviewSource, scale: Scale, config: GraphConfig, progress: Progress
+    ) -> Self:
+        languages = tuple(shop_languages(reviews))
+        read = ReviewTable.of(reviews, Tokenizer(stop_words(), languages, config), progress)
+        language = number_languages(read.langs)
+        return cls(read.ratings, read.written, read.corpus, language, languages, scale)
+
+    def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
+        ratings, values = self.ratings, self.ratings.values[known]
+        histories = {side: ratings.histories(side, window, known) for side in SIDES}
+        biases = settle_biases(ratings, histories, values.mean(), damping, max_sweeps=10)
+        smallest = _SMALLEST_SPREAD * (self.scale.high - self.scale.low)
+        return Norms(
+            mean=values.mean(),
+            spread=max(values.std(), smallest),
+            residual=max(residuals_of(ratings, biases, values.mean())[known].std(), smallest),
+            top=values.max(),
+            top_share=np.mean(values == values.max()),
+            log_length=np.log1p(self.corpus.lengths[known]).mean(),
+        )
+
+    def word_counts(self, histories: Histories) -> sp.csr_array:
+        """[owners, corpus words]: how many of each owner's reviews hold each word."""
+        return self._summed(histories.reviews, histories.starts)
+
+    def holders(self, among: Array) -> Array:
+        """[corpus words]: how many of the reviews that a mask allows hold each word."""
+        rows = np.flatnonzero(among)
+        starts = np.append(np.arange(0, len(rows), _EXACTLY_COUNTED), len(rows))
+        return np.asarray(self._summed(rows, starts).toarray().sum(axis=0, dtype=np.float64))
+
+    def item_topics(
+        self, histories: Histories, vocabulary: Vocabulary, config: GraphConfig
+    ) -> Array:
+        """[items, topics], from graphs that are built a few at a time and then let go."""
+        corpus, values, rows = self.corpus, self.ratings.values, vocabulary.rows(self.corpus.keys)
+        graphs = (
+            build_graphs(corpus, values, part, vocabulary, config, rows)
+            for part in histories.parts(ENTRIES_AT_ONCE)
+        )
+        return np.concatenate([topics(part, vocabulary) for part in graphs])
+
+    def _summed(self, rows: Array, starts: Array) -> sp.csr_array:
+        holds, ones = self.corpus.holds, np.ones(len(rows), np.float32)
+        # With wider indices than its own, SciPy would first copy all of `holds`.
+        indices = (x.astype(holds.indptr.dtype) for x in (rows, starts))
+        return sp.csr_array((ones, *indices), (len(starts) - 1, len(self.ratings))) @ holds

@@ -1,0 +1,167 @@
+"""A fold's hidden reviews, with all that would have been known about each beforehand."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from rgnn.arrays import Array, rows_of
+from rgnn.model.biases import bias_ratings, leanings, reliabilities, residuals_of, settle_biases
+from rgnn.model.config import GraphConfig, Norms, TasteConfig
+from rgnn.model.features import node_features, review_traits, summarise
+from rgnn.model.graph import Graphs, build_graphs
+from rgnn.model.ratings import Histories
+from rgnn.model.taste import tastes
+from rgnn.review import SIDES, Side, other
+from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.dataset import Dataset
+from rgnn_training.data.folds import Fold
+from rgnn_training.data.vocabulary import recount
+from rgnn_training.network.rgnn import SideBatch
+
+_SETTLED = 1e-3  # of the ratings' spread
+
+
+@dataclass(frozen=True, slots=True)
+class SideExamples:
+    """One graph for each user, or item, that has a hidden review."""
+
+    ids: Array  # [graphs]
+    graphs: Graphs
+    lengths: Array  # [graphs], known reviews
+    summaries: Array  # [graphs, SUMMARY_SIZE]
+    lift: Array  # [nodes]: IDF × (the share of hidden reviews with the word − that of any review)
+    graph_of_pair: Array  # [pairs]
+    statistics: Array  # [pairs, STATISTICS_SIZE]
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    ratings: Array  # [pairs]
+    by_biases: Array  # [pairs], what the bias baseline predicts
+    by_taste: dict[TasteConfig, Array]  # [pairs], taste · topic under each candidate config
+    sides: dict[Side, SideExamples]
+    vocabulary: Vocabulary
+    norms: Norms
+
+    def __len__(self) -> int:
+        return len(self.ratings)
+
+    def batches(self, size: int, rng: np.random.Generator | None, by_item: bool) -> list[Array]:
+        """Pairs in batches. Keeping an item's pairs together encodes it once for all of them."""
+        order = np.arange(len(self)) if rng is None else rng.permutation(len(self))
+        if by_item:
+            items = self.sides["item"]
+            turn = np.arange(len(items.ids)) if rng is None else rng.permutation(len(items.ids))
+            order = order[np.argsort(turn[items.graph_of_pair[order]], kind="stable")]
+        return np.array_split(order, max(round(len(self) / size), 1))
+
+    def tensors(self, pairs: Array, device: torch.device) -> dict[Side, SideBatch]:
+        found = {}
+        for side, examples in self.sides.items():
+            chosen, graph_of_pair = np.unique(examples.graph_of_pair[pairs], return_inverse=True)
+            graphs = examples.graphs.take(chosen)
+            lengths = examples.lengths[chosen]
+            arrays = (
+                graphs.nodes["row"].astype(np.int64),
+                node_features(graphs, lengths, side, self.vocabulary, self.norms),
+                graphs.graph_of_node,
+                examples.lift[rows_of(examples.graphs.node_starts, chosen)[0]]
+                * np.bincount(graph_of_pair).astype(np.float32).repeat(graphs.sizes),
+                examples.ids[chosen],
+                examples.summaries[chosen],
+                graph_of_pair,
+                examples.statistics[pairs],
+            )
+            found[side] = SideBatch(graphs, *(torch.from_numpy(x).to(device) for x in arrays))
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class ExampleMaker:
+    data: Dataset
+    vocabulary: Vocabulary
+    norms: Norms
+    config: GraphConfig
+    damping: Mapping[Side, float]
+    recency: bool
+
+    @property
+    def taste_configs(self) -> list[TasteConfig]:
+        if self.recency:
+            return [TasteConfig(damping=d, decay=decay) for d in (3, 8, 20) for decay in (1, 0.985)]
+        return [TasteConfig(damping=damping) for damping in (3, 6, 12, 30)]
+
+    def __call__(self, fold: Fold) -> Examples:
+        data, ratings, config = self.data, self.data.ratings, self.config
+        vocabulary = recount(self.vocabulary, data, fold.known, self.norms, config)
+        rows = vocabulary.rows(data.corpus.keys)
+        traits = review_traits(data.corpus, ratings.values, vocabulary.sentiment[rows], self.norms)
+        known = {side: ratings.histories(side, config.window, fold.known) for side in SIDES}
+        is_hidden = np.isin(np.arange(len(ratings)), fold.targets)
+
+        steps = self._steps(fold, traits, data.item_topics(known["item"], vocabulary, config))
+        by_biases, by_taste, *statistics = (np.concatenate(x) for x in zip(*steps, strict=True))
+        sides = {}
+        for side, found in zip(SIDES, statistics, strict=True):
+            ids, graph_of_pair = np.unique(ratings.index[side][fold.targets], return_inverse=True)
+            histories = known[side].take(ids)
+            graphs = build_graphs(data.corpus, ratings.values, histories, vocabulary, config, rows)
+            hidden = ratings.histories(side, len(ratings), is_hidden).take(ids)
+            sides[side] = SideExamples(
+                ids,
+                graphs,
+                histories.lengths,
+                summarise(histories, traits),
+                self._lift(graphs, hidden, vocabulary),
+                graph_of_pair,
+                found,
+            )
+        candidates = dict(zip(self.taste_configs, by_taste.T, strict=True))
+        truth = ratings.values[fold.targets]
+        return Examples(truth, by_biases, candidates, sides, vocabulary, self.norms)
+
+    def _steps(self, fold: Fold, traits: Array, item_topics: Array) -> Iterator[list[Array]]:
+        """For each step: the biases' ratings, the taste terms, and each side's statistics."""
+        ratings, norms, biases = self.data.ratings, self.norms, None
+        for step in fold.steps():
+            known = {s: ratings.histories(s, self.config.window, step.known) for s in SIDES}
+            tolerance = _SETTLED * norms.spread
+            biases = settle_biases(
+                ratings, known, norms.mean, self.damping, start=biases, tolerance=tolerance
+            )
+            found = [bias_ratings(ratings, biases, norms.mean, step.targets)]
+            left = residuals_of(ratings, biases, norms.mean)
+            for side in SIDES:
+                ids, of_pair = np.unique(ratings.index[side][step.targets], return_inverse=True)
+                histories = known[side].take(ids)
+                rows = histories.reviews
+                residuals, neighbour = left[rows], ratings.index[other(side)][rows]
+                if side == "user":
+                    wanted = item_topics[ratings.index["item"][step.targets]]
+                    terms = [
+                        np.vecdot(
+                            tastes(histories, neighbour, item_topics, residuals, r)[of_pair],
+                            wanted,
+                        )
+                        for r in self.taste_configs
+                    ]
+                    found.append(np.stack(terms, axis=1))
+                opposite = known[other(side)]
+                reliability = reliabilities(opposite, left[opposite.reviews], norms)[neighbour]
+                leaning = leanings(
+                    histories, biases[side][ids], residuals, reliability, norms, self.recency
+                )
+                found.append(np.hstack([summarise(histories, traits), leaning])[of_pair])
+            yield found
+
+    def _lift(self, graphs: Graphs, hidden: Histories, vocabulary: Vocabulary) -> Array:
+        nodes, graph = graphs.nodes, graphs.graph_of_node
+        if not len(nodes):
+            return np.zeros(0, np.float32)
+        counts = self.data.word_counts(hidden)
+        counts.sort_indices()
+        share = counts[graph, nodes["word"].copy()] / hidden.lengths[graph]
+        rate = vocabulary.rate(nodes["row"], nodes["reviews"])
+        return np.where(nodes["negator"], 0, -np.log(rate) * (share - rate)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Fitting the biases, the linear part and the network."""

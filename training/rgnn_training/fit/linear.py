@@ -1,0 +1,70 @@
+"""The FM's weights on the rating statistics and on taste, fitted in closed form.
+
+There are few of them and they carry most of the gain over the biases, so they are solved exactly
+first. Gradient descent then only has to find what the words add.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+from rgnn.arrays import Array
+from rgnn.model.config import TasteConfig
+from rgnn.model.features import SUMMARY_SIZE
+from rgnn.review import SIDES
+from rgnn_training.data.examples import Examples
+from rgnn_training.settings import Settings
+
+BIAS = SUMMARY_SIZE
+"""Where the bias stands among one side's statistics."""
+
+_PENALTIES = np.geomspace(100, 1e7, 16)
+_SMALLEST_SPREAD = 0.04
+_UNSEEN_SPREAD = 2.0  # it matters below 2,500 rows
+
+
+@dataclass(frozen=True, slots=True)
+class Linear:
+    taste: TasteConfig
+    weights: Array  # the user's statistics, the item's, the product of the biases, and taste
+    intercept: float
+
+    def __call__(self, examples: Examples) -> Array:
+        """What it adds to the bias baseline's ratings."""
+        return np.asarray(_columns(examples, self.taste) @ self.weights + self.intercept)
+
+
+def fit_linear(folds: Sequence[Examples], settings: Settings) -> Linear:
+    missed = np.concatenate([fold.ratings - fold.by_biases for fold in folds])
+
+    def explained(config: TasteConfig) -> float:
+        term = np.concatenate([fold.by_taste[config] for fold in folds])
+        return float(term @ missed / (np.linalg.norm(term) + 1e-12))
+
+    taste = max(folds[0].by_taste, key=explained)
+    helps = settings.taste and explained(taste) > 0
+    x = np.vstack([_columns(fold, taste) for fold in folds])
+    units = np.full(x.shape[1], float(not settings.id_embeddings))  # zero leaves a column out
+    units[-1] = helps / folds[0].norms.spread
+    weights, intercept = ridge(x * units, missed)
+    return Linear(taste, weights * units, intercept)
+
+
+def ridge(x: Array, y: Array) -> tuple[Array, float]:
+    """Weights and an intercept, under the penalty that is best by leave-one-out."""
+    if not x.any():
+        return np.zeros(x.shape[1]), 0.0
+    # A column that hardly varies must not get a huge weight: it will vary once it is served.
+    # The fewer the rows, the less of that they have shown.
+    smallest = max(_SMALLEST_SPREAD, _UNSEEN_SPREAD / np.sqrt(len(x)))
+    spreads = np.maximum(x.std(axis=0, dtype=np.float64), smallest)
+    fitted = RidgeCV(_PENALTIES).fit(x / spreads, y)
+    return fitted.coef_ / spreads, float(fitted.intercept_)
+
+
+def _columns(examples: Examples, taste: TasteConfig) -> Array:
+    user, item = (examples.sides[side].statistics for side in SIDES)
+    both = user[:, BIAS] * item[:, BIAS]
+    return np.column_stack([user, item, both, examples.by_taste[taste]]).astype(np.float64)

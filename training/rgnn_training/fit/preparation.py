@@ -1,0 +1,60 @@
+"""All that is settled before the network is trained: folds, words, examples and the linear part."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rgnn.model.config import Norms
+from rgnn.progress import Progress
+from rgnn.review import Side
+from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.dataset import Dataset
+from rgnn_training.data.examples import ExampleMaker, Examples
+from rgnn_training.data.folds import Plan, plan_folds, usable_method
+from rgnn_training.data.vocabulary import fit_vocabulary
+from rgnn_training.fit.damping import choose_damping
+from rgnn_training.fit.descent import Task
+from rgnn_training.fit.linear import Linear, fit_linear
+from rgnn_training.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    plan: Plan
+    recency: bool
+    damping: dict[Side, float]
+    norms: Norms
+    vocabulary: Vocabulary
+    training: list[Task]
+    validation: list[Task]
+
+    @classmethod
+    def of(cls, data: Dataset, settings: Settings, progress: Progress) -> Self:
+        ratings, rng = data.ratings, np.random.default_rng(settings.seed)
+        plan = plan_folds(len(ratings), usable_method(settings.validation, data.written), rng)
+        recency = settings.recency and plan.method == "time"
+        if settings.hide_review:
+            folds = [fold.with_newcomers(ratings, rng) for fold in plan.training] + plan.validation
+        else:
+            folds = plan.in_plain_sight(rng) + plan.validation
+
+        progress("Building graphs", 0, len(folds))
+        damping = choose_damping(ratings, plan.training, settings.window)
+        norms = data.norms(plan.trainable, damping, settings.window)
+        vocabulary = fit_vocabulary(data, norms, settings.graph)
+        make = ExampleMaker(data, vocabulary, norms, settings.graph, damping, recency)
+        examples = []
+        for fold in folds:
+            examples.append(make(fold))
+            progress("Building graphs", len(examples), len(folds))
+
+        held = len(plan.validation)
+        linear = fit_linear(examples[:-held], settings)
+        tasks = [_task(fold, linear, settings) for fold in examples]
+        return cls(plan, recency, damping, norms, vocabulary, tasks[:-held], tasks[-held:])
+
+
+def _task(examples: Examples, linear: Linear, settings: Settings) -> Task:
+    base = examples.norms.mean if settings.id_embeddings else examples.by_biases
+    return Task(examples, (examples.ratings - base - linear(examples)) / examples.norms.spread)
