@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from rgnn import review
-from rgnn_service import explain
-from rgnn_service import recommend
+from rgnn_service import explain, recommend
 from rgnn_service.http import limits
 from rgnn_service.http.app import ROUTES
 from rgnn_service.settings import ServiceSettings
