@@ -22,6 +22,7 @@ from benchmarks.real_sets import load
 from rgnn.progress import silent
 from rgnn.review import SIDES, Side
 from rgnn_training.data.dataset import Dataset
+from rgnn_training.fit.batching import batches, tensors
 from rgnn_training.fit.descent import Descent, Task, keyword_loss
 from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.fused import cores_for_kernels
@@ -36,7 +37,7 @@ def data_objects(task: Task, side: Side, settings: Settings) -> list[Data]:
     examples, made = task.examples, {}
     for pair, graph in enumerate(examples.sides[side].graph_of_pair):
         if graph not in made:
-            one = examples.tensors(np.array([pair]), torch.device("cpu"))[side]
+            one = tensors(examples, np.array([pair]), torch.device("cpu"))[side]
             edges, types = map(torch.from_numpy, one.graphs.edges(settings.graph))
             made[graph] = Data(
                 rows=one.rows,
@@ -80,7 +81,7 @@ def compare(prepared: Preparation, settings: Settings) -> list[tuple[float, ...]
 
         @cores_for_kernels()
         def tuned(size: int) -> None:
-            for pairs in task.examples.batches(size, rng, by_item=True)[:steps]:
+            for pairs in batches(task.examples, size, rng, by_item=True)[:steps]:
                 ours.step(task, pairs)
 
         return seconds(plainly), seconds(tuned, settings.batch_size), seconds(tuned, PLAIN_PAIRS)

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
-from rgnn.arrays import Array, rows_of
+from rgnn.arrays import Array
 from rgnn.model.biases import bias_ratings, leanings, reliabilities, residuals_of, settle_biases
 from rgnn.model.config import GraphConfig, Norms, TasteConfig
-from rgnn.model.features import node_features, review_traits, summarise
+from rgnn.model.features import review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.model.taste import tastes
@@ -18,7 +17,6 @@ from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
 from rgnn_training.data.vocabulary import recount
-from rgnn_training.network.rgnn import SideBatch
 
 _SETTLED = 1e-3  # of the ratings' spread
 
@@ -47,35 +45,6 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.ratings)
-
-    def batches(self, size: int, rng: np.random.Generator | None, by_item: bool) -> list[Array]:
-        """Pairs in batches. Keeping an item's pairs together encodes it once for all of them."""
-        order = np.arange(len(self)) if rng is None else rng.permutation(len(self))
-        if by_item:
-            items = self.sides["item"]
-            turn = np.arange(len(items.ids)) if rng is None else rng.permutation(len(items.ids))
-            order = order[np.argsort(turn[items.graph_of_pair[order]], kind="stable")]
-        return np.array_split(order, max(round(len(self) / size), 1))
-
-    def tensors(self, pairs: Array, device: torch.device) -> dict[Side, SideBatch]:
-        found = {}
-        for side, examples in self.sides.items():
-            chosen, graph_of_pair = np.unique(examples.graph_of_pair[pairs], return_inverse=True)
-            graphs = examples.graphs.take(chosen)
-            lengths = examples.lengths[chosen]
-            arrays = (
-                graphs.nodes["row"].astype(np.int64),
-                node_features(graphs, lengths, side, self.vocabulary, self.norms),
-                graphs.graph_of_node,
-                examples.lift[rows_of(examples.graphs.node_starts, chosen)[0]]
-                * np.bincount(graph_of_pair).astype(np.float32).repeat(graphs.sizes),
-                examples.ids[chosen],
-                examples.summaries[chosen],
-                graph_of_pair,
-                examples.statistics[pairs],
-            )
-            found[side] = SideBatch(graphs, *(torch.from_numpy(x).to(device) for x in arrays))
-        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.progress import Progress
 from rgnn.review import Side
 from rgnn_training.data.examples import Examples
+from rgnn_training.fit.batching import batches, tensors
 from rgnn_training.fit.linear import ridge
 from rgnn_training.network.fused import cores_for_kernels
 from rgnn_training.network.rgnn import RGNN, SideBatch
@@ -90,7 +91,7 @@ def fit(
 ) -> RGNN:
     """The network, with its weights averaged over recent steps, at its best on validation."""
     descent, rng = Descent(network, settings), np.random.default_rng(settings.seed)
-    epoch = sum(len(t.examples.batches(settings.batch_size, None, False)) for t in training)
+    epoch = sum(len(batches(t.examples, settings.batch_size, None, False)) for t in training)
     total = min(settings.steps, settings.epochs * epoch)
     check_every = max(epoch // 4, 10) if settings.id_embeddings else _STEPS_A_CHECK
     best, best_loss, waited = copy.deepcopy(descent.averaged), np.inf, 0
@@ -120,8 +121,8 @@ def solve_weights(network: RGNN, tasks: Sequence[Task], progress: Progress) -> N
     device, inputs, missed = next(network.parameters()).device, [], []
     for done, task in enumerate(tasks):
         progress("Solving the FM", done, len(tasks))
-        for pairs in task.examples.batches(_PAIRS_A_PASS, None, by_item=True):
-            (p, q), _ = network.represent(task.examples.tensors(pairs, device))
+        for pairs in batches(task.examples, _PAIRS_A_PASS, None, by_item=True):
+            (p, q), _ = network.represent(tensors(task.examples, pairs, device))
             inputs.append(torch.cat([p, q], dim=1).cpu().numpy())
             missed.append(task.left[pairs] - network.fm(p, q).cpu().numpy())
         if sum(map(len, missed)) >= _ENOUGH_PAIRS:
@@ -138,7 +139,7 @@ def assess(network: RGNN, tasks: Sequence[Task], settings: Settings) -> tuple[fl
     device, total, added = next(network.parameters()).device, 0.0, []
     for task in tasks:
         found = np.zeros(len(task.examples))
-        for pairs in task.examples.batches(settings.batch_size, None, by_item=True):
+        for pairs in batches(task.examples, settings.batch_size, None, by_item=True):
             loss, predicted = _loss(network, task, pairs, settings, device)
             total += float(loss)
             found[pairs] = predicted.cpu().numpy()
@@ -166,7 +167,7 @@ def _batches(
     by_item = not settings.id_embeddings  # an id's own weights want many small updates
     while True:
         epoch = [
-            (t, p) for t in tasks for p in t.examples.batches(settings.batch_size, rng, by_item)
+            (t, p) for t in tasks for p in batches(t.examples, settings.batch_size, rng, by_item)
         ]
         yield from (epoch[k] for k in rng.permutation(len(epoch)))
 
@@ -174,7 +175,7 @@ def _batches(
 def _loss(
     network: RGNN, task: Task, pairs: Array, settings: Settings, device: torch.device
 ) -> tuple[Tensor, Tensor]:
-    batch: Mapping[Side, SideBatch] = task.examples.tensors(pairs, device)
+    batch: Mapping[Side, SideBatch] = tensors(task.examples, pairs, device)
     predicted, scores = network(batch)
     loss = (predicted - torch.from_numpy(task.left[pairs]).to(predicted)).square().sum()
     for side, own in batch.items() if settings.keyword_weight else ():
