@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fastapi import FastAPI, Response
 from pydantic import BaseModel
 
-from rgnn_service.http.server import quieten_collector
+from rgnn_service.http.server import tune_garbage_collector
 
 app = FastAPI(
     telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
@@ -26,16 +26,24 @@ async def predict(pair: Pair) -> Response:
 
 
 def tuned() -> FastAPI:
-    quieten_collector()
+    tune_garbage_collector()
     return app
 
 
 @contextmanager
 def served(port: int) -> Iterator[str]:
     """On uvloop and httptools, with the service's collector settings and no log, key or metrics."""
-    options = f"--port={port}", "--no-access-log", "--no-proxy-headers", "--log-level=warning"
+    options = ["--http=httptools", "--no-access-log", "--no-proxy-headers", "--log-level=warning"]
     with subprocess.Popen(
-        [sys.executable, "-m", "uvicorn", f"{__name__}:tuned", "--factory", *options]
+        [
+            sys.executable,
+            "-m",
+            "uvicorn",
+            f"{__name__}:tuned",
+            "--factory",
+            f"--port={port}",
+            *options,
+        ]
     ) as server:
         try:
             yield f"http://127.0.0.1:{port}"

@@ -1,12 +1,11 @@
 """Opening the store that a command names."""
 
 from rgnn_service.errors import StoreError
-from rgnn_service.opening import open_recommender
 from rgnn_service.recommender import Recommender
 from rgnn_service.settings import StoreSettings
 from rgnn_service.stores import file_of
 
-# Nobody waits on a command as on a request, and its batches are large.
+# A command sends larger batches than a request does, and can wait longer for them.
 MIN_TIMEOUT = 30.0
 
 
@@ -18,7 +17,7 @@ def connect(location: str | None, *, create: bool = False, sample: bool = False)
             f"there is no store at {settings.store}; name yours with --store or RGNN_STORE, "
             "or make one with `rgnn train FILE`"
         )
-    return open_recommender(settings, least_timeout=MIN_TIMEOUT, sample=sample)
+    return settings.open_recommender(min_timeout=MIN_TIMEOUT, sample=sample)
 
 
 def is_missing(location: str | None) -> bool:

@@ -3,21 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import httpx
 
 from rgnn.errors import RgnnError
 from rgnn.review import SIDES, Review, id_text
-from rgnn_service.answers import (
-    Explanation,
-    ItemSummary,
-    Prediction,
-    Ranking,
-    Receipt,
-    ShopStatus,
-    UserData,
-)
+
+Json = dict[str, Any]
+"""An answer. Its keys are the fields of the result that the Recommender gives for that verb."""
 
 
 class ServiceError(RgnnError):
@@ -27,7 +21,7 @@ class ServiceError(RgnnError):
         try:
             problem = response.json()["error"]
             code, message, field = problem["code"], problem["message"], problem["field"]
-        except (ValueError, LookupError, TypeError):  # a proxy's page
+        except (ValueError, LookupError, TypeError):  # A proxy has answered with its own page.
             code, message, field = "http", f"the server answered {response.status_code}", None
         super().__init__(message)
         seconds = response.headers.get("Retry-After", "")
@@ -59,18 +53,18 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def predict(self, user: str, item: str) -> Prediction:
-        return cast(Prediction, self._post("predict", user=user, item=item))
+    def predict(self, user: str, item: str) -> Json:
+        return self._post("predict", user=user, item=item)
 
-    def predict_many(self, pairs: Iterable[tuple[str, str]]) -> list[Prediction]:
+    def predict_many(self, pairs: Iterable[tuple[str, str]]) -> list[Json]:
         answer = self._post("predict/batch", pairs=[{"user": u, "item": i} for u, i in pairs])
-        return cast(list[Prediction], answer["predictions"])
+        return list(answer["predictions"])
 
-    def explain(self, user: str, item: str, *, k: int = 10, lang: str | None = None) -> Explanation:
-        return cast(Explanation, self._get("explain", user=user, item=item, k=k, lang=lang))
+    def explain(self, user: str, item: str, *, k: int = 10, lang: str | None = None) -> Json:
+        return self._get("explain", user=user, item=item, k=k, lang=lang)
 
-    def item(self, item: str, *, k: int = 5, lang: str | None = None) -> ItemSummary:
-        return cast(ItemSummary, self._get("items", item=item, k=k, lang=lang))
+    def item(self, item: str, *, k: int = 5, lang: str | None = None) -> Json:
+        return self._get("items", item=item, k=k, lang=lang)
 
     def recommend(
         self,
@@ -80,34 +74,33 @@ class Client:
         exclude: Sequence[str] = (),
         k: int = 10,
         min_rating: float | None = None,
-    ) -> Ranking:
-        answer = self._post(
+    ) -> Json:
+        return self._post(
             "recommend", user=user, items=items, exclude=exclude, k=k, min_rating=min_rating
         )
-        return cast(Ranking, answer)
 
     def rank(
         self, candidates: Sequence[str], user: str | None = None, *, items: Sequence[str] = ()
-    ) -> Ranking:
-        return cast(Ranking, self._post("rank", candidates=candidates, user=user, items=items))
+    ) -> Json:
+        return self._post("rank", candidates=candidates, user=user, items=items)
 
-    def similar(self, item: str, *, k: int = 10) -> Ranking:
-        return cast(Ranking, self._get("similar", item=item, k=k))
+    def similar(self, item: str, *, k: int = 10) -> Json:
+        return self._get("similar", item=item, k=k)
 
-    def add_review(self, review: Review) -> Receipt:
-        return cast(Receipt, self._post("reviews", **_fields(review)))
+    def add_review(self, review: Review) -> Json:
+        return self._post("reviews", **_fields(review))
 
-    def add_reviews(self, reviews: Iterable[Review]) -> list[Receipt]:
+    def add_reviews(self, reviews: Iterable[Review]) -> list[Json]:
         answer = self._post("reviews/batch", reviews=[_fields(review) for review in reviews])
-        return cast(list[Receipt], answer["results"])
+        return list(answer["results"])
 
     def set_hidden(self, user: str, item: str, hidden: bool) -> bool:
-        """False if the pair has no review."""
+        """Returns False if the pair has no review."""
         body = {"user": user, "item": item, "hidden": hidden}
         return bool(_answer(self._http.put("reviews/hidden", json=body))["found"])
 
-    def user(self, user: str) -> UserData:
-        return cast(UserData, self._get("users", user=user))
+    def user(self, user: str) -> Json:
+        return self._get("users", user=user)
 
     def delete_review(self, user: str, item: str) -> int:
         """Each deletion returns how many reviews it removed."""
@@ -122,12 +115,12 @@ class Client:
     def set_available(self, items: Mapping[str, bool]) -> None:
         self._post("items/batch", items=[{"item": i, "available": a} for i, a in items.items()])
 
-    def status(self) -> ShopStatus:
-        return cast(ShopStatus, self._get("status"))
+    def status(self) -> Json:
+        return self._get("status")
 
     # Ids travel as query parameters: in a path, `..` would be resolved before it was sent.
 
-    def _get(self, route: str, **parameters: str | int | None) -> Any:
+    def _get(self, route: str, **parameters: str | int | None) -> Json:
         given = {name: value for name, value in parameters.items() if value is not None}
         given |= {side: id_text(side, given[side]) for side in SIDES if side in given}
         return _answer(self._http.get(route, params=given))
@@ -136,14 +129,14 @@ class Client:
         given = {side: id_text(side, id_) for side, id_ in ids.items()}
         return int(_answer(self._http.delete(route, params=given))["deleted"])
 
-    def _post(self, route: str, **body: object) -> Any:
+    def _post(self, route: str, **body: object) -> Json:
         return _answer(self._http.post(route, json=body))
 
 
-def _answer(response: httpx.Response) -> Any:
+def _answer(response: httpx.Response) -> Json:
     if not response.is_success:
         raise ServiceError(response)
-    return response.json()
+    return dict(response.json())
 
 
 def _fields(review: Review) -> dict[str, object]:

@@ -1,8 +1,8 @@
-"""What the Recommender answers."""
+"""What the Recommender answers. The HTTP service's JSON and OpenAPI schema are made from these."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from rgnn.model.bundle import Manifest
 from rgnn.scale import Scale
@@ -20,15 +20,6 @@ class Prediction:
     model: str
     user_reviews: int
     item_reviews: int
-
-
-class Predicted(NamedTuple):
-    """Many predictions, as columns: an object for each would cost more than its rating does."""
-
-    model: str
-    ratings: list[float]
-    user_reviews: list[int]
-    item_reviews: list[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +91,12 @@ class Version:
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
-    store: str
-    """Where the store is, without any password."""
+class ShopStatus:
+    """`sample` marks the demo's generated shop, and `backlog` counts unfinished steps.
+
+    `advice` says when the model predates this release, and a training would improve its answers.
+    """
+
     sample: bool
     scale: Scale
     reviews: int
@@ -111,4 +105,9 @@ class Status:
     backlog: int
     model: Manifest | None
     advice: str | None
-    """For the operator, where the model predates this release's features."""
+
+
+@dataclass(frozen=True, slots=True)
+class Status(ShopStatus):
+    store: str
+    """Where the store is, without any password. The HTTP service does not tell this."""

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rgnn.errors import InvalidInputError
+from rgnn_service.recommender import Recommender
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability
 
 
@@ -28,7 +29,7 @@ LogLevel = Annotated[
 class StoreSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="RGNN_", frozen=True, hide_input_in_errors=True)
 
-    store: str = Field(DEFAULT_LOCATION, repr=False)  # a URL may hold a password
+    store: str = Field(DEFAULT_LOCATION, repr=False)  # A URL may hold a password.
     prefix: str = DEFAULT_PREFIX
     durability: Durability = "strict"
     store_timeout: float = Field(2.0, gt=0, le=3600)
@@ -45,6 +46,15 @@ class StoreSettings(BaseSettings):
             source = f"--{name.replace('_', '-')}" if name in given else f"RGNN_{name.upper()}"
             cause = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             raise InvalidInputError(source, f"cannot be used: {cause}") from None
+
+    def open_recommender(self, *, min_timeout: float = 0, sample: bool = False) -> Recommender:
+        return Recommender(
+            self.store,
+            prefix=self.prefix,
+            durability=self.durability,
+            timeout=max(self.store_timeout, min_timeout),
+            sample=sample,
+        )
 
 
 class ServiceSettings(StoreSettings):

@@ -1,4 +1,4 @@
-"""Who may ask what. With keys, their holders; without, programs on this machine."""
+"""Who may call a route: the holder of a key or, if there are no keys, a program on this machine."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from rgnn_service.settings import ServiceSettings
 
 _OPEN = frozenset({"/healthz", "/readyz", "/", "/docs", "/openapi.json"})
 _OPEN_FOLDERS = "/console/", "/docs/"
-_READING_POSTS = frozenset({"/predict", "/predict/batch", "/recommend", "/rank"})
+_READ_ONLY_POSTS = frozenset({"/predict", "/predict/batch", "/recommend", "/rank"})
 
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 
@@ -22,18 +22,18 @@ class Access:
         self._host = settings.host.lower().encode()
 
     def check(self, method: str, path: str, headers: Mapping[bytes, bytes]) -> None:
-        getting = method in ("GET", "HEAD")
-        is_open = getting and (path in _OPEN or path.startswith(_OPEN_FOLDERS))
+        is_get = method in ("GET", "HEAD")
+        is_open = is_get and (path in _OPEN or path.startswith(_OPEN_FOLDERS))
         if not (self._write_keys or self._read_keys):
             self._check_host(headers)
             if not is_open:
                 _check_origin(headers)
         elif not is_open:
-            reading = getting or (method == "POST" and path in _READING_POSTS)
+            read_only = is_get or (method == "POST" and path in _READ_ONLY_POSTS)
             # A user's own record is unmasked, and holds hidden reviews.
-            self._check_key(headers, reading and not path.startswith("/users"))
+            self._check_key(headers, read_only and not path.startswith("/users"))
 
-    def _check_key(self, headers: Mapping[bytes, bytes], reading: bool) -> None:
+    def _check_key(self, headers: Mapping[bytes, bytes], read_only: bool) -> None:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         sent = _digest(key.strip() if scheme.lower() == b"bearer" else b"")
         may_write, may_read = _among(sent, self._write_keys), _among(sent, self._read_keys)
@@ -41,7 +41,7 @@ class Access:
             message = "send a valid key, in the header `Authorization: Bearer KEY`"
             challenge = {"WWW-Authenticate": "Bearer"}
             raise Refusal(401, "unauthorized", message, "Authorization", challenge)
-        if may_read and not reading:
+        if may_read and not read_only:
             message = "this key only reads answers; for this route, use one from RGNN_API_KEY"
             raise Refusal(403, "read_only", message, "Authorization")
 

@@ -1,4 +1,4 @@
-"""Taking the address to serve on. Only loopback is served without a key."""
+"""Opening the socket to serve on. Only loopback is served without a key."""
 
 import errno
 import os

@@ -12,10 +12,11 @@ from starlette.routing import Match, Route
 
 from rgnn_service.http.access import Access
 from rgnn_service.http.backend import Backend
-from rgnn_service.http.errors import Refusal, invalid_field
+from rgnn_service.http.bodies import BodyLimitMiddleware
+from rgnn_service.http.errors import Refusal, bad_json, invalid_field
 from rgnn_service.http.logs import RequestLog
 from rgnn_service.http.metrics import Metrics
-from rgnn_service.http.middleware import Gate
+from rgnn_service.http.middleware import RequestMiddleware
 from rgnn_service.http.routes import explanations, lists, operations, pages, predictions, reviews
 from rgnn_service.settings import ServiceSettings
 
@@ -26,7 +27,7 @@ Ids are opaque text, and a whole JSON number means its digits. A route that take
 path also takes it as a query parameter. If the service has keys, send one as a bearer token.
 """
 
-# One flat list, the busiest first: routes are tried in order, and nested routers cost more.
+# Routes are tried in order, so the busiest come first. One flat list is faster than nested routers.
 ROUTES = [
     route
     for module in (predictions, explanations, lists, reviews, operations, pages)
@@ -57,29 +58,39 @@ def create_app(settings: ServiceSettings) -> FastAPI:
         redirect_slashes=False,
         docs_url=None,
         redoc_url=None,
-        exception_handlers={RequestValidationError: _bad_parameter, HTTPException: _no_route},
+        exception_handlers={RequestValidationError: _reword_invalid, HTTPException: _reword_http},
         # FastAPI's own telemetry would export URLs and exception messages, which hold ids.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.add_middleware(Gate, Access(settings), metrics, log)
+    app.add_middleware(BodyLimitMiddleware)
+    app.add_middleware(RequestMiddleware, Access(settings), metrics, log)
     return app
 
 
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """The gate checks keys, so no route declares them."""
+        """Middleware checks the keys, so no route declares them."""
         schema = super().openapi()
         schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         schema["security"] = [{"key": []}, {}]
         return schema
 
 
-async def _bad_parameter(request: Request, error: RequestValidationError) -> NoReturn:
+# These two handlers replace FastAPI's. They raise, so that `RequestMiddleware` answers and logs.
+
+
+async def _reword_invalid(request: Request, error: RequestValidationError) -> NoReturn:
     first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        raise bad_json(error.__cause__)
     raise invalid_field(first["loc"][1:], first)
 
 
-async def _no_route(request: Request, error: HTTPException) -> NoReturn:
+async def _reword_http(request: Request, error: HTTPException) -> NoReturn:
+    if isinstance(error, Refusal):
+        raise error
+    if error.status_code == 400:
+        raise bad_json(error.__cause__)
     if error.status_code != 405:
         message = "there is no such route; /docs lists them. Write / in an id as %2F"
         raise Refusal(404, "not_found", message)

@@ -1,10 +1,10 @@
-"""One worker's Recommender, as the routes await it."""
+"""One worker's Recommender, with a queue for each kind of call that the routes make."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from copy import copy
-from itertools import accumulate, chain, pairwise
+from itertools import chain, islice
 from typing import TypeVar
 
 from rgnn.errors import RgnnError
@@ -13,20 +13,17 @@ from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.explain import Explanation, Question
 from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
 from rgnn_service.http.metrics import Metrics
-from rgnn_service.http.queues import Coalescer, Lane
-from rgnn_service.opening import open_recommender
+from rgnn_service.http.queues import BoundedPool, Coalescer
 from rgnn_service.recommender import Recommender
-from rgnn_service.results import Predicted, Receipt
+from rgnn_service.results import Prediction, Receipt
 from rgnn_service.settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
 
-Asked = tuple[list[str], list[str]]
-"""Users, and the item of each."""
 
-REOPEN_EVERY = 0.5
+_SECONDS_BETWEEN_OPENS = 0.5
 
 
 class Backend:
@@ -38,14 +35,14 @@ class Backend:
         self._was_ready = False
 
         self.predictions = Coalescer(self._predict, MAX_BATCH, MAX_WAITING_READS)
-        self.prediction_batches = Coalescer(self._predict, 8, MAX_WAITING_READS)
+        self.prediction_batches = Coalescer(self._predict_batches, 8, MAX_WAITING_READS)
         self.explanations = Coalescer(self._explain, 32, MAX_WAITING_READS)
         self.reviews = Coalescer(self._add, 64, settings.write_queue)
-        self._reads = Lane(4, MAX_WAITING_READS)
-        self._lists = Lane(4, MAX_WAITING_READS)
-        self._probes = Lane(2, MAX_WAITING_READS)
-        self._batches = Lane(1, MAX_WAITING_REVIEWS)
-        self._changes = Lane(2, settings.write_queue)
+        self._reads = BoundedPool(4, MAX_WAITING_READS)
+        self._lists = BoundedPool(4, MAX_WAITING_READS)
+        self._probes = BoundedPool(2, MAX_WAITING_READS)
+        self._batches = BoundedPool(1, MAX_WAITING_REVIEWS)
+        self._changes = BoundedPool(2, settings.write_queue)
 
     async def start(self) -> None:
         """A store that is down does not stop the start: it is opened when it comes back."""
@@ -56,8 +53,8 @@ class Backend:
         if self._starting:
             self._starting.cancel()
         coalescers = self.predictions, self.prediction_batches, self.explanations, self.reviews
-        lanes = self._reads, self._lists, self._probes, self._batches, self._changes
-        for queue in (*coalescers, *lanes):
+        pools = self._reads, self._lists, self._probes, self._batches, self._changes
+        for queue in (*coalescers, *pools):
             queue.close()
         if isinstance(self._opened, Recommender):
             self._opened.close()
@@ -69,32 +66,33 @@ class Backend:
         return await self._reads.run(lambda: call(self._recommender()))
 
     async def rank(self, call: Callable[[Recommender], Answer]) -> Answer:
-        """For lists, which wait while a new model's items load. Nothing else waits with them."""
+        """Lists wait while a new model's items load, so they have threads of their own."""
         return await self._lists.run(lambda: call(self._recommender()))
 
     async def change(self, call: Callable[[Recommender], Answer]) -> Answer:
         return await self._changes.run(lambda: call(self._recommender()))
 
     async def probe(self, call: Callable[[Recommender], Answer]) -> Answer:
-        """For health checks and metrics, which must answer under any load."""
+        """Health checks and metrics must answer under any load, so they have threads too."""
         return await self._probes.run(lambda: call(self._recommender()))
 
     async def ready(self) -> None:
         """Load the model and the items to rank, or raise the error that says why not."""
         await self.probe(Recommender.ready)
-        # Only at the start: after a publish, every replica would drop out at the same moment.
+        # Waiting for the items after each publish would make all replicas unready at once.
         if not self._was_ready:
             await self.rank(lambda recommender: recommender.lists.load())
             self._was_ready = True
 
-    def _predict(self, requests: list[Asked]) -> list[Predicted]:
-        """Together, so that an id in several requests is read once."""
-        users, items = (list(chain.from_iterable(side)) for side in zip(*requests, strict=True))
-        found = self._recommender().predict_columns(users, items)
-        self.metrics.count_predictions(found)
-        model, ratings, by_user, of_item = found
-        ends = pairwise(accumulate((len(own) for own, _ in requests), initial=0))
-        return [Predicted(model, ratings[a:b], by_user[a:b], of_item[a:b]) for a, b in ends]
+    def _predict(self, pairs: list[tuple[str, str]]) -> list[Prediction]:
+        predictions = self._recommender().predict_many(pairs)
+        self.metrics.count_predictions(predictions)
+        return predictions
+
+    def _predict_batches(self, batches: list[list[tuple[str, str]]]) -> list[list[Prediction]]:
+        """One call answers them all, so that an id in several batches is read once."""
+        predictions = iter(self._predict(list(chain.from_iterable(batches))))
+        return [list(islice(predictions, len(batch))) for batch in batches]
 
     def _explain(self, questions: list[Question]) -> list[Explanation]:
         return self._recommender().explain_many(questions)
@@ -111,7 +109,7 @@ class Backend:
 
     async def _get_ready(self) -> None:
         while isinstance(self._opened, RgnnError):
-            await asyncio.sleep(REOPEN_EVERY)
+            await asyncio.sleep(_SECONDS_BETWEEN_OPENS)
             await asyncio.to_thread(self._open)
         try:
             await self.ready()
@@ -123,7 +121,7 @@ class Backend:
 
     def _open(self) -> None:
         try:
-            self._opened = open_recommender(self._settings)
+            self._opened = self._settings.open_recommender()
         except RgnnError as error:
             if str(error) != str(self._opened):
                 logger.warning("waiting for the store: %s", error)

@@ -1,46 +1,73 @@
-"""Reading a JSON body, at a cost that its limits bound."""
+"""Middleware that bounds what a body may cost, before FastAPI parses it.
+
+FastAPI's own `max_body_size` refuses in plain text, and knows nothing of other requests' bodies.
+"""
 
 import re
 from itertools import islice
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
-from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rgnn_service.http.errors import Refusal, invalid_field
-from rgnn_service.http.limits import MAX_BATCH, MAX_DEPTH, MAX_TOKENS, MIN_RATE, PATIENCE
-
-Shape = TypeVar("Shape", bound=BaseModel)
+from rgnn_service.http.errors import Refusal, bad_json, busy, too_slow
+from rgnn_service.http.limits import (
+    MAX_BATCH,
+    MAX_BODY,
+    MAX_HELD,
+    MAX_REVIEWS_BODY,
+    MAX_TOKENS,
+    SMALL_BODY,
+)
 
 TIMED_OUT = "rgnn.timed_out"
-"""Is put in the scope of a request whose connection was closed for being too slow."""
+"""This key marks the scope of a request whose connection was closed for being too slow."""
 
-# The closing quote is optional, so an unclosed string is read once.
+# The closing quote is optional, so that an unclosed string is read only once.
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
 
 
-async def read_body(request: Request, shape: type[Shape], limit: int) -> Shape:
-    _check_headers(request, limit)
-    body = await _receive(request, limit)
-    if _has_too_many_tokens(body):
-        message = f"the body holds too many values; a list takes at most {MAX_BATCH:,} entries"
-        raise Refusal(413, "too_large", message, "body")
-    try:
-        return shape.model_validate_json(body)
-    except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-    if first["type"] != "json_invalid":
-        raise invalid_field(first["loc"], first)
-    cause = first["ctx"]["error"]
-    if "recursion limit" in cause:
-        cause = f"it is nested over {MAX_DEPTH} levels deep"
-    elif "hex escape" in cause:
-        cause += "; it holds a lone surrogate, as when a text is cut in the middle of an emoji"
-    raise Refusal(400, "bad_json", f"the body must be JSON, in UTF-8 ({cause})", "body")
+class BodyLimitMiddleware:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._held = 0
+        """Bytes of the bodies of the requests under way."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
+            await self._app(scope, receive, send)
+            return
+        limit = MAX_REVIEWS_BODY if scope["path"] == "/reviews/batch" else MAX_BODY
+        size = 0
+
+        async def receive_whole() -> Message:
+            nonlocal size
+            _check_headers(dict(scope["headers"]), limit)
+            body, more = bytearray(), True
+            while more:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    raise too_slow() if TIMED_OUT in scope else _cut_off()
+                piece, more = message.get("body", b""), message.get("more_body", False)
+                body += piece
+                size += len(piece)
+                self._held += len(piece)
+                self._check_size(size, limit)
+            _check_content(body)
+            return {"type": "http.request", "body": bytes(body)}
+
+        try:
+            await self._app(scope, receive_whole, send)
+        finally:
+            self._held -= size
+
+    def _check_size(self, size: int, limit: int) -> None:
+        if size > limit:
+            raise _too_large(limit)
+        # Only batches of reviews pass MAX_BODY. They leave half of the room to everything else.
+        if size > SMALL_BODY and self._held > (MAX_HELD if size > MAX_BODY else 2 * MAX_HELD):
+            raise busy("too many large requests are under way")
 
 
-def _check_headers(request: Request, limit: int) -> None:
-    headers = dict(request.scope["headers"])
+def _check_headers(headers: dict[bytes, bytes], limit: int) -> None:
     # A page from elsewhere can post forms and text, but a browser asks us before it sends JSON.
     if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
         message = "send JSON, with the header `Content-Type: application/json`"
@@ -51,36 +78,23 @@ def _check_headers(request: Request, limit: int) -> None:
         raise _too_large(limit)
 
 
-async def _receive(request: Request, limit: int) -> bytearray:
-    body = bytearray()
-    while True:
-        message = await request.receive()
-        if message["type"] == "http.disconnect":
-            if TIMED_OUT in request.scope:
-                raise too_slow()
-            raise Refusal(400, "bad_request", "the connection closed before the body ended")
-        body += message.get("body", b"")
-        if len(body) > limit:
-            raise _too_large(limit)
-        if not message.get("more_body"):
-            return body
-
-
-def _has_too_many_tokens(body: bytearray) -> bool:
-    """Parsed, megabytes of `[0,0,0…` would take twenty times their size."""
-    if len(body) <= MAX_TOKENS or sum(map(body.count, b'",[{')) <= MAX_TOKENS:
-        return False
-    return any(islice(_TOKEN.finditer(body), MAX_TOKENS, None))
-
-
-def too_slow() -> Refusal:
-    message = (
-        f"the request stalled for {PATIENCE} s, or came at under {MIN_RATE >> 10} KiB a second; "
-        "send it again"
-    )
-    return Refusal(408, "too_slow", message)
+def _check_content(body: bytearray) -> None:
+    if not body:
+        raise bad_json("it is empty")
+    if 0 in body[:4]:  # Python would parse UTF-16 and UTF-32, whose tokens are not counted here.
+        raise bad_json("it has another encoding")
+    # Once parsed, megabytes of `[{},{},…` would take twenty times their size.
+    may_have_too_many = len(body) > MAX_TOKENS and sum(map(body.count, b'",[{')) > MAX_TOKENS
+    if may_have_too_many and any(islice(_TOKEN.finditer(body), MAX_TOKENS, None)):
+        message = f"the body holds too many values; a list takes at most {MAX_BATCH:,} entries"
+        raise Refusal(413, "too_large", message, "body")
 
 
 def _too_large(limit: int) -> Refusal:
-    message = f"the body is over {limit >> 20} MiB; send less at a time"
-    return Refusal(413, "too_large", message, "body")
+    return Refusal(
+        413, "too_large", f"the body is over {limit >> 20} MiB; send less at a time", "body"
+    )
+
+
+def _cut_off() -> Refusal:
+    return Refusal(400, "bad_request", "the connection closed before the body ended")

@@ -15,9 +15,6 @@ MAX_REVIEWS_BODY = 32 << 20
 MAX_TOKENS = 100_000
 """Strings, commas and brackets in a body: over three times what a full batch has."""
 
-MAX_DEPTH = 200
-"""Of nested arrays and objects. Pydantic's parser sets it."""
-
 MAX_WAITING_REVIEWS = 4 * MAX_BATCH
 """Reviews in batches that one worker has accepted and not yet stored."""
 
@@ -32,11 +29,11 @@ SMALL_BODY = 64 << 10
 MAX_PIPELINED = 128
 """Requests that a connection may send ahead of their answers."""
 
-PATIENCE = 30
-"""Seconds that a client has to send a request's head, to go on with its body, or to read on."""
+MAX_STALL = 30
+"""Seconds that a client has to send a head, to go on with a body, or to read on in an answer."""
 
 MIN_RATE = 4 << 10
-"""Bytes a second. A body that falls `PATIENCE` behind this pace is timed out."""
+"""Bytes a second. A body that falls `MAX_STALL` behind this pace is timed out."""
 
 KEEP_ALIVE = 75
-"""Seconds. Longer than load balancers keep an idle connection, so that they close it first."""
+"""Seconds. Load balancers keep an idle connection for less, so they close it first."""

@@ -24,7 +24,8 @@ def log_config(level: str) -> dict[str, Any]:
         "formatters": {"json": {"()": JsonFormatter}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
-        "loggers": {"rgnn_service": {"level": level.upper()}},
+        # Uvicorn would warn of each request that is not HTTP, such as a port scanner's.
+        "loggers": {"rgnn_service": {"level": level.upper()}, "uvicorn": {"level": "ERROR"}},
     }
 
 
@@ -84,6 +85,6 @@ class RequestLog:
         self._lines += line
 
     def flush(self) -> None:
-        with suppress(OSError):  # a closed or full log must not fail a request
+        with suppress(OSError):  # A closed or full log must not fail a request.
             print(self._lines.decode(), end="", flush=True)
         self._lines.clear()

@@ -1,4 +1,4 @@
-"""What every request passes through: an id, the access check, a memory bound, errors, a log."""
+"""What every request passes through: an id, the access check, one shape of errors, and the log."""
 
 import re
 import time
@@ -7,8 +7,7 @@ from random import getrandbits
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rgnn_service.http.access import Access
-from rgnn_service.http.errors import Refusal, refusal_for, retry_after
-from rgnn_service.http.limits import MAX_BODY, MAX_HELD, SMALL_BODY
+from rgnn_service.http.errors import refusal_for
 from rgnn_service.http.logs import RequestLog
 from rgnn_service.http.metrics import Metrics
 
@@ -18,14 +17,12 @@ _POLLED = frozenset({"/healthz", "/readyz", "/metrics"})
 _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 
 
-class Gate:
+class RequestMiddleware:
     def __init__(self, app: ASGIApp, access: Access, metrics: Metrics, log: RequestLog) -> None:
         self._app = app
         self._access = access
         self._metrics = metrics
         self._log = log
-        self._held = 0
-        """Bytes of the bodies of the requests under way."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,20 +33,11 @@ class Gate:
         request_id = headers.get(b"x-request-id", b"")
         if not _REQUEST_ID.fullmatch(request_id):
             request_id = b"%016x" % getrandbits(64)
-        scope["path"] = scope["raw_path"].decode("latin-1")  # routes decode their own ids
-        status, code, size = 0, None, 0
+        # Routes match the path as it was sent, so that `%2F` stays inside its id.
+        scope["path"] = scope["raw_path"].decode("latin-1")
+        status, code = 0, None
 
-        async def receive_counted() -> Message:
-            nonlocal size
-            message = await receive()
-            piece = len(message.get("body", b""))
-            size += piece
-            self._held += piece
-            if size > SMALL_BODY:
-                self._check_room(size)
-            return message
-
-        async def send_marked(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
@@ -58,29 +46,26 @@ class Gate:
 
         try:
             self._access.check(scope["method"], scope["path"], headers)
-            try:
-                await self._app(scope, receive_counted, send_marked)
-            finally:
-                self._held -= size
+            await self._app(scope, receive, send_with_headers)
         except Exception as error:
             refusal = refusal_for(error, request_id.decode())
-            if refusal.status != 500:  # whose frames are logged
-                # The frames hold the body and this frame: a cycle, which could stay for long.
-                error.__traceback__ = error.__context__ = None
+            if refusal.status_code != 500:  # The log shows a 500's frames.
+                _drop_tracebacks(error)
             code = refusal.problem.code
             if not status:
-                await refusal.response()(scope, receive, send_marked)
+                await refusal.response()(scope, receive, send_with_headers)
 
         seconds = time.perf_counter() - began
         # Only words of ours become labels: a path or a method is whatever the caller typed.
-        route = getattr(scope.get("route"), "path", "none")
+        route = getattr(scope.get("route"), "path_format", "none")
         method = scope["method"] if scope["method"] in _METHODS else "other"
         self._metrics.time_request(method, route, status, seconds)
         if code or route not in _POLLED:
             self._log.add(request_id.decode(), method, route, status, seconds, code)
 
-    def _check_room(self, size: int) -> None:
-        """Only batches of reviews pass MAX_BODY. They leave half of the room to everything else."""
-        if self._held > (MAX_HELD if size > MAX_BODY else 2 * MAX_HELD):
-            message = "too many large requests are under way; send this one again shortly"
-            raise Refusal(429, "busy", message, headers=retry_after(1))
+
+def _drop_tracebacks(error: BaseException | None) -> None:
+    """Their frames hold the body and the error, in a cycle that the collector frees only late."""
+    while error:
+        error.__traceback__ = None
+        error = error.__context__

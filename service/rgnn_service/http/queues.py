@@ -10,18 +10,16 @@ from typing import Generic, TypeVar
 
 from rgnn.errors import InvalidInputError, RgnnError
 from rgnn_service.errors import StoreUnavailableError
-from rgnn_service.http.errors import Refusal, retry_after
+from rgnn_service.http.errors import busy
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
 
-def _busy() -> Refusal:
-    message = "too many such requests are waiting; send this one again shortly"
-    return Refusal(429, "busy", message, headers=retry_after(1))
+_QUEUE_FULL = "too many such requests are waiting"
 
 
-class Lane:
+class BoundedPool:
     """Threads for one kind of work, so that no other kind waits behind it.
 
     When the store times out, the calls that were waiting fail too, without each taking its own
@@ -36,7 +34,7 @@ class Lane:
 
     async def run(self, call: Callable[[], Answer], weight: int = 1) -> Answer:
         if self._load + weight > self._capacity:
-            raise _busy()
+            raise busy(_QUEUE_FULL)
         self._load += weight
         try:
             loop = asyncio.get_running_loop()
@@ -74,7 +72,7 @@ class Coalescer(Generic[Job, Answer]):
 
     def submit(self, job: Job) -> asyncio.Future[Answer]:
         if len(self._waiting) >= self._capacity:
-            raise _busy()
+            raise busy(_QUEUE_FULL)
         future = asyncio.get_running_loop().create_future()
         self._waiting.append((job, future))
         if self._working is None or self._working.done():
@@ -110,7 +108,8 @@ class Coalescer(Generic[Job, Answer]):
             if len(jobs) == 1:
                 return [error]
             if isinstance(error, RgnnError) and not isinstance(error, InvalidInputError):
-                return [copy(error) for _ in jobs]  # the store's or the model's, so everybody's
+                # An error of the store or of the model is every job's.
+                return [copy(error) for _ in jobs]
         # One bad job must not fail the others: halving finds it, and keeps their order.
         half = len(jobs) // 2
         return self._answer(jobs[:half]) + self._answer(jobs[half:])

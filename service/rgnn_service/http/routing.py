@@ -1,20 +1,28 @@
-"""A route that reads its request strictly, and calls the simple endpoints directly."""
+"""What the routes share: the backend, ids in paths, and a strict reading of the query."""
 
-from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import parse_qsl, unquote
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Request
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from starlette.convertors import StringConvertor, register_url_convertor
 
 from rgnn.errors import InvalidInputError
 from rgnn_service.http.backend import Backend
-from rgnn_service.http.bodies import read_body
 from rgnn_service.http.errors import Failure
-from rgnn_service.http.limits import MAX_BODY
 
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+class _IdConvertor(StringConvertor):
+    """Decodes the `{name:id}` of a path, which `RequestMiddleware` leaves as it was sent."""
+
+    def convert(self, value: str) -> str:
+        try:
+            return unquote(value, errors="strict")
+        except UnicodeDecodeError:
+            raise InvalidInputError("path", "must be percent-encoded UTF-8") from None
+
+
+register_url_convertor("id", _IdConvertor())
 
 
 async def _backend(request: Request) -> Backend:
@@ -22,7 +30,7 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
-Served = Annotated[Backend, Depends(_backend)]
+BackendDep = Annotated[Backend, Depends(_backend)]
 
 
 def api_router(tag: str) -> APIRouter:
@@ -32,7 +40,7 @@ def api_router(tag: str) -> APIRouter:
     }
     return APIRouter(
         tags=[tag],
-        route_class=StrictRoute,
+        dependencies=[Depends(check_query)],
         responses=failures,
         generate_unique_id_function=_operation_id,
     )
@@ -42,59 +50,15 @@ def _operation_id(route: APIRoute) -> str:
     return f"{route.name}_by_path" if route.param_convertors else route.name
 
 
-class StrictRoute(APIRoute):
-    """Its endpoint takes `backend`, then a `body`, parameters, or both."""
-
-    def get_route_handler(self) -> Handler:
-        general = super().get_route_handler()
-        names = [field.alias for field in self.dependant.query_params]
-        shape: Any = self.body_field.field_info.annotation if self.body_field else None
-        limit = getattr(shape, "max_bytes", MAX_BODY)
-        has_parameters = bool(names or self.dependant.path_params)
-
-        async def handle(request: Request) -> Response:
-            scope = request.scope
-            if scope["query_string"]:
-                _check_query(scope["query_string"], names)
-            if scope["path_params"]:
-                scope["path_params"] = _decode_path(scope["path_params"])
-            if shape is None:
-                return await general(request)
-            body = await read_body(request, shape, limit)
-            if has_parameters:
-                return await general(_ReadRequest(request, body))
-            # Solving dependencies would cost more than a prediction does.
-            response: Response = await self.endpoint(scope["state"]["backend"], body)
-            return response
-
-        return handle
-
-
-class _ReadRequest(Request):
-    """Hands FastAPI a body that is already checked."""
-
-    def __init__(self, request: Request, body: BaseModel) -> None:
-        super().__init__(request.scope)
-        self._checked = body
-
-    async def body(self) -> bytes:
-        return self._checked.model_dump_json().encode()
-
-
-def _decode_path(parameters: dict[str, str]) -> dict[str, str]:
-    """Routes match the path as it was sent, so that `%2F` stays inside its id."""
-    try:
-        return {name: unquote(value, errors="strict") for name, value in parameters.items()}
-    except UnicodeDecodeError:
-        raise InvalidInputError("path", "must be percent-encoded UTF-8") from None
-
-
-def _check_query(query: bytes, names: list[str]) -> None:
-    """Ignoring a parameter is no kindness: `DELETE /users?user=a&b` would erase user `a`."""
+async def check_query(request: Request) -> None:
+    """FastAPI ignores unknown and repeated names, so `DELETE /users?user=a&b` would erase `a`."""
+    if not (query := request.scope["query_string"]):
+        return
     try:
         pairs = parse_qsl(query.decode("ascii"), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise InvalidInputError("query", "must be percent-encoded UTF-8") from None
+    names = [field.alias for field in request.scope["route"].dependant.query_params]
     seen = set()
     for name, _ in pairs:
         if name not in names:

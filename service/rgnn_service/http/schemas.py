@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,10 +12,9 @@ from pydantic import (
     PlainValidator,
     WithJsonSchema,
 )
-from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
 from rgnn.errors import InvalidInputError
-from rgnn.model.bundle import Manifest
 from rgnn.review import (
     MAX_ID_LENGTH,
     MAX_LANG_LENGTH,
@@ -25,8 +24,7 @@ from rgnn.review import (
     as_id,
     id_text,
 )
-from rgnn.scale import Scale
-from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_REVIEWS_BODY
+from rgnn_service.http.limits import MAX_BATCH
 from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_VIEWED
 from rgnn_service.results import Prediction, Receipt
 
@@ -39,7 +37,7 @@ def _text(value: Any) -> str:
 
 def _id(value: Any) -> str:
     if type(value) is str and len(value) <= MAX_ID_LENGTH and value.isprintable() and value.strip():
-        return value  # as nearly all are
+        return value  # This quick check passes nearly every id.
     return as_id("id", value)
 
 
@@ -75,7 +73,6 @@ Viewed = Annotated[
 class Body(BaseModel):
     # A misspelt `text` that was ignored would be a review quietly lost.
     model_config = ConfigDict(extra="forbid", strict=True)
-    max_bytes: ClassVar[int] = MAX_BODY
 
 
 def _example(**fields: Any) -> ConfigDict:
@@ -90,8 +87,9 @@ class Pair(Body):
 
 
 class PairEntry(TypedDict):
-    """A pair within a batch."""  # as a dict, since a thousand models take long to make
+    """A pair within a batch."""
 
+    # It is a dict because a thousand models take long to make.
     user: Id
     item: Id
 
@@ -133,7 +131,6 @@ class NewReview(Body):
 
 class NewReviews(Body):
     model_config = _example(reviews=[{"user": "ann", "item": "kettle-01", "rating": 5}])
-    max_bytes = MAX_REVIEWS_BODY
 
     reviews: Batch[NewReview]
 
@@ -224,20 +221,3 @@ class Ids:
 @dataclass(frozen=True, slots=True)
 class Health:
     status: Literal["ok"] = "ok"
-
-
-@dataclass(frozen=True, slots=True)
-class ShopStatus:
-    """`sample` marks the demo's generated shop, and `backlog` counts unfinished steps.
-
-    `advice` says when the model predates this release, and a training would improve its answers.
-    """
-
-    sample: bool
-    scale: Scale
-    reviews: int
-    users: int
-    items: int
-    backlog: int
-    model: Manifest | None
-    advice: str | None

@@ -22,14 +22,13 @@ from rgnn.errors import RgnnError
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.http.address import listen, url
 from rgnn_service.http.app import create_app
+from rgnn_service.http.connections import LimitedConnection
 from rgnn_service.http.limits import KEEP_ALIVE
 from rgnn_service.http.logs import log_config
 from rgnn_service.http.metrics import SHARED_FOLDER
-from rgnn_service.http.protocol import Protocol
-from rgnn_service.opening import open_recommender
 from rgnn_service.settings import ServiceSettings
 
-_OBJECTS_A_COLLECTION = 20_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def check_address(settings: ServiceSettings) -> None:
@@ -44,20 +43,21 @@ def serve(settings: ServiceSettings, on_listening: Callable[[str], None] | None 
             partial(_worker_app, settings),
             factory=True,
             workers=settings.workers,
-            http=Protocol,
+            http=LimitedConnection,
             ws="none",
             lifespan="on",
             log_config=log_config(settings.log_level),
-            access_log=False,  # it holds URLs
+            access_log=False,  # It would hold URLs, and so ids.
             proxy_headers=False,
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE,
             timeout_graceful_shutdown=settings.drain_seconds,
             timeout_worker_healthcheck=30,
         )
-        # After the config, which sets up the logs.
-        with suppress(StoreUnavailableError):  # the workers wait for it
-            open_recommender(settings).close()
+        # A store that can never work stops the start, and the workers wait for one that is down.
+        # This follows the config, which sets up the log that the store may warn in.
+        with suppress(StoreUnavailableError):
+            settings.open_recommender().close()
         run = _one_worker(config) if settings.workers == 1 else _Workers(config, [listener]).serve
         if on_listening:
             on_listening(url(listener))
@@ -66,7 +66,7 @@ def serve(settings: ServiceSettings, on_listening: Callable[[str], None] | None 
 
 def _one_worker(config: uvicorn.Config) -> Callable[[list[socket.socket]], None]:
     server = uvicorn.Server(config)
-    # After draining, uvicorn raises the signal again; met by these, it is a clean exit.
+    # After draining, uvicorn raises the signal again. These handlers make that a clean exit.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     return server.run
@@ -81,8 +81,9 @@ class _Workers(Multiprocess):
             raise RgnnError("a worker could not start; the log above says why")
 
     def terminate_all(self) -> None:
+        # While the parent listens, new connections would wait unanswered during the drain.
         for listener in self.sockets:
-            listener.close()  # or new connections would wait here, unanswered, during the drain
+            listener.close()
         super().terminate_all()
 
 
@@ -92,14 +93,14 @@ def _worker_app(settings: ServiceSettings) -> FastAPI:
     # NumPy's BLAS spins a thread for each of the host's cores, whatever a container's CPU limit.
     threadpool_limits(1, user_api="blas")
     app = create_app(settings)
-    quieten_collector()
+    tune_garbage_collector()
     return app
 
 
-def quieten_collector() -> None:
+def tune_garbage_collector() -> None:
     """By default, full collections would walk every module and cache, and set the p99."""
     gc.freeze()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
 def _stop_after(parent: BaseProcess) -> None:

@@ -11,7 +11,7 @@ from tests.service.http.servers import in_process
 
 REVIEW = {"user": "u", "item": "i", "rating": 3}
 API = [
-    (method, re.sub(r"{\w+}", "x", route.path), route.tags == ["Writing"])
+    (method, re.sub(r"{\w+}", "x", route.path_format), route.tags == ["Writing"])
     for route in ROUTES
     for method in route.methods
     if route.include_in_schema and route.path not in ("/healthz", "/readyz")

@@ -45,7 +45,9 @@ def test_every_route_is_listed():
     text = page("api.md")
     for route in ROUTES:
         if route.include_in_schema:
-            assert re.search(rf"\| `{min(route.methods)} {re.escape(route.path)}[`/?]", text), route
+            assert re.search(
+                rf"\| `{min(route.methods)} {re.escape(route.path_format)}[`/?]", text
+            ), route
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_every_route_is_listed():
         ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
         ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_REVIEWS_BODY >> 20]),
-        ("JSON", [limits.MAX_DEPTH, limits.MAX_TOKENS]),
+        ("JSON", [limits.MAX_TOKENS]),
         ("The URL", [limits.MAX_HEAD >> 10]),
         ("Waiting", [limits.MAX_WAITING_REVIEWS, limits.MAX_WAITING_READS]),
     ],

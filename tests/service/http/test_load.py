@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 
 from rgnn_service.errors import StoreUnavailableError
-from rgnn_service.http.queues import Coalescer, Lane
+from rgnn_service.http.queues import BoundedPool, Coalescer
 from rgnn_service.recommend.index import LiveIndex
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import wait_until
@@ -58,12 +58,12 @@ def test_one_bad_job_fails_alone():
     assert answers == [12, 6, 4, 3]
 
 
-@pytest.mark.parametrize("kind", ["coalescer", "lane"])
+@pytest.mark.parametrize("kind", ["coalescer", "pool"])
 def test_what_waits_behind_a_timeout_fails_with_it_and_later_work_tries_again(kind):
-    held, lane = Held(time_out), Lane(1, 10)
+    held, pool = Held(time_out), BoundedPool(1, 10)
     submit = {
         "coalescer": Coalescer(held, 2, 10).submit,
-        "lane": lambda job: lane.run(lambda: held(job)),
+        "pool": lambda job: pool.run(lambda: held(job)),
     }[kind]
     answers = behind_the_first(held, submit, range(8))
     assert all(isinstance(answer, StoreUnavailableError) for answer in answers)
@@ -132,8 +132,8 @@ def test_batches_that_share_a_call_each_get_their_own_answers(api, known, shop, 
     pairs = [{"user": review.user, "item": review.item} for review in shop[:6]]
     batches = [[known], pairs[:2], [], [{**known, "user": "nobody"}, *pairs[2:]]]
     expected = [[api.post("/predict", json=pair).json() for pair in own] for own in batches]
-    held = Held(Recommender.predict_columns)
-    monkeypatch.setattr(Recommender, "predict_columns", lambda *arguments: held(*arguments))
+    held = Held(Recommender.predict_many)
+    monkeypatch.setattr(Recommender, "predict_many", lambda *arguments: held(*arguments))
     waiting = api.app_state["backend"].prediction_batches._waiting
     with ThreadPoolExecutor(len(batches)) as pool:
         posts = []
@@ -142,4 +142,4 @@ def test_batches_that_share_a_call_each_get_their_own_answers(api, known, shop, 
             wait_until(lambda: held.begun.is_set() and len(waiting) == len(posts) - 1)
         held.go.set()
     assert [post.result().json()["predictions"] for post in posts] == expected
-    assert [len(items) for items in held.calls] == [1, 7]
+    assert [len(asked) for asked in held.calls] == [1, 7]

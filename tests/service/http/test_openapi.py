@@ -1,5 +1,4 @@
 import shutil
-import typing
 
 import pytest
 import schemathesis
@@ -9,7 +8,6 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from rgnn_service import answers
 from rgnn_service.http.app import create_app
 from rgnn_service.settings import ServiceSettings
 
@@ -53,11 +51,11 @@ def test_every_example_body_is_accepted(api):
     assert sent == 7
 
 
-def test_the_clients_types_have_the_services_fields():
-    types = {name: kind for name, kind in vars(answers).items() if typing.is_typeddict(kind)}
-    fields = {name: set(kind.__annotations__) for name, kind in types.items()}
-    assert fields == {name: set(SHAPES[name]["properties"]) for name in types}
-    assert "Explanation" in fields
+def test_every_json_answer_has_a_documented_shape():
+    for path, methods in SCHEMA["paths"].items():
+        for operation in methods.values() if path != "/metrics" else ():
+            shape = operation["responses"]["200"]["content"]["application/json"]["schema"]
+            assert SHAPES[shape["$ref"].rpartition("/")[2]]["properties"], path
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")

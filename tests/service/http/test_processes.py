@@ -52,7 +52,8 @@ def test_a_large_body_is_refused_before_it_has_arrived(service):
 
 BROKEN_HEADS = {
     "endless header": (b"GET / HTTP/1.1\r\nCookie: " + b"x" * MAX_HEAD, 431),
-    "long header": (b"GET / HTTP/1.1\r\nCookie: " + b"x" * (MAX_HEAD - 26) + b"\r\n\r\n", 431),
+    "long header": (b"GET / HTTP/1.1\r\nCookie: " + b"x" * MAX_HEAD + b"\r\n\r\n", 431),
+    "long URL": (b"GET /" + b"x" * MAX_HEAD + b" HTTP/1.1\r\n\r\n", 431),
     "space in the URL": (b"GET /a b HTTP/1.1\r\n\r\n", 400),
     "tunnel": (b"CONNECT / HTTP/1.1\r\n\r\n", 400),
 }

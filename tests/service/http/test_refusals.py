@@ -4,7 +4,7 @@ import pytest
 
 from rgnn.review import MAX_ID_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
 from rgnn_service.errors import StoreFullError
-from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_DEPTH, MAX_TOKENS
+from rgnn_service.http.limits import MAX_BATCH, MAX_BODY, MAX_TOKENS
 from rgnn_service.recommend import MAX_K
 from rgnn_service.recommender import Recommender
 
@@ -64,24 +64,42 @@ def test_a_bad_field_is_named_and_nothing_is_stored(untrained):
 
 
 def test_a_body_that_is_no_json_object_is_refused(untrained):
-    surrogate = json.dumps({**GOOD, "text": "\ud800"})
-    for body in ["", "{", surrogate, b'{"user": "\xff"}', "9" * 5000]:
+    for body in ["", "{", json.dumps(GOOD).encode("utf-16"), b'{"user": "\xff"}', "9" * 5000]:
         assert refusal(untrained.post("/reviews", content=body, headers=JSON)) == (400, "body")
-    assert refusal(post(untrained, "/reviews", [GOOD])) == (422, "body")
+    for body in ([GOOD], None, "text", 7):
+        assert refusal(post(untrained, "/reviews", body)) == (422, "body")
 
 
 @pytest.mark.parametrize("text", ["\ud83d", "\ud83d cut", "\ud83d\u00e9", "\ude00"])
 def test_half_an_emoji_is_named(untrained, text):
-    answer = untrained.post("/reviews", content=json.dumps({**GOOD, "text": text}), headers=JSON)
-    assert "lone surrogate" in answer.json()["error"]["message"]
+    for field in ("user", "title", "text", "lang", "id"):
+        answer = post(untrained, "/reviews", {**GOOD, field: text})
+        assert refusal(answer) == (422, field)
+        assert "lone surrogate" in answer.json()["error"]["message"]
+    assert refusal(post(untrained, "/reviews", {**GOOD, "time": text})) == (422, "time")
+    assert refusal(post(untrained, "/reviews", {**GOOD, text: 1}))[0] == 422
+    pairs = [{"user": "u", "item": "i", text: 1}]
+    assert refusal(post(untrained, "/predict/batch", {"pairs": pairs}))[0] == 422
 
 
-def test_nesting_is_refused_at_the_stated_depth(untrained):
-    def nested(depth):
-        return untrained.post("/reviews", content="[" * depth + "0" + "]" * depth, headers=JSON)
+@pytest.mark.parametrize("depth", [200, 900, MAX_TOKENS])
+def test_nesting_of_any_depth_is_refused(untrained, depth):
+    answer = untrained.post("/reviews", content="[" * depth + "]" * depth, headers=JSON)
+    assert refusal(answer) in [(400, "body"), (422, "body")]
 
-    assert nested(MAX_DEPTH).status_code == 422
-    assert f"nested over {MAX_DEPTH}" in nested(MAX_DEPTH + 1).json()["error"]["message"]
+
+def test_the_direct_route_of_predict_refuses_as_fastapis_routes_do(untrained):
+    def answers(query="", **request):
+        found = (untrained.post(path + query, **request) for path in ("/predict", "/reviews"))
+        return [(answer.status_code, answer.json()) for answer in found]
+
+    pairs = [{}, [], {"user": "u"}, {"user": 4.5}, {"user": "\ud83d"}, {"user": ""}]
+    for body in [*map(json.dumps, pairs), "", "{", b'"\xff"', "[" * MAX_TOKENS]:
+        direct, usual = answers(content=body, headers=JSON)
+        assert direct == usual, body
+    for direct, usual in (answers("?k=1", json=GOOD), answers(content="{}")):
+        assert direct == usual
+    assert refusal(post(untrained, "/predict", GOOD)) == (422, "rating")
 
 
 def test_a_body_of_countless_small_values_is_refused_unparsed(untrained):

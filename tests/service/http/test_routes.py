@@ -1,8 +1,10 @@
+import re
 from dataclasses import asdict
 from urllib.parse import quote
 
 import pytest
 
+from rgnn_service.http.app import ROUTES
 from rgnn_service.recommender import Recommender
 
 ODD_IDS = [
@@ -74,6 +76,11 @@ def test_ids_come_back_as_they_went_in_by_path_and_by_query(api):
             assert ok(api.get(f"/{route}/{escaped}")) == by_query
         assert ok(api.put(f"/items/{escaped}", json={"available": False}))["item"] == name
         assert ok(api.delete(f"/users/{escaped}")) == {"deleted": 1}
+
+
+def test_every_id_in_a_path_is_decoded():
+    names = {name for r in ROUTES if r.include_in_schema for name in re.findall("{(.*?)}", r.path)}
+    assert {name.partition(":")[2] for name in names} == {"id"}
 
 
 def test_a_whole_number_means_its_digits(api):

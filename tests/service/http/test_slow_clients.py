@@ -1,4 +1,4 @@
-"""Clients that stall, trickle, hoard or never read, against a service with little patience."""
+"""Clients that stall, trickle, hoard or never read, against a service with short time limits."""
 
 import gc
 import http.client
@@ -24,7 +24,7 @@ PROBE = b"GET /healthz HTTP/1.1\r\n\r\n"
 @pytest.fixture(scope="module")
 def hasty(tmp_path_factory):
     store = tmp_path_factory.mktemp("hasty") / "rgnn.db"
-    with Service(store, {"PATIENCE": 1, "KEEP_ALIVE": 1.5}, api_key="secret") as service:
+    with Service(store, {"MAX_STALL": 1, "KEEP_ALIVE": 1.5}, api_key="secret") as service:
         yield service
 
 
@@ -127,18 +127,20 @@ def test_uploads_share_a_bound_that_leaves_room_for_reads(service):
         assert answer(connection) == (200, None)
 
 
-def test_a_refused_body_is_freed_without_the_collector(untrained):
-    def post_bad_json():
+@pytest.mark.parametrize("path", ["/reviews", "/predict"])
+@pytest.mark.parametrize(("start", "status"), [(b"{", 400), (b'"\xff"', 400), (b"{}", 422)])
+def test_a_refused_body_is_freed_without_the_collector(untrained, path, start, status):
+    def post():
         headers = {"Content-Type": "application/json"}
-        assert untrained.post("/reviews", content=body, headers=headers).status_code == 400
+        assert untrained.post(path, content=body, headers=headers).status_code == status
 
-    body = b"{".ljust(MAX_BODY)
-    post_bad_json()
+    body = start.ljust(MAX_BODY)
+    post()
     gc.disable()
     tracemalloc.start()
     try:
-        post_bad_json()
-        kept = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/bodies.py")])
+        post()
+        kept = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(False, "*/httpx*")])
     finally:
         tracemalloc.stop()
         gc.enable()

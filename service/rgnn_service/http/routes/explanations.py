@@ -14,8 +14,7 @@ from rgnn_service.explain import (
     ItemSummary,
     Question,
 )
-from rgnn_service.http.responses import Json
-from rgnn_service.http.routing import Served, api_router
+from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import UrlId
 
 router = api_router("Explanations")
@@ -27,27 +26,31 @@ Lang = Annotated[
 Recent = Annotated[int, Query(ge=0, le=MAX_RECENT, description="How many reviews to show")]
 
 
-@router.get("/explain/{user}/{item}", response_model=Explanation)
-@router.get("/explain", response_model=Explanation)
-async def explain(backend: Served, user: UrlId, item: UrlId, k: K = 10, lang: Lang = None) -> Json:
+@router.get("/explain/{user:id}/{item:id}")
+@router.get("/explain")
+async def explain(
+    backend: BackendDep, user: UrlId, item: UrlId, k: K = 10, lang: Lang = None
+) -> Explanation:
     """A prediction, the parts that sum to it, and both sides' keywords, best first."""
-    return Json(await backend.explanations.submit(Question(user, item, k, lang or None)))
+    return await backend.explanations.submit(Question(user, item, k, lang or None))
 
 
-@router.get("/items/{item}", response_model=ItemSummary)
-@router.get("/items", response_model=ItemSummary)
-async def describe_item(backend: Served, item: UrlId, k: K = 5, lang: Lang = None) -> Json:
+@router.get("/items/{item:id}")
+@router.get("/items")
+async def describe_item(
+    backend: BackendDep, item: UrlId, k: K = 5, lang: Lang = None
+) -> ItemSummary:
     """What reviewers say: praise and complaints, with quotes."""
-    return Json(await backend.read(lambda r: r.item(item, k=k, lang=lang or None)))
+    return await backend.read(lambda r: r.item(item, k=k, lang=lang or None))
 
 
-@router.get("/graph", response_model=GraphView)
+@router.get("/graph")
 async def graph(
-    backend: Served, user: UrlId | None = None, item: UrlId | None = None, recent: Recent = 10
-) -> Json:
+    backend: BackendDep, user: UrlId | None = None, item: UrlId | None = None, recent: Recent = 10
+) -> GraphView:
     """The review graph of a user or of an item: words with scores and layers, and typed edges."""
     owner = user or item
     if owner is None or (user and item):
         raise InvalidInputError("user", "or item is needed, but not both")
     side: Side = "user" if user else "item"
-    return Json(await backend.read(lambda r: r.graph(side, owner, recent=recent)))
+    return await backend.read(lambda r: r.graph(side, owner, recent=recent))

@@ -11,22 +11,22 @@ from rgnn.review import MAX_ID_LENGTH, Side
 from rgnn_service.errors import NoModelError
 from rgnn_service.http.errors import Refusal, refusal_for
 from rgnn_service.http.limits import MAX_SEARCH
-from rgnn_service.http.responses import Json
-from rgnn_service.http.routing import Served, api_router
-from rgnn_service.http.schemas import Health, Ids, ShopStatus
+from rgnn_service.http.routing import BackendDep, api_router
+from rgnn_service.http.schemas import Health, Ids
 from rgnn_service.recommender import Recommender
+from rgnn_service.results import ShopStatus
 
 router = api_router("Operations")
 
 
-@router.get("/healthz", response_model=Health)
-async def alive() -> Json:
+@router.get("/healthz")
+async def alive() -> Health:
     """The process runs. Needs no key."""
-    return Json(Health())
+    return Health()
 
 
-@router.get("/readyz", response_model=Health)
-async def ready(backend: Served) -> Json:
+@router.get("/readyz")
+async def ready(backend: BackendDep) -> Health:
     """The store answers and a model is loaded. Needs no key."""
     try:
         await backend.ready()
@@ -37,11 +37,11 @@ async def ready(backend: Served) -> Json:
         full = refusal_for(error, "")
         message = "the store or its model cannot be used; `rgnn status` says why"
         raise Refusal(503, full.problem.code, message, headers=full.headers) from None
-    return Json(Health())
+    return Health()
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-async def metrics(backend: Served) -> Response:
+async def metrics(backend: BackendDep) -> Response:
     """Prometheus metrics, summed over this service's workers."""
     try:
         state = await backend.probe(Recommender.status)
@@ -51,20 +51,18 @@ async def metrics(backend: Served) -> Response:
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-@router.get("/status", response_model=ShopStatus)
-async def status(backend: Served) -> Json:
+@router.get("/status")
+async def status(backend: BackendDep) -> ShopStatus:
     """What the store holds, and the live model with its validation figures."""
-    s = await backend.read(Recommender.status)
-    counts = s.reviews, s.users, s.items, s.backlog
-    return Json(ShopStatus(s.sample, s.scale, *counts, s.model, s.advice))
+    return await backend.read(Recommender.status)
 
 
-@router.get("/search", response_model=Ids)
+@router.get("/search")
 async def search(
-    backend: Served,
+    backend: BackendDep,
     side: Side,
     prefix: Annotated[str, Query(max_length=MAX_ID_LENGTH)] = "",
     limit: Annotated[int, Query(ge=1, le=MAX_SEARCH)] = 10,
-) -> Json:
+) -> Ids:
     """The first users or items whose id starts with the prefix."""
-    return Json(Ids(await backend.read(lambda r: r.search(side, prefix, limit))))
+    return Ids(await backend.read(lambda r: r.search(side, prefix, limit)))

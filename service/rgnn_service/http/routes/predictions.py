@@ -1,41 +1,49 @@
 """Predicted ratings."""
 
-from rgnn_service import answers
-from rgnn_service.http.responses import Json
-from rgnn_service.http.routing import Served, api_router
+import orjson
+from fastapi import Request, Response
+from pydantic import ValidationError
+from starlette.routing import Route
+
+from rgnn_service.http.errors import bad_json, invalid_field
+from rgnn_service.http.routing import BackendDep, api_router, check_query
 from rgnn_service.http.schemas import Pair, Pairs, Predictions
-from rgnn_service.results import Predicted, Prediction
+from rgnn_service.results import Prediction
 
 router = api_router("Predictions")
 
 
-@router.post("/predict", response_model=Prediction)
-async def predict(backend: Served, body: Pair) -> Json:
+@router.post("/predict")
+async def predict(backend: BackendDep, body: Pair) -> Prediction:
     """The rating that a user would give an item. A count of 0 reviews marks a cold start."""
-    users, items = [body.user], [body.item]
-    return Json(_answers(users, items, await backend.predictions.submit((users, items)))[0])
+    return await backend.predictions.submit((body.user, body.item))
 
 
-@router.post("/predict/batch", response_model=Predictions)
-async def predict_batch(backend: Served, body: Pairs) -> Json:
+_DOCUMENTED_ROUTE = router.routes[-1]
+
+
+async def _predict_directly(request: Request) -> Response:
+    """Calls `predict` from a plain route: FastAPI's parameters cost more than a prediction does."""
+    request.scope["route"] = _DOCUMENTED_ROUTE
+    await check_query(request)
+    try:
+        body = Pair.model_validate(await request.json())
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise invalid_field(first["loc"], first) from None
+    except (ValueError, RecursionError) as error:
+        raise bad_json(error) from None
+    prediction = await predict(request.state.backend, body)
+    return Response(orjson.dumps(prediction), media_type="application/json")
+
+
+router.routes.insert(
+    0, Route("/predict", _predict_directly, methods=["POST"], include_in_schema=False)
+)
+
+
+@router.post("/predict/batch")
+async def predict_batch(backend: BackendDep, body: Pairs) -> Predictions:
     """Predictions in the order of the pairs, all from one model."""
-    users, items = [pair["user"] for pair in body.pairs], [pair["item"] for pair in body.pairs]
-    predicted = await backend.prediction_batches.submit((users, items))
-    return Json({"predictions": _answers(users, items, predicted)})
-
-
-def _answers(users: list[str], items: list[str], predicted: Predicted) -> list[answers.Prediction]:
-    """As dicts, which are made and written several times faster than dataclasses."""
-    model, ratings, user_counts, item_counts = predicted
-    rows = zip(users, items, ratings, user_counts, item_counts, strict=True)
-    return [
-        {
-            "user": user,
-            "item": item,
-            "rating": rating,
-            "model": model,
-            "user_reviews": by_user,
-            "item_reviews": of_item,
-        }
-        for user, item, rating, by_user, of_item in rows
-    ]
+    pairs = [(pair["user"], pair["item"]) for pair in body.pairs]
+    return Predictions(await backend.prediction_batches.submit(pairs))

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from fastapi import Response
+
 from rgnn.errors import InvalidInputError
-from rgnn_service.http.responses import Json
-from rgnn_service.http.routing import Served, api_router
+from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import (
     Availabilities,
     Availability,
@@ -26,71 +27,71 @@ def _before_training(model: type) -> dict[int | str, dict[str, Any]]:
     return {202: {"model": model, "description": "Stored; there is no model to update yet"}}
 
 
-@router.post("/reviews", response_model=Receipt, responses=_before_training(Receipt))
-async def add_review(backend: Served, body: NewReview) -> Json:
+@router.post("/reviews", responses=_before_training(Receipt))
+async def add_review(backend: BackendDep, body: NewReview, response: Response) -> Receipt:
     """Answers once the review is stored and both profiles are fresh. Safe to send again."""
     receipt = await backend.reviews.submit(body.review())
-    return Json(receipt, 200 if receipt.model else 202)
+    response.status_code = 200 if receipt.model else 202
+    return receipt
 
 
-@router.post("/reviews/batch", response_model=Receipts, responses=_before_training(Receipts))
-async def add_reviews(backend: Served, body: NewReviews) -> Json:
+@router.post("/reviews/batch", responses=_before_training(Receipts))
+async def add_reviews(backend: BackendDep, body: NewReviews, response: Response) -> Receipts:
     """The same for many reviews. An invalid one refuses them all."""
     try:
         receipts = await backend.add_batch(body.checked())
     except InvalidInputError as error:
         if error.field.startswith("reviews."):
             raise
-        raise error.of_review(0) from None  # the only one
-    return Json(Receipts(receipts), 200 if all(r.model for r in receipts) else 202)
+        raise error.of_review(0) from None  # A batch of one fails as a single review.
+    response.status_code = 200 if all(receipt.model for receipt in receipts) else 202
+    return Receipts(receipts)
 
 
-@router.put("/reviews/hidden", response_model=Found)
-async def set_hidden(backend: Served, body: ReviewVisibility) -> Json:
+@router.put("/reviews/hidden")
+async def set_hidden(backend: BackendDep, body: ReviewVisibility) -> Found:
     """Takes a review out of every answer, whatever is posted or imported, or shows it again."""
-    return Json(
-        Found(await backend.change(lambda r: r.set_hidden(body.user, body.item, body.hidden)))
-    )
+    return Found(await backend.change(lambda r: r.set_hidden(body.user, body.item, body.hidden)))
 
 
-@router.get("/users/{user}", response_model=UserData)
-@router.get("/users", response_model=UserData)
-async def user_data(backend: Served, user: UrlId) -> Json:
+@router.get("/users/{user:id}")
+@router.get("/users")
+async def user_data(backend: BackendDep, user: UrlId) -> UserData:
     """Everything stored about a user, unmasked. An e-mail address matches in any letter case."""
-    return Json(await backend.change(lambda r: r.user(user)))
+    return await backend.change(lambda r: r.user(user))
 
 
-@router.delete("/reviews", response_model=Deleted)
-async def delete_review(backend: Served, user: UrlId, item: UrlId) -> Json:
+@router.delete("/reviews")
+async def delete_review(backend: BackendDep, user: UrlId, item: UrlId) -> Deleted:
     """Erases one review. An older version, sent again, cannot bring it back."""
-    return Json(Deleted(await backend.change(lambda r: r.delete_review(user, item))))
+    return Deleted(await backend.change(lambda r: r.delete_review(user, item)))
 
 
-@router.delete("/users/{user}", response_model=Deleted)
-@router.delete("/users", response_model=Deleted)
-async def delete_user(backend: Served, user: UrlId) -> Json:
+@router.delete("/users/{user:id}")
+@router.delete("/users")
+async def delete_user(backend: BackendDep, user: UrlId) -> Deleted:
     """Erases a user's reviews, and all that was learned. An e-mail address matches in any case."""
-    return Json(Deleted(await backend.change(lambda r: r.delete_user(user))))
+    return Deleted(await backend.change(lambda r: r.delete_user(user)))
 
 
-@router.delete("/items/{item}", response_model=Deleted)
-@router.delete("/items", response_model=Deleted)
-async def delete_item(backend: Served, item: UrlId) -> Json:
+@router.delete("/items/{item:id}")
+@router.delete("/items")
+async def delete_item(backend: BackendDep, item: UrlId) -> Deleted:
     """Erases an item's reviews, and all that was learned for the item."""
-    return Json(Deleted(await backend.change(lambda r: r.delete_item(item))))
+    return Deleted(await backend.change(lambda r: r.delete_item(item)))
 
 
-@router.put("/items/{item}", response_model=ItemAvailability)
-@router.put("/items", response_model=ItemAvailability)
-async def set_available(backend: Served, body: Availability, item: UrlId) -> Json:
+@router.put("/items/{item:id}")
+@router.put("/items")
+async def set_available(backend: BackendDep, body: Availability, item: UrlId) -> ItemAvailability:
     """An unavailable item keeps its reviews and leaves the lists."""
     await backend.change(lambda r: r.set_available({item: body.available}))
-    return Json(ItemAvailability(item=item, available=body.available))
+    return ItemAvailability(item=item, available=body.available)
 
 
-@router.post("/items/batch", response_model=Availabilities)
-async def set_available_batch(backend: Served, body: Availabilities) -> Json:
+@router.post("/items/batch")
+async def set_available_batch(backend: BackendDep, body: Availabilities) -> Availabilities:
     """The same for many items."""
     items = {entry.item: entry.available for entry in body.items}
     await backend.change(lambda r: r.set_available(items))
-    return Json(body)
+    return body
