@@ -24,8 +24,8 @@ from rgnn_service.explain.terms import keyword, terms
 from rgnn_service.explain.wordings import Wordings
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.stores import Store
-from rgnn_service.stores.base import History
 from rgnn_service.stores.records import Owner
+from rgnn_service.stores.reviews import History
 
 CACHE_BYTES = 128_000_000
 

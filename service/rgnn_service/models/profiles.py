@@ -18,8 +18,9 @@ from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Side, other
 from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionError
 from rgnn_service.stores import Store
-from rgnn_service.stores.base import Cached, History
+from rgnn_service.stores.profiles import Cached
 from rgnn_service.stores.records import Owner, now
+from rgnn_service.stores.reviews import History
 
 logger = logging.getLogger(__name__)
 

@@ -149,7 +149,7 @@ def _tidy(store: Store, lease: Lease) -> None:
         store.models.withdraw(version, lease.holder)
     for version in others[: VERSIONS_KEPT - 1]:
         if lease.renew() and version != store.models.live():
-            store.models.retire(version)
+            store.profiles.drop(version)
     _sweep_leftovers(store, lease)
 
 

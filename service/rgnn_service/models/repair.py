@@ -18,13 +18,14 @@ logger = logging.getLogger(__name__)
 
 def backlog(store: Store) -> int:
     live = store.models.live()
-    return store.reviews.unfinished() + (store.profiles.count_outdated(live) if live else 0)
+    outdated = store.profiles.count_outdated(live) if live else 0
+    return store.reviews.unfinished() + len(store.deletions.erasures()) + outdated
 
 
 def repair(store: Store, cache: ProfileCache, age: float, progress: Progress = silent) -> int:
     store.check()  # a copy of an older format may have been restored under us
     done = store.reviews.mend(age)
-    for owner, date in store.reviews.erasures():
+    for owner, date in store.deletions.erasures():
         if abs(store.now() - date) >= age * 1e6:
             erasing.resume(store, cache, owner, date)
             done += 1

@@ -1,10 +1,11 @@
 """Finding a user by an e-mail address in any letter case."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache
 
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import folded, is_address
+from rgnn_service.stores.reviews import Listing
 
 _READ_AT_ONCE = 16
 _CASED_BELOW = 0x20000  # no later code point has a case
@@ -14,17 +15,17 @@ def stored_spellings(store: Store, user: str) -> list[str]:
     """The id as given and in lower case, and every other spelling of it that has reviews."""
     found = [user, folded(user)]
     if is_address(user):
-        for search in (partial(store.reviews.search, "user"), store.reviews.search_hidden):
-            found += _matches(folded(user), search)
+        found += _matches(store, "user", folded(user))
+        found += _matches(store, "hidden", folded(user))
     return list(dict.fromkeys(found))
 
 
-def _matches(address: str, search: Callable[[str, int], list[str]]) -> Iterator[str]:
+def _matches(store: Store, listing: Listing, address: str) -> Iterator[str]:
     """Ids are sorted, so trying each letter in both cases soon leaves few enough to compare."""
     prefixes = [""]
     while prefixes:
         prefix = prefixes.pop()
-        ids = search(prefix, _READ_AT_ONCE)
+        ids = store.reviews.search(listing, prefix, _READ_AT_ONCE)
         yield from (id_ for id_ in ids if folded(id_) == address)
         if len(ids) == _READ_AT_ONCE and len(prefix) < len(address):
             letter = address[len(prefix)]

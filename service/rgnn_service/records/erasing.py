@@ -39,7 +39,7 @@ def delete_review(store: Store, cache: ProfileCache, user: str, item: str) -> in
 def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
     side, id_ = owner
     owner, date = (side, folded(id_) if side == "user" else id_), store.now()
-    store.reviews.begin_erasure(owner, date)
+    store.deletions.begin_erasure(owner, date)
     return _finish(store, cache, owner, date, late=False)
 
 
@@ -74,7 +74,7 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
     ids = stored_spellings(store, id_) if side == "user" else [id_]
     removed, touched = 0, [(side, each) for each in ids]
     for spelling in reversed(ids):  # the one that began the erasure ends it
-        store.reviews.begin_erasure((side, spelling), date)
+        store.deletions.begin_erasure((side, spelling), date)
         counterparts = store.reviews.counterparts((side, spelling))
         for batch in batched(counterparts, REMOVED_AT_ONCE):
             pairs = [(spelling, each) if side == "user" else (each, spelling) for each in batch]
@@ -84,6 +84,6 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
         store.reviews.mend(age=0)
         note_removal(store)
-        store.reviews.end_erasure((side, spelling))
+        store.deletions.end_erasure((side, spelling))
     cache.refresh_if_able(touched)
     return removed

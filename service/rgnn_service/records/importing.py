@@ -11,7 +11,6 @@ from rgnn_service.records.syncing import Sync
 from rgnn_service.results import Imported
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Hiding, Write
-from rgnn_service.stores.inventory import with_states
 from rgnn_service.stores.records import Pair
 
 BATCH_ROWS = 5_000
@@ -22,7 +21,7 @@ def check(store: Store, checked: CheckedReviews) -> None:
     """Refuse files for what only the store can show: another scale, a cut cell or lost texts."""
 
     def stored(pairs: Sequence[Pair]) -> list[Review | None]:
-        return [s.record.review if s.record else None for s in store.reviews.states(pairs)]
+        return [record.review if record else None for record in store.reviews.get(pairs)]
 
     if checked.count:
         metadata.check_scale(store, checked.scale)
@@ -38,8 +37,8 @@ def check(store: Store, checked: CheckedReviews) -> None:
 def _would_blank_a_text(store: Store, checked: CheckedReviews) -> bool:
     writes = (Write(review) for review in checked.reviews() if not review.text)
     return any(
-        state.record and state.record.review.text and write.apply(state, now)[0] != state
-        for write, state, now in with_states(store, writes)
+        before.record and before.record.review.text and after != before
+        for before, after, _ in store.reviews.preview(writes)
     )
 
 

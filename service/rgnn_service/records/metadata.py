@@ -1,14 +1,11 @@
 """What a store knows of itself: the rating scale, and whether it is the demo's sample."""
 
-from itertools import chain
-
 import orjson
 
 from rgnn.errors import InvalidInputError
 from rgnn.scale import Scale
 from rgnn_service.errors import StoreError
 from rgnn_service.stores import Store
-from rgnn_service.stores.inventory import records
 
 
 def scale(store: Store) -> Scale | None:
@@ -21,8 +18,7 @@ def set_scale(store: Store, new: Scale) -> None:
     if old == new:
         return
     if old and not (old.low in new and old.high in new):
-        hidden = (record.review for record in records(store, store.reviews.hidden()))
-        for review in chain(store.reviews.scan(), hidden):
+        for review in (record.review for record in store.reviews.records(store.reviews.pairs())):
             if review.rating not in new:
                 problem = f"cannot be {new}: the store holds a rating of {review.rating:g}"
                 raise InvalidInputError("scale", problem)

@@ -1,6 +1,6 @@
 """Removing from the store the reviews that a full export no longer holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +12,6 @@ from rgnn.review import UNDATED, Review, microseconds
 from rgnn_service.records import erasing
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Change, Hiding, Removal, Write
-from rgnn_service.stores.inventory import all_pairs, records, with_states
 from rgnn_service.stores.records import FOREVER, Pair, Record, State
 
 SHARE = 0.1
@@ -46,10 +45,10 @@ class Sync:
     def plan(cls, store: Store, checked: CheckedReviews) -> Self:
         exported = microseconds(checked.exported)
         missing, hidden, newer, stored = [], [], 0, 0
-        for pairs in batched(all_pairs(store), _BATCH):
+        for pairs in batched(store.reviews.pairs(), _BATCH):
             stored, now = stored + len(pairs), store.now()
             listed = dict(zip(pairs, checked.listed(pairs), strict=True))
-            for record in records(store, [p for p in pairs if listed[p] in (None, "hidden")]):
+            for record in store.reviews.records(p for p in pairs if listed[p] in (None, "hidden")):
                 pair = record.review.user, record.review.item
                 if not _may_go(record, exported, now):
                     newer += record.shown and not listed[pair]
@@ -114,17 +113,22 @@ class _Reversion:
 def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Review]:
     """Each pair's latest row, where all of its rows would lose to the stored version."""
     latest: dict[Pair, Review] = {}
-    for reversion, state, now in with_states(
-        store, (_Reversion(r, exported) for r in checked.reviews())
-    ):
-        review, pair = reversion.review, reversion.pair
-        if reversion.apply(state, now)[1] and review.edited >= latest.get(pair, review).edited:
+    for review, loses in _losing(store, checked.reviews(), exported):
+        pair = review.user, review.item
+        if loses and review.edited >= latest.get(pair, review).edited:
             latest[pair] = review
     rows = (r for r in checked.reviews() if (r.user, r.item) in latest) if latest else ()
-    for reversion, state, now in with_states(store, (_Reversion(r, exported) for r in rows)):
-        if not reversion.apply(state, now)[1]:
-            latest.pop(reversion.pair, None)
+    for review, loses in _losing(store, rows, exported):
+        if not loses:
+            latest.pop((review.user, review.item), None)
     return list(latest.values())
+
+
+def _losing(store: Store, rows: Iterable[Review], exported: int) -> Iterator[tuple[Review, bool]]:
+    """Each row, and whether it would lose to a stored version that the export should have had."""
+    for batch in batched(rows, _BATCH):
+        previews = store.reviews.preview(_Reversion(review, exported) for review in batch)
+        yield from zip(batch, (reverts for _, _, reverts in previews), strict=True)
 
 
 def _may_go(record: Record, exported: int, now: int) -> bool:

@@ -6,13 +6,12 @@ from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.records.addresses import stored_spellings
 from rgnn_service.results import StoredReview, UserData, UserProfile
 from rgnn_service.stores import Store
-from rgnn_service.stores.inventory import records
 
 
 def user_data(store: Store, cache: ProfileCache, user: str) -> UserData:
     ids = stored_spellings(store, user)
     pairs = [(id_, item) for id_ in ids for item in store.reviews.counterparts(("user", id_))]
-    found = sorted(records(store, pairs), key=lambda r: (-r.review.written, r.review.item))
+    found = sorted(store.reviews.records(pairs), key=lambda r: (-r.review.written, r.review.item))
     reviews = [StoredReview(**asdict(r.review), hidden=not r.shown) for r in found]
     profiles = []
     if cache.model_if_any():

@@ -7,16 +7,19 @@ from pathlib import Path
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability, Store, StoredReviews
 from rgnn_service.stores.redis import RedisStore
+from rgnn_service.stores.sharding import Partition, partitions
 from rgnn_service.stores.sqlite import SqliteStore
 
 __all__ = [
     "DEFAULT_LOCATION",
     "DEFAULT_PREFIX",
     "Durability",
+    "Partition",
     "Store",
     "StoredReviews",
     "file_of",
     "open_store",
+    "partitions",
 ]
 
 DEFAULT_LOCATION = "artifacts/rgnn.db"

@@ -1,5 +1,6 @@
 """Reviews and deletions as every store keeps them. Dates are microseconds since 1970."""
 
+import struct
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
@@ -21,6 +22,8 @@ DAY = 24 * 60 * MINUTE
 DIGEST_SIZE = 8
 DIGESTS_SIZE = 16 * DIGEST_SIZE
 """Enough for what a review's last eight versions said, and for a few of its dates and its id."""
+
+_MARKER_DATES = struct.Struct(">dd")
 
 
 def now() -> int:
@@ -131,6 +134,14 @@ class Marker(NamedTuple):
     edited: int = NEVER
     """The date of the last version that it removed."""
     digests: bytes = b""
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Marker":
+        date, edited = _MARKER_DATES.unpack_from(packed)
+        return cls(int(date), int(edited), packed[_MARKER_DATES.size :])
+
+    def pack(self) -> bytes:
+        return _MARKER_DATES.pack(self.date, self.edited) + self.digests
 
     def merged(self, other: "Marker") -> "Marker":
         both = self.digests + other.digests

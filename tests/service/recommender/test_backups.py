@@ -12,8 +12,7 @@ from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_service.recommender import Recommender
 from rgnn_service.records.backups import BackupError, Contents, Restored
-from rgnn_service.stores.inventory import all_pairs, records
-from rgnn_service.stores.redis.shards import shard_of
+from rgnn_service.stores.sharding import shard_of
 from tests.service.recommender.models import assert_fresh
 from tests.service.stores.steps import ODD_IDS, ahead, day, imported
 
@@ -38,7 +37,7 @@ def stock(shop):
 
 def holdings(shop):
     store = shop.store
-    found = set(records(store, all_pairs(store))), dict(store.reviews.markers())
+    found = set(store.reviews.records(store.reviews.pairs())), dict(store.deletions.markers())
     return *found, set(store.catalogue.unavailable()), shop.scale
 
 
@@ -117,8 +116,8 @@ def test_an_erasure_during_a_backup_holds_on_its_restore(empty, tmp_path, monkey
         return markers()
 
     empty.add_reviews(ERASED)
-    markers = empty.store.reviews.markers
-    monkeypatch.setattr(empty.store.reviews, "markers", erase_first)
+    markers = empty.store.deletions.markers
+    monkeypatch.setattr(empty.store.deletions, "markers", erase_first)
     with Recommender(tmp_path / "other.db") as other:
         assert other.restore(io.BytesIO(backup_of(empty))) == Restored(restored=1, erased=1)
 

@@ -74,7 +74,7 @@ def test_an_erasure_on_a_fast_clock_blocks_nothing_new_and_still_holds(empty, si
     edit = replace(recent, text="Edited.", updated=ahead())
     new = replace(recent, text="New.", time=ahead())
     assert [r.result for r in empty.add_reviews([old, edit, new])] == ["stale", "stale", "created"]
-    assert max(marker.date for _, marker in empty.store.reviews.markers()) <= empty.store.now()
+    assert max(marker.date for _, marker in empty.store.deletions.markers()) <= empty.store.now()
 
 
 def test_a_replicas_own_clock_dates_nothing_in_redis(redis_url, monkeypatch):

@@ -12,7 +12,7 @@ from rgnn_service.errors import NoModelError, StoreFullError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores.redis.shards import shard_of
+from rgnn_service.stores.sharding import shard_of
 from tests.redis_servers import wait_until
 from tests.service.recommender.models import assert_fresh
 from tests.service.stores.steps import ODD_IDS

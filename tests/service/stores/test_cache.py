@@ -4,7 +4,7 @@ import time
 
 from rgnn.ranking.signals import fingerprint
 from rgnn_service.stores.records import now
-from rgnn_service.stores.redis.shards import shard_of
+from rgnn_service.stores.sharding import shard_of
 from tests.service.stores.steps import (
     add_version,
     cache,
@@ -74,14 +74,14 @@ def test_a_profile_built_before_a_deletion_is_refused(store):
 def test_learned_data_goes_with_its_id(store):
     owners = [("user", name) for name in ("ann", "bob", "cy", "di", "nobody")]
     write(store, *(review(name) for _, name in owners[:4]))
-    store.reviews.begin_erasure(owners[0], now())  # before training read the reviews
+    store.deletions.begin_erasure(owners[0], now())  # before training read the reviews
     read = now() + 1
-    store.reviews.begin_erasure(owners[1], read + 1)
+    store.deletions.begin_erasure(owners[1], read + 1)
     add_version(store, "v1")
     store.profiles.put_learned("v1", [(owner, b"x") for owner in owners], read)
     assert store.profiles.learned("v1", owners) == [b"x", None, b"x", b"x", None]
     write(store, review("ann", "mug", on=None), posted=True)
-    store.reviews.begin_erasure(owners[2], now())
+    store.deletions.begin_erasure(owners[2], now())
     remove(store, "di")
     assert store.profiles.learned("v1", owners) == [b"x", None, None, None, None]
 
@@ -97,7 +97,7 @@ def test_a_version_is_staged_switched_retired_and_swept(store):
     assert store.models.switch("second", "test")
     assert list(store.models.manifests()) == ["first", "second"]
 
-    store.models.retire("first")
+    store.profiles.drop("first")
     cache(store, "first", KETTLE)
     assert cached(store, "first", ANN) is cached(store, "first", KETTLE) is None
     assert store.profiles.learned("first", [ANN]) == [b"x"]

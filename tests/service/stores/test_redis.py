@@ -14,8 +14,8 @@ from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableErro
 from rgnn_service.stores import open_store
 from rgnn_service.stores.records import Marker, marker_name, now
 from rgnn_service.stores.redis.reviews import RedisReviews
-from rgnn_service.stores.redis.shards import shard_of
 from rgnn_service.stores.redis.states import read_states
+from rgnn_service.stores.sharding import shard_of
 from tests.redis_servers import RedisServer, free_port, wait_until
 from tests.service.stores.steps import add_version, raw_contents, remove, review, write
 
@@ -222,16 +222,16 @@ def test_a_late_step_does_not_undo_a_deletion(store, halfway):
 @pytest.mark.parametrize("user", ["ann-lee@x.test", "Ann-Lee@X.test"])
 def test_a_write_that_races_its_users_erasure_is_undone(store, halfway, user):
     halfway(lambda: write(store, review(user, text="private")))
-    store.reviews.begin_erasure(("user", "ann-lee@x.test"), now())
-    store.reviews.end_erasure(("user", "ann-lee@x.test"))
+    store.deletions.begin_erasure(("user", "ann-lee@x.test"), now())
+    store.deletions.end_erasure(("user", "ann-lee@x.test"))
     store.reviews.mend(0)
     left = raw_contents(store.location)
     assert b"private" not in left and b"ann-lee" not in left.lower()
 
 
 def test_a_write_decides_again_if_its_pair_changed_after_it_was_read(store, monkeypatch):
-    def read_then_delete(shards, pairs):
-        seen = read_states(shards, pairs)
+    def read_then_delete(*arguments):
+        seen = read_states(*arguments)
         monkeypatch.undo()
         remove(store)
         return seen
@@ -275,8 +275,8 @@ def test_a_write_waits_out_the_move_of_its_slot(cluster_servers, cluster_url):
 @pytest.mark.parametrize("owner", [ANN, KETTLE])
 def test_a_review_deleted_while_a_history_is_read_is_not_counted(store, owner, monkeypatch):
     write(store, review())
-    read = store.reviews._shown
-    monkeypatch.setattr(store.reviews, "_shown", lambda pairs: remove(store) and read(pairs))
+    read = store.reviews._read
+    monkeypatch.setattr(store.reviews, "_read", lambda *given: remove(store) and read(*given))
     [history] = store.reviews.histories([owner], 9)
     assert (history.count, history.reviews) == (0, [])
 
@@ -287,8 +287,8 @@ def test_a_walk_through_the_store_misses_nothing_if_redis_restarts_meanwhile(ser
     users = [f"user-{k}" for k in range(3_000)]
     with closing(open_store(server.url, timeout=20)) as store:
         write(store, *(review(user) for user in users))
-        store.reviews.add_markers([(marker_name("item", user), Marker(1)) for user in users])
-        found = getattr(store.reviews, walk)()
+        store.deletions.add_markers([(marker_name("item", user), Marker(1)) for user in users])
+        found = store.reviews.scan() if walk == "scan" else store.deletions.markers()
         first = list(islice(found, 1_200))
         server.kill()
         server.start()

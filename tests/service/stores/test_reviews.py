@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 from rgnn.review import EPOCH, SIDES, Review, newest_first
+from rgnn_service.models.repair import backlog
 from rgnn_service.stores.changes import Visibility
 from rgnn_service.stores.records import DAY, Marker, marker_name, now
 from tests.service.stores.steps import ODD_IDS, day, remove, review, revision, write
@@ -27,8 +28,8 @@ def test_every_field_comes_back_exactly(store):
     ]
     assert write(store, *reviews) == ["created"] * 3
     assert set(store.reviews.scan()) == set(reviews)
-    found, missing = store.reviews.states([("a", "b"), ("b", "a")])
-    assert (found.record.review, missing.record) == (reviews[0], None)
+    found, missing = store.reviews.get([("a", "b"), ("b", "a")])
+    assert (found.review, missing) == (reviews[0], None)
     assert store.reviews.histories([("user", "a")], 9)[0].reviews == newest_first(reviews)
 
 
@@ -140,7 +141,7 @@ def test_a_hidden_review_is_kept_out_of_everything_until_it_is_shown(store):
     )
     assert (store.reviews.mean_rating("kettle"), revision(store, ANN)) == (2, 0)
     assert store.reviews.search("user", "", 9) == ["bob"]
-    assert store.reviews.search_hidden("", 9) == ["ann"]
+    assert store.reviews.search("hidden", "", 9) == ["ann"]
     assert list(store.reviews.hidden()) == [("ann", "kettle")]
     assert sorted(store.reviews.counterparts(KETTLE)) == ["ann", "bob"]
 
@@ -148,29 +149,29 @@ def test_a_hidden_review_is_kept_out_of_everything_until_it_is_shown(store):
     assert write(store, review(), edit, review()) == ["hidden", "hidden", "stale"]
     store.reviews.apply([Visibility(("ann", "kettle"), False)])
     assert store.reviews.histories([ANN], 9)[0].reviews == [edit]
-    assert (list(store.reviews.hidden()), store.reviews.search_hidden("", 9)) == ([], [])
+    assert (list(store.reviews.hidden()), store.reviews.search("hidden", "", 9)) == ([], [])
 
 
 def test_markers_can_be_listed_and_added_any_number_of_times(store):
     remove(store)
     added = marker_name("user", "bob"), Marker(now() - DAY, 5, b"8 bytes.")
     for _again in range(2):
-        store.reviews.add_markers([added])
-    assert len(listed := list(store.reviews.markers())) == 2 and added in listed
+        store.deletions.add_markers([added])
+    assert len(listed := list(store.deletions.markers())) == 2 and added in listed
     assert write(store, review("bob"), just_now(user="bob")) == ["stale", "created"]
 
 
 def test_an_erasure_refuses_older_reviews_of_the_id_alone(store):
     date = now()
     for owner in (ANN, KETTLE):
-        store.reviews.begin_erasure(owner, date)
-    assert sorted(store.reviews.erasures()) == [(KETTLE, date), (ANN, date)]
-    assert store.reviews.unfinished() == 2
+        store.deletions.begin_erasure(owner, date)
+    assert sorted(store.deletions.erasures()) == [(KETTLE, date), (ANN, date)]
+    assert backlog(store) == 2
     reviews = review("ann", "mug"), review("bob", "kettle"), review("kettle", "ann"), just_now()
     assert write(store, *reviews) == ["stale", "stale", "created", "created"]
     for owner in (ANN, KETTLE):
-        store.reviews.end_erasure(owner)
-    assert store.reviews.unfinished() == 0
+        store.deletions.end_erasure(owner)
+    assert backlog(store) == 0
 
 
 def test_both_sides_agree_after_concurrent_writes_and_deletions(store):
@@ -197,6 +198,6 @@ def test_both_sides_agree_after_concurrent_writes_and_deletions(store):
             own = [r for r in reviews if r.owner(side) == id_]
             assert (history.count, history.reviews) == (len(own), own)
     pairs = [(f"user-{u}", f"item-{i}") for u in range(3) for i in range(2)]
-    records = [state.record for state in store.reviews.states(pairs) if state.record]
+    records = store.reviews.records(pairs)
     hidden = [(r.review.user, r.review.item) for r in records if not r.shown]
     assert sorted(store.reviews.hidden()) == hidden

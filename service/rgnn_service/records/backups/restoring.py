@@ -15,7 +15,6 @@ from rgnn_service.records.backups.archive import BackupError, Header, NamedMarke
 from rgnn_service.records.backups.checking import CheckedBackup
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Removal
-from rgnn_service.stores.inventory import all_pairs
 from rgnn_service.stores.precedence import is_outdated, is_refused
 from rgnn_service.stores.records import Pair, Record, State
 
@@ -44,7 +43,7 @@ def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progre
     _adopt_shop(store, backup.header, replace)
     began = store.now()
     for markers in batched(backup.entries(NamedMarker), _BATCH):
-        store.reviews.add_markers(markers)
+        store.deletions.add_markers(markers)
     tally = _prune(store, backup, began if replace else None)
 
     available = dict.fromkeys(store.catalogue.unavailable() if replace else (), True)
@@ -100,7 +99,7 @@ def _prune(store: Store, backup: CheckedBackup, before: int | None) -> Counter[s
         return old and not backup.holds((review.user, review.item))
 
     tally: Counter[str] = Counter()
-    for pairs in batched(all_pairs(store), _BATCH):
+    for pairs in batched(store.reviews.pairs(), _BATCH):
         removed = store.reviews.apply([Removal(pair, must_go) for pair in pairs])
         tally["removed"] += sum(removed)
         stayed = (pair for pair, gone in zip(pairs, removed, strict=True) if not gone)

@@ -21,7 +21,6 @@ from rgnn_service.records.backups.archive import (
     Unavailable,
 )
 from rgnn_service.stores import Store
-from rgnn_service.stores.inventory import all_pairs, records
 
 
 def back_up(store: Store, file: File, progress: Progress) -> Contents:
@@ -39,11 +38,11 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
     """Markers come after the reviews, so that a deletion made meanwhile holds on a restore."""
     store.reviews.mend(age=0)
     total = store.reviews.counts().reviews
-    for done, record in enumerate(records(store, all_pairs(store)), 1):
+    for done, record in enumerate(store.reviews.records(store.reviews.pairs()), 1):
         yield record
         if done % 1_000 == 0:
             progress("Backing up reviews", done, max(total, done))
-    yield from (NamedMarker(*named) for named in store.reviews.markers())
+    yield from (NamedMarker(*named) for named in store.deletions.markers())
     yield from map(Unavailable, store.catalogue.unavailable())
 
 

@@ -3,27 +3,30 @@
 from contextlib import suppress
 
 from rgnn_service.errors import StoreError
-from rgnn_service.stores.base import Durability
+from rgnn_service.stores.base import Durability, Store
 from rgnn_service.stores.redis import formats
 from rgnn_service.stores.redis.address import Address
 from rgnn_service.stores.redis.catalogue import RedisCatalogue
 from rgnn_service.stores.redis.durability import warn_unless_synced
-from rgnn_service.stores.redis.models import RedisModels
+from rgnn_service.stores.redis.entries import RedisEntries
 from rgnn_service.stores.redis.profiles import RedisProfiles
 from rgnn_service.stores.redis.reviews import RedisReviews
 from rgnn_service.stores.redis.shards import META, Shards
 
 
-class RedisStore:
+class RedisStore(Store):
     def __init__(self, url: str, prefix: str, durability: Durability, timeout: float) -> None:
         address = Address.parse(url)
-        self.location = address.shown
         self._durability = durability
-        self._shards = Shards(address, prefix, durability, timeout)
-        self.reviews = RedisReviews(self._shards)
-        self.profiles = RedisProfiles(self._shards)
-        self.catalogue = RedisCatalogue(self._shards)
-        self.models = RedisModels(self._shards)
+        self._shards = shards = Shards(address, prefix, durability, timeout)
+        entries = RedisEntries(shards)
+        super().__init__(
+            address.shown,
+            entries,
+            RedisReviews(shards, entries),
+            RedisProfiles(shards, entries),
+            RedisCatalogue(shards, entries),
+        )
         try:
             self.check()
             if durability == "strict":
@@ -34,13 +37,6 @@ class RedisStore:
         except BaseException:
             self.close()
             raise
-
-    def setting(self, name: str) -> str | None:
-        value: bytes | None = self._shards.one(META, "HGET", "settings", name)
-        return None if value is None else value.decode()
-
-    def set_setting(self, name: str, value: str) -> None:
-        self._shards.one(META, "HSET", "settings", name, value, durable=True)
 
     def now(self) -> int:
         return self._shards.now()

@@ -1,29 +1,19 @@
-"""Item availability and the log of item changes, in Redis. Each shard keeps its own log."""
+"""The log of item changes, in Redis. Each shard keeps its own."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rgnn_service.stores.base import ItemChanges
-from rgnn_service.stores.redis.shards import META, SHARDS, Shards, shard_of
+from rgnn_service.stores.catalogue import CatalogueStore, ItemChanges
+from rgnn_service.stores.entries import SWITCHED, EntryStore
+from rgnn_service.stores.redis.shards import META, Shards
+from rgnn_service.stores.sharding import SHARDS
 
 
-class RedisCatalogue:
-    def __init__(self, shards: Shards) -> None:
+class RedisCatalogue(CatalogueStore):
+    def __init__(self, shards: Shards, entries: EntryStore) -> None:
+        super().__init__(entries)
         self._shards = shards
         ends = [f"{shards.prefixes[shard]}log:end" for shard in SHARDS]
-        self._cursor_keys = [*ends, f"{shards.prefixes[META]}switched"]
-
-    def set_available(self, items: Sequence[tuple[str, bool]]) -> None:
-        rows = [(shard_of(("item", item)), (item, int(available))) for item, available in items]
-        self._shards.map("grow", ("set_available",), rows, durable=True)
-
-    def available(self, items: Sequence[str]) -> list[bool]:
-        wanted = [(shard_of(("item", item)), item) for item in items]
-        return [not listed for listed in self._shards.members("SMISMEMBER", "unavailable", wanted)]
-
-    def unavailable(self) -> Iterator[str]:
-        for shard in SHARDS:
-            yield from map(bytes.decode, self._shards.one(shard, "SMEMBERS", "unavailable"))
+        self._cursor_keys = [*ends, shards.prefixes[META] + SWITCHED.name.decode()]
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         ends = self._shards.get([*SHARDS, META], self._cursor_keys)

@@ -6,8 +6,10 @@ from rgnn.batches import batched
 from rgnn.review import SIDES
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import FORMAT, check_format, report_migration
+from rgnn_service.stores.catalogue import UNAVAILABLE
 from rgnn_service.stores.records import name_of
-from rgnn_service.stores.redis.shards import META, SHARDS, Shards
+from rgnn_service.stores.redis.shards import META, Shards
+from rgnn_service.stores.sharding import SHARDS
 
 _SIGNATURE = "rgnn store "
 
@@ -37,11 +39,12 @@ def _format(shards: Shards, location: str) -> int:
 
 
 def _to_format_2(shards: Shards) -> None:
+    shards.call("tidy", ("copy_to_entries", UNAVAILABLE), [*SHARDS, META], durable=True)
     for shard in SHARDS:
         for names in batched(shards.one(shard, "HKEYS", "markers"), 1_000):
             shards.call("tidy", ("lift_spam_markers", *names), [shard], durable=True)
     for side in SIDES:
-        for page in shards.ids(side, 16_384):
+        for page in shards.ids(side):
             rows = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
             shards.map("tidy", ("outdate_profiles",), rows, durable=True)
 

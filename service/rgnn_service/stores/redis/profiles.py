@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from rgnn_service.stores.base import Cached
+from rgnn.review import SIDES
+from rgnn_service.stores.entries import EntryStore
+from rgnn_service.stores.profiles import Cached, ProfileStore
 from rgnn_service.stores.records import Owner, marker_name, name_of
-from rgnn_service.stores.redis.shards import META, SHARDS, Shards, shard_of
+from rgnn_service.stores.redis.shards import META, Shards
+from rgnn_service.stores.sharding import SHARDS, shard_of
 
 
-class RedisProfiles:
-    def __init__(self, shards: Shards) -> None:
+class RedisProfiles(ProfileStore):
+    def __init__(self, shards: Shards, entries: EntryStore) -> None:
+        super().__init__(entries)
         self._shards = shards
 
     def get(self, version: str, owners: Sequence[Owner]) -> tuple[str | None, list[Cached]]:
@@ -51,13 +55,21 @@ class RedisProfiles:
     def count_outdated(self, version: str) -> int:
         return sum(map(sum, self._shards.call("read", ("count_outdated", version))))
 
-    def learned(self, version: str, owners: Sequence[Owner]) -> list[bytes | None]:
-        wanted = [(shard_of(owner), name_of(owner)) for owner in owners]
-        return self._shards.members("HMGET", f"learned:{version}", wanted)
-
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
         rows = [(shard_of(o), (name_of(o), blob, marker_name(*o))) for o, blob in learned]
         self._shards.map("grow", ("put_learned", version, read), rows, durable=True)
+
+    def track(self, version: str) -> None:
+        self._shards.call("grow", ("track", version), durable=True)
+
+    def drop(self, version: str, *, learned: bool = False) -> None:
+        self._shards.call("tidy", ("untrack", version))
+        for side in SIDES:
+            key = f"p:{version}:{side[0]}:"
+            for page in self._shards.ids(side):
+                self._shards.servers.run([self._shards.on(s, "DEL", key + id_) for s, id_ in page])
+        if learned:
+            self._shards.call("tidy", ("forget_version", version), durable=True)
 
 
 def _behind(revision: bytes | None, value: bytes | None) -> Cached:

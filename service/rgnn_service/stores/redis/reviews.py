@@ -1,51 +1,44 @@
-"""Reviews and deletions, in Redis: first the item's side, then the user's, tied by a journal."""
+"""Reviews, in Redis. A write changes the item's side, then the user's, and a journal ties them."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
-from rgnn.batches import batched
-from rgnn.review import Review, Side
-from rgnn_service.stores.base import Counts, History
+from rgnn.review import Side
 from rgnn_service.stores.changes import Change, Deletion, Outcome
+from rgnn_service.stores.deletions import erasure_marker
+from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.precedence import predates
 from rgnn_service.stores.records import (
-    MINUTE,
-    Marker,
     Owner,
     Pair,
+    Record,
     State,
-    marker_name,
     name_of,
-    owner_of,
     pair_marker_name,
+    spellings,
 )
-from rgnn_service.stores.redis.shards import META, SHARDS, Access, Shards, shard_of
-from rgnn_service.stores.redis.states import (
-    merge_markers,
-    read_fields,
-    read_states,
-    unpack_marker,
-    unpack_review,
-    user_markers,
-)
+from rgnn_service.stores.redis.shards import Access, Shards
+from rgnn_service.stores.redis.states import HIDDEN, SHOWN, read_states, record_field, unpack
+from rgnn_service.stores.reviews import Counts, History, Links, Listing, ReviewStore
+from rgnn_service.stores.sharding import SHARDS, Partition, shard_of
 
 
-class Entry(NamedTuple):
-    """In the journal: how a pair stands on the item's side."""
+class Pending(NamedTuple):
+    """How a pair in the journal stands on the item's side."""
 
     user: str
     item: str
     serial: int
     written: int
-    """NEVER unless the review is shown."""
+    """It is NEVER unless the review is shown."""
     hidden: int
 
 
-class RedisReviews:
-    def __init__(self, shards: Shards) -> None:
+class RedisReviews(ReviewStore):
+    def __init__(self, shards: Shards, entries: EntryStore) -> None:
+        super().__init__(entries, shards.now)
         self._shards = shards
 
     def apply(
@@ -55,7 +48,8 @@ class RedisReviews:
         outcomes: dict[int, Outcome] = {}
         waiting = dict(enumerate(changes))
         while waiting:
-            now, seen = read_states(self._shards, (c.pair for c in waiting.values()))
+            pairs = (change.pair for change in waiting.values())
+            now, seen = read_states(self._shards, self._entries, pairs)
             new = {pair: own.state for pair, own in seen.items()}
             for k, change in waiting.items():
                 new[change.pair], outcomes[k] = change.apply(new[change.pair], now)
@@ -65,35 +59,31 @@ class RedisReviews:
             replies = self._shards.map(access, ("swap", serving or ""), rows, durable=True)
             swapped = list(zip(new, replies, strict=True))
             again = {pair for pair, (held, _) in swapped if not held}
-            again |= self._follow([Entry(*pair, *e) for pair, (_, e) in swapped if e], serving)
+            again |= self._follow([Pending(*pair, *e) for pair, (_, e) in swapped if e], serving)
             waiting = {k: change for k, change in waiting.items() if change.pair in again}
         return list(outcomes.values())
 
-    def states(self, pairs: Sequence[Pair]) -> list[State]:
-        _, seen = read_states(self._shards, pairs)
-        return [seen[pair].state for pair in pairs]
-
-    def _follow(self, entries: Sequence[Entry], serving: str | None) -> set[Pair]:
-        """Bring the users' side up to these entries. Return those undone for an erased user."""
-        if not entries:
+    def _follow(self, pending: Sequence[Pending], serving: str | None) -> set[Pair]:
+        """Bring the users' side up to these changes. Return the pairs undone for an erased user."""
+        if not pending:
             return set()
-        rows = [(shard_of(("user", e.user)), (*e, pair_marker_name(*e[:2]))) for e in entries]
+        rows = [(shard_of(("user", p.user)), (*p, pair_marker_name(*p[:2]))) for p in pending]
         self._shards.map("tidy", ("link", serving or ""), rows, durable=True)
-        undone = self._undo_erased([entry[:2] for entry in entries])
-        self._shards.map(
-            "tidy", ("settle",), [(shard_of(("item", e.item)), e[:3]) for e in entries]
-        )
+        undone = self._undo_erased([p[:2] for p in pending])
+        settled = [(shard_of(("item", p.item)), p[:3]) for p in pending]
+        self._shards.map("tidy", ("settle",), settled)
         return undone
 
     def _undo_erased(self, pairs: Sequence[Pair]) -> set[Pair]:
         """An erasure marks its user and then lists the reviews. A write links its review and then
         looks for a marker. So where they race, one of them sees the other."""
-        places = {user: user_markers(user) for user, _ in pairs}
-        _, found = read_fields(self._shards, chain.from_iterable(places.values()))
-        marked = [pair for pair in pairs if any(place in found for place in places[pair[0]])]
+        users = list({id_ for user, _ in pairs for id_ in spellings(user)})
+        markers = self._entries.get([erasure_marker(("user", user)) for user in users])
+        erased = {user for user, marker in zip(users, markers, strict=True) if marker}
+        marked = [pair for pair in pairs if erased and erased.intersection(spellings(pair[0]))]
         if not marked:
             return set()
-        now, seen = read_states(self._shards, marked)
+        now, seen = read_states(self._shards, self._entries, marked)
         late = [
             Deletion(pair, state.erased)
             for pair, (state, *_) in seen.items()
@@ -101,48 +91,37 @@ class RedisReviews:
         ]
         return {d.pair for d, gone in zip(late, self.apply(late), strict=True) if gone}
 
-    def begin_erasure(self, owner: Owner, date: int) -> None:
-        verb = "begin_erasure", name_of(owner), date, marker_name(*owner), date + MINUTE
-        self._shards.call("tidy", verb, [shard_of(owner)], durable=True)
-
-    def end_erasure(self, owner: Owner) -> None:
-        self._shards.call("tidy", ("end_erasure", name_of(owner)), [shard_of(owner)], durable=True)
-
-    def erasures(self) -> list[tuple[Owner, int]]:
-        commands = [self._shards.on(shard, "HGETALL", "erasures") for shard in SHARDS]
-        return [
-            (owner_of(name.decode()), int(date))
-            for flat in self._shards.servers.run(commands)
-            for name, date in batched(flat, 2)
-        ]
-
     def mend(self, age: float) -> int:
-        entries = [
-            Entry(user.decode(), item.decode(), *pending)
+        pending = [
+            Pending(user.decode(), item.decode(), *rest)
             for journal in self._shards.call("read", ("journal", int(age * 1e6)))
-            for user, item, pending in journal
+            for user, item, rest in journal
         ]
-        self._follow(entries, serving=None)
-        return len(entries)
+        self._follow(pending, serving=None)
+        return len(pending)
 
     def unfinished(self) -> int:
-        return self._totals()[3]
+        return sum(self._shards.each(SHARDS, "ZCARD", "journal"))
 
-    def _shown(self, pairs: Sequence[Pair]) -> list[Review | None]:
-        users = defaultdict(list)
-        for user, item in dict.fromkeys(pairs):
-            users[item].append(user)
-        commands = [
-            self._shards.on(shard_of(("item", item)), "HMGET", f"t:{item}", *own)
-            for item, own in users.items()
+    def get(self, pairs: Sequence[Pair]) -> list[Record | None]:
+        found = self._read(SHOWN, pairs)
+        for kind in (HIDDEN, SHOWN):  # A hidden review may have been shown between the two reads.
+            missing = [k for k, record in enumerate(found) if not record]
+            again = self._read(kind, [pairs[k] for k in missing])
+            for k, record in zip(missing, again, strict=True):
+                found[k] = record
+        return found
+
+    def _read(self, kind: str, pairs: Sequence[Pair]) -> list[Record | None]:
+        values = self._shards.fields([record_field(kind, pair) for pair in pairs])
+        return [unpack(kind, pair, packed) for pair, packed in zip(pairs, values, strict=True)]
+
+    def links(self, owners: Sequence[Owner]) -> list[Links]:
+        rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
+        return [
+            Links([id_.decode() for id_ in shown], [id_.decode() for id_ in hidden])
+            for shown, hidden in self._shards.map("read", ("links",), rows)
         ]
-        replies = zip(users.items(), self._shards.servers.run(commands), strict=True)
-        found = {
-            (user, item): record and unpack_review(user, item, record)
-            for (item, own), records in replies
-            for user, record in zip(own, records, strict=True)
-        }
-        return [found[pair] for pair in pairs]
 
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
@@ -153,9 +132,9 @@ class RedisReviews:
             for other in map(bytes.decode, newest)
         ]
         # A review that changes meanwhile raises the revision, and a deleted one is left out.
-        found, histories = iter(self._shown(pairs)), []
+        found, histories = iter(self._read(SHOWN, pairs)), []
         for revision, count, newest in replies:
-            reviews = [review for review in islice(found, len(newest)) if review]
+            reviews = [record.review for record in islice(found, len(newest)) if record]
             histories.append(History(revision, count - len(newest) + len(reviews), reviews))
         return histories
 
@@ -164,66 +143,28 @@ class RedisReviews:
         ((total, count),) = self._shards.call("read", ("ratings", item), [shard])
         return float(total) / count if count else None
 
-    def counterparts(self, owner: Owner) -> list[str]:
-        (both,) = self._shards.call("read", ("counterparts", name_of(owner)), [shard_of(owner)])
-        return [id_.decode() for ids in both for id_ in ids]
-
     def reviewed(self, user: str, items: Sequence[str]) -> set[str]:
         if not items:
             return set()
         dates = self._shards.one(shard_of(("user", user)), "ZMSCORE", f"o:u:{user}", *items)
         return {item for item, date in zip(items, dates, strict=True) if date is not None}
 
-    def scan(self) -> Iterator[Review]:
-        for page in self._shards.ids("item", 4_096):
-            for items in batched(page, 64):
-                places = [(shard, f"t:{item}") for shard, item in items]
-                for k, user, record in self._shards.fields(places):
-                    yield unpack_review(user.decode(), items[k][1], record)
-
-    def hidden(self) -> Iterator[Pair]:
-        for page in self._shards.ids("hidden", 4_096):
-            commands = [self._shards.on(shard, "HKEYS", f"h:u:{user}") for shard, user in page]
-            for (_, user), items in zip(page, self._shards.servers.run(commands), strict=True):
-                yield from ((user, item.decode()) for item in items)
-
-    def markers(self) -> Iterator[tuple[bytes, Marker]]:
-        for shard in (*SHARDS, META):
-            found = self._shards.fields([(shard, "markers")])
-            yield from ((name, unpack_marker(packed)) for _, name, packed in found)
-
-    def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
-        rows = [(META, name, marker) for name, marker in markers]
-        merge_markers(self._shards, rows, self._shards.now())
-
-    def revisions(self, side: Side) -> Iterator[tuple[str, int]]:
+    def revisions(self, side: Side, partition: Partition = SHARDS) -> Iterator[tuple[str, int]]:
         prefixes = self._shards.prefixes
-        for page in self._shards.ids(side, 16_384):
+        for page in self._shards.ids(side, partition):
             keys = [f"{prefixes[shard]}r:{side[0]}:{id_}" for shard, id_ in page]
             values = self._shards.get([shard for shard, _ in page], keys)
             yield from ((id_, int(v)) for (_, id_), v in zip(page, values, strict=True) if v)
 
-    def search(self, side: Side, prefix: str, limit: int) -> list[str]:
-        return self._search(f"ids:{side[0]}", prefix, limit)
-
-    def search_hidden(self, prefix: str, limit: int) -> list[str]:
-        return self._search("ids:h", prefix, limit)
-
-    def _search(self, key: str, prefix: str, limit: int) -> list[str]:
+    def search(self, listing: Listing, prefix: str, limit: int) -> list[str]:
         # No UTF-8 text holds the byte 0xff, so it sorts after every continuation.
         span = b"[" + prefix.encode(), b"(" + prefix.encode() + b"\xff"
-        commands = [
-            self._shards.on(shard, "ZRANGE", key, *span, "BYLEX", "LIMIT", 0, limit)
-            for shard in SHARDS
-        ]
-        found = heapq.merge(*self._shards.servers.run(commands))
+        query = "ZRANGE", f"ids:{listing[0]}", *span, "BYLEX", "LIMIT", 0, limit
+        found = heapq.merge(*self._shards.each(SHARDS, *query))
         return [id_.decode() for id_ in islice(found, limit)]
 
     def counts(self) -> Counts:
-        return Counts(*self._totals()[:3])
-
-    def _totals(self) -> list[int]:
-        return [sum(column) for column in zip(*self._shards.call("read", ("counts",)), strict=True)]
+        return Counts(*map(sum, zip(*self._shards.call("read", ("counts",)), strict=True)))
 
 
 def _grows(old: State, new: State) -> bool:

@@ -1,38 +1,39 @@
-"""The 256 shards that ids are spread over. Each is one hash tag, so one script can change it."""
+"""Commands and Lua verbs on shards. Each shard is one hash tag, so one script can change it."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from hashlib import sha1
 from importlib.resources import files
-from itertools import chain, groupby
-from operator import itemgetter
-from typing import Any, Literal
-from zlib import crc32
+from typing import Any, Literal, TypeVar
 
 from redis.crc import key_slot
 
-from rgnn.batches import batched
 from rgnn.review import Side
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
-from rgnn_service.stores.records import Owner, name_of
+from rgnn_service.stores.entries import SINGLES
 from rgnn_service.stores.redis.address import Address
 from rgnn_service.stores.redis.connections import Command
 from rgnn_service.stores.redis.servers import Servers
+from rgnn_service.stores.sharding import SHARDS, Partition
 
-SHARDS = range(256)
 META = len(SHARDS)
-"""One more shard, for the settings and the bundles."""
+"""This further shard holds the entries that have no home, such as the settings and bundles."""
 
 Access = Literal["read", "grow", "tidy"]
 """A full Redis refuses `grow`; `tidy` is for deletions, and for finishing what has begun."""
 
-_PAGE = 1_000
+Field = tuple[int, str, bytes]
+"""A shard, one of its hashes, and a name in that hash."""
+
+Group = TypeVar("Group", bound=Hashable)
+
+_IDS_AT_ONCE = 16_384
 
 _LUA = "\n".join(
     (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
-    for name in ("shard", "reviews", "profiles", "models", "migrations", "dispatch")
+    for name in ("shard", "entries", "reviews", "profiles", "migrations", "dispatch")
 )
 _SCRIPTS: dict[Access, str] = {
     "read": f"#!lua flags=no-writes\n{_LUA}",
@@ -45,12 +46,8 @@ _DIGESTS = {
 }
 
 
-def shard_of(owner: Owner) -> int:
-    return crc32(name_of(owner).encode()) % len(SHARDS)
-
-
 def microseconds_of(time: Sequence[bytes]) -> int:
-    """From the reply to TIME."""
+    """The date in a reply to TIME."""
     return int(time[0]) * 1_000_000 + int(time[1])
 
 
@@ -69,8 +66,12 @@ class Shards:
         """A command on one of a shard's keys."""
         return shard, (name, self.prefixes[shard] + key, *arguments)
 
-    def one(self, shard: int, name: str, key: str, *arguments: Any, durable: bool = False) -> Any:
-        return self.servers.run([self.on(shard, name, key, *arguments)], durable=durable)[0]
+    def one(self, shard: int, name: str, key: str, *arguments: Any) -> Any:
+        return self.each([shard], name, key, *arguments)[0]
+
+    def each(self, shards: Iterable[int], name: str, key: str, *arguments: Any) -> list[Any]:
+        """Run one command on a key that each of these shards has."""
+        return self.servers.run([self.on(shard, name, key, *arguments) for shard in shards])
 
     def get(self, shards: Sequence[int], keys: Sequence[str]) -> list[bytes | None]:
         """The values of whole keys: one MGET, or on a Cluster one for each shard."""
@@ -85,14 +86,15 @@ class Shards:
         )
         return _ungrouped(groups, replies, len(keys))
 
-    def members(self, name: str, key: str, wanted: Sequence[tuple[int, str]]) -> list[Any]:
-        """Ask about many members of a key that every shard has, as with HMGET, in their order."""
-        groups = _grouped([shard for shard, _ in wanted])
+    def fields(self, wanted: Sequence[Field], *, timed: bool = False) -> list[Any]:
+        """The fields' values in their order, followed if `timed` by the reply to TIME."""
+        groups = _grouped([field[:2] for field in wanted])
         commands = [
-            self.on(shard, name, key, *(wanted[k][1] for k in group))
-            for shard, group in groups.items()
+            self._read(shard, key, [wanted[k][2] for k in group])
+            for (shard, key), group in groups.items()
         ]
-        return _ungrouped(groups, self.servers.run(commands), len(wanted))
+        replies = self.servers.run([*commands, (META, ("TIME",))] if timed else commands)
+        return _ungrouped(groups, replies[: len(groups)], len(wanted)) + replies[len(groups) :]
 
     def call(
         self,
@@ -127,22 +129,10 @@ class Shards:
     def now(self) -> int:
         return microseconds_of(self.servers.run([(META, ("TIME",))])[0])
 
-    def fields(self, places: Sequence[tuple[int, str]]) -> Iterator[tuple[int, bytes, bytes]]:
-        """Each field of these shards' hashes, with its hash's place in the list and its value.
-
-        The names are listed whole: HSCAN's cursor skips some after a restart or a failover.
-        """
-        listed = self.servers.run([self.on(shard, "HKEYS", key) for shard, key in places])
-        for page in batched(((k, name) for k, own in enumerate(listed) for name in own), _PAGE):
-            groups = {k: [name for _, name in own] for k, own in groupby(page, itemgetter(0))}
-            commands = [self.on(places[k][0], "HMGET", places[k][1], *groups[k]) for k in groups]
-            values = chain.from_iterable(self.servers.run(commands))
-            yield from ((*at, value) for at, value in zip(page, values, strict=True) if value)
-
-    def ids(self, side: Side | Literal["hidden"], page: int) -> Iterator[list[tuple[int, str]]]:
-        """Every id that has reviews, or user who has hidden ones, with its shard, in pages."""
-        each = max(1, page // len(SHARDS))
-        starts = dict.fromkeys(SHARDS, b"-")
+    def ids(self, side: Side, partition: Partition = SHARDS) -> Iterator[list[tuple[int, str]]]:
+        """Each id of the partition that has reviews, with its shard, in pages."""
+        each = _IDS_AT_ONCE // len(partition)
+        starts = dict.fromkeys(partition, b"-")
         while starts:
             replies = self.servers.run(
                 [
@@ -156,18 +146,23 @@ class Shards:
             yield [(shard, id_.decode()) for shard, ids in found.items() for id_ in ids]
             starts = {shard: b"(" + ids[-1] for shard, ids in found.items() if len(ids) == each}
 
+    def _read(self, shard: int, key: str, names: list[bytes]) -> tuple[int, Command]:
+        if key == SINGLES:
+            return shard, ("MGET", *(self.prefixes[shard].encode() + name for name in names))
+        return self.on(shard, "HMGET", key, *names)
+
     def _script(self, access: Access, shard: int, arguments: Command) -> tuple[int, Command]:
         return shard, ("EVALSHA", _DIGESTS[access], 1, self.prefixes[shard], *arguments)
 
 
-def _grouped(shards: Sequence[int]) -> dict[int, list[int]]:
+def _grouped(labels: Sequence[Group]) -> dict[Group, list[int]]:
     groups = defaultdict(list)
-    for index, shard in enumerate(shards):
-        groups[shard].append(index)
+    for index, label in enumerate(labels):
+        groups[label].append(index)
     return groups
 
 
-def _ungrouped(groups: dict[int, list[int]], replies: list[Any], count: int) -> list[Any]:
+def _ungrouped(groups: dict[Group, list[int]], replies: list[Any], count: int) -> list[Any]:
     ordered = [None] * count
     for group, values in zip(groups.values(), replies, strict=True):
         for index, value in zip(group, values, strict=True):

@@ -2,33 +2,29 @@
 
 from pathlib import Path
 
+from rgnn_service.stores.base import Store
 from rgnn_service.stores.records import now
 from rgnn_service.stores.sqlite.catalogue import SqliteCatalogue
-from rgnn_service.stores.sqlite.database import Database, set_setting
-from rgnn_service.stores.sqlite.models import SqliteModels
+from rgnn_service.stores.sqlite.database import Database
+from rgnn_service.stores.sqlite.entries import SqliteEntries
 from rgnn_service.stores.sqlite.profiles import SqliteProfiles
 from rgnn_service.stores.sqlite.reviews import SqliteReviews
 
 MAX_COMPACTED = 256 << 20
-"""Bytes. Rewriting a larger file would keep writers waiting for longer than they do."""
+"""Rewriting a file of more bytes than this would outlast the timeout of waiting writers."""
 
 
-class SqliteStore:
+class SqliteStore(Store):
     def __init__(self, path: Path, timeout: float) -> None:
-        self._db = Database(path, timeout)
-        self.location = self._db.location
-        self.reviews = SqliteReviews(self._db)
-        self.profiles = SqliteProfiles(self._db)
-        self.catalogue = SqliteCatalogue(self._db)
-        self.models = SqliteModels(self._db)
-
-    def setting(self, name: str) -> str | None:
-        value: str | None = self._db.setting(name)
-        return value
-
-    def set_setting(self, name: str, value: str) -> None:
-        with self._db.writing() as sql:
-            set_setting(sql, name, value)
+        self._db = db = Database(path, timeout)
+        entries = SqliteEntries(db)
+        super().__init__(
+            db.location,
+            entries,
+            SqliteReviews(db, entries),
+            SqliteProfiles(db, entries),
+            SqliteCatalogue(db, entries),
+        )
 
     def now(self) -> int:
         return now()

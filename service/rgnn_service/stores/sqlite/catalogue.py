@@ -1,12 +1,13 @@
-"""Item availability and the log of item changes, in SQLite."""
+"""The log of item changes, in SQLite."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Any
 
 from rgnn.ranking.signals import fingerprint
-from rgnn_service.stores.base import ItemChanges
-from rgnn_service.stores.sqlite.database import Database, array, setting
+from rgnn_service.stores.catalogue import CatalogueStore, ItemChanges
+from rgnn_service.stores.entries import SWITCHED, EntryStore
+from rgnn_service.stores.sqlite.database import Database, get_entry
 
 LOG_LENGTH = 262_144
 
@@ -45,34 +46,17 @@ def _stamp(sql: Connection, position: int) -> list[Any]:
     return sql.execute("SELECT stamp FROM item_log WHERE position = ?", (position,)).fetchall()
 
 
-class SqliteCatalogue:
-    def __init__(self, db: Database) -> None:
+class SqliteCatalogue(CatalogueStore):
+    def __init__(self, db: Database, entries: EntryStore) -> None:
+        super().__init__(entries)
         self._db = db
-
-    def set_available(self, items: Sequence[tuple[str, bool]]) -> None:
-        with self._db.writing() as sql:
-            for item, available in items:
-                if available:
-                    sql.execute("DELETE FROM unavailable WHERE item = ?", (item,))
-                else:
-                    sql.execute("REPLACE INTO unavailable VALUES (?)", (item,))
-            log_items(sql, [item for item, _ in items])
-
-    def available(self, items: Sequence[str]) -> list[bool]:
-        query = "SELECT item FROM unavailable WHERE item IN (SELECT value FROM json_each(?))"
-        unavailable = {item for (item,) in self._db.rows(query, array(items))}
-        return [item not in unavailable for item in items]
-
-    def unavailable(self) -> Iterator[str]:
-        query = "SELECT item FROM unavailable WHERE item > ?"
-        return (item for (item,) in self._db.pages(query, start=""))
 
     def changes(self, cursor: Any = None) -> ItemChanges:
         with self._db.reading() as sql:
-            switches, end = setting(sql, "switches"), _end(sql)
-            here = switches, end, _stamp(sql, end)
+            switched, end = get_entry(sql, SWITCHED), _end(sql)
+            here = switched, end, _stamp(sql, end)
             seen = cursor[1] if cursor else 0
-            if cursor != (switches, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
+            if cursor != (switched, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
                 return ItemChanges(here, [], [], reload=True)
             query = "SELECT item, fingerprint FROM item_log WHERE position > ?"
             rows = sql.execute(query, (seen,)).fetchall()

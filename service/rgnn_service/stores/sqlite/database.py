@@ -4,7 +4,7 @@ import errno
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,14 @@ import orjson
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores.base import FORMAT
+from rgnn_service.stores.entries import Entries, Key
 from rgnn_service.stores.sqlite import formats
 from rgnn_service.stores.sqlite.attachment import Attachment, empty_log
 
 APPLICATION_ID = int.from_bytes(b"RGNN")
 OLDEST_SQLITE = (3, 31)
 PAGE = 5_000
-"""Rows a statement, where work is long: other writers get their turn in between."""
+"""Long work takes this many rows at a time, so that other writers get their turn in between."""
 
 # A busy SQLite is alive, with an import or a publish at work, so it is worth waiting for.
 MIN_TIMEOUT = 10.0
@@ -30,13 +31,17 @@ def array(values: Iterable[str]) -> str:
     return orjson.dumps(list(values)).decode()
 
 
-def setting(sql: sqlite3.Connection, name: str) -> Any:
-    row = sql.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-    return row and row[0]
+def get_entry(sql: sqlite3.Connection, key: Key) -> bytes | None:
+    row = sql.execute("SELECT value FROM entries WHERE tbl = ? AND name = ?", key[:2]).fetchone()
+    return row[0] if row else None
 
 
-def set_setting(sql: sqlite3.Connection, name: str, value: str | int) -> None:
-    sql.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+def put_entries(sql: sqlite3.Connection, entries: Entries) -> None:
+    for key, value in entries.items():
+        if value:
+            sql.execute("REPLACE INTO entries VALUES (?, ?, ?)", (*key[:2], value))
+        else:
+            sql.execute("DELETE FROM entries WHERE tbl = ? AND name = ?", key[:2])
 
 
 def check_library() -> None:
@@ -89,15 +94,12 @@ class Database:
         rows = self.rows(query, *parameters)
         return rows[0][0] if rows else None
 
-    def setting(self, name: str) -> Any:
-        with self._connection() as sql:
-            return setting(sql, name)
-
-    def pages(self, query: str, *parameters: object, start: object) -> Iterator[Any]:
-        """Rows ordered by their first column; the query's last parameter is where to go on."""
-        while rows := self.rows(f"{query} ORDER BY 1 LIMIT {PAGE}", *parameters, start):
+    def pages(self, query: str, *parameters: object, start: Sequence[object]) -> Iterator[Any]:
+        """Rows in the order of their first columns, whose last values are the last parameters."""
+        order = ", ".join(str(k + 1) for k in range(len(start)))
+        while rows := self.rows(f"{query} ORDER BY {order} LIMIT {PAGE}", *parameters, *start):
             yield from rows
-            start = rows[-1][0]
+            start = rows[-1][: len(start)]
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

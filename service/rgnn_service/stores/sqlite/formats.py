@@ -4,6 +4,8 @@ from importlib.resources import files
 from sqlite3 import Connection
 
 from rgnn_service.stores.base import FORMAT, check_format, report_migration
+from rgnn_service.stores.records import Marker, owner_of
+from rgnn_service.stores.sharding import shard_of
 
 
 def create(sql: Connection) -> None:
@@ -15,6 +17,8 @@ def migrate(sql: Connection, location: str) -> None:
     """The caller's transaction holds every step, so a kill leaves the old format whole."""
     (found,) = sql.execute("PRAGMA user_version").fetchone()
     check_format(location, found)
+    sql.create_function("shard_of", 1, lambda name: shard_of(owner_of(name)))
+    sql.create_function("packed_marker", 3, lambda *fields: Marker(*fields).pack())
     for target in range(found + 1, FORMAT + 1):
         _run(sql, f"migrations/{target}.sql")
         sql.execute(f"PRAGMA user_version = {target}")

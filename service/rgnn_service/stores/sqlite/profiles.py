@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from sqlite3 import Connection
 
-from rgnn_service.stores.base import Cached
-from rgnn_service.stores.records import Owner, marker_name, name_of, now, owner_of
+from rgnn_service.stores.deletions import erasure_marker
+from rgnn_service.stores.entries import LIVE, SINGLES, EntryStore, Key, learned_table
+from rgnn_service.stores.profiles import Cached, ProfileStore
+from rgnn_service.stores.records import Marker, Owner, name_of, now, owner_of
+from rgnn_service.stores.sharding import shard_of
 from rgnn_service.stores.sqlite.catalogue import log_gone, log_items
-from rgnn_service.stores.sqlite.database import Database, array, set_setting, setting
+from rgnn_service.stores.sqlite.database import PAGE, Database, array, get_entry, put_entries
 
+_CLOCK = Key(SINGLES, b"clock")
 _TRACKED = "EXISTS (SELECT 1 FROM versions WHERE version = ?1 AND tracked)"
 
 
@@ -15,12 +19,12 @@ def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> 
     """Raise the revisions of ids whose reviews changed, given how many each gained or lost."""
     if not added:
         return
-    revision = max(now(), (setting(sql, "clock") or 0) + 1)
-    set_setting(sql, "clock", revision)
+    revision = max(now(), int(get_entry(sql, _CLOCK) or 0) + 1)
+    put_entries(sql, {_CLOCK: b"%d" % revision})
     sql.executemany(
-        """INSERT INTO owners VALUES (?1, ?2, ?3)
+        """INSERT INTO owners VALUES (?1, ?2, ?3, ?4)
            ON CONFLICT (owner) DO UPDATE SET revision = ?2, count = count + ?3""",
-        [(name_of(owner), revision, count) for owner, count in added.items()],
+        [(name_of(owner), revision, count, shard_of(owner)) for owner, count in added.items()],
     )
     versions = sql.execute("SELECT version, tracked FROM versions").fetchall()
     for version, tracked in versions:
@@ -36,19 +40,16 @@ def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> 
     emptied = "DELETE FROM owners WHERE owner = ? AND count = 0"
     for owner, count in added.items():
         if count < 0 and sql.execute(emptied, (name_of(owner),)).rowcount:
-            forget(sql, owner, "learned")
-            forget(sql, owner, "outdated")
+            keys = [(version, name_of(owner)) for version, _ in versions]
+            sql.executemany("DELETE FROM outdated WHERE version = ? AND owner = ?", keys)
+            put_entries(sql, {Key.of(learned_table(v), owner): None for v, _ in versions})
             if owner[0] == "item":
                 log_gone(sql, owner[1])
 
 
-def forget(sql: Connection, owner: Owner, table: str) -> None:
-    query = f"DELETE FROM {table} WHERE version IN (SELECT version FROM versions) AND owner = ?"
-    sql.execute(query, (name_of(owner),))
-
-
-class SqliteProfiles:
-    def __init__(self, db: Database) -> None:
+class SqliteProfiles(ProfileStore):
+    def __init__(self, db: Database, entries: EntryStore) -> None:
+        super().__init__(entries)
         self._db = db
 
     def get(self, version: str, owners: Sequence[Owner]) -> tuple[str | None, list[Cached]]:
@@ -58,7 +59,8 @@ class SqliteProfiles:
             LEFT JOIN profiles ON version = ? AND profiles.owner = value ORDER BY key"""
         with self._db.reading() as sql:
             cached = sql.execute(query, (array(map(name_of, owners)), version)).fetchall()
-            return setting(sql, "live"), cached
+            live = get_entry(sql, LIVE)
+        return live.decode() if live else None, cached
 
     def put(
         self, version: str, profiles: Sequence[tuple[Owner, int, bytes]], *, announce: bool = True
@@ -80,26 +82,43 @@ class SqliteProfiles:
 
     def outdated(self, version: str, age: float = 0) -> Iterator[Owner]:
         query = "SELECT owner, revision FROM outdated WHERE version = ? AND owner > ?"
-        for name, revision in self._db.pages(query, version, start=""):
+        for name, revision in self._db.pages(query, version, start=[""]):
             if abs(now() - revision) >= age * 1e6:  # a clock that was fast leaves them ahead
                 yield owner_of(name)
 
     def count_outdated(self, version: str) -> int:
         return int(self._db.value("SELECT count(*) FROM outdated WHERE version = ?", version))
 
-    def learned(self, version: str, owners: Sequence[Owner]) -> list[bytes | None]:
-        query = """SELECT arrays FROM json_each(?)
-                   LEFT JOIN learned ON version = ? AND owner = value ORDER BY key"""
-        return [blob for (blob,) in self._db.rows(query, array(map(name_of, owners)), version)]
-
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
         with self._db.writing() as sql:
             sql.executemany(
-                f"""REPLACE INTO learned SELECT ?1, ?2, ?3 FROM owners
-                    WHERE owner = ?2 AND {_TRACKED}
-                    AND NOT EXISTS (SELECT 1 FROM markers WHERE marker = ?4 AND date >= ?5)""",
+                f"""REPLACE INTO entries SELECT ?2, CAST(owner AS BLOB), ?4 FROM owners
+                    WHERE owner = ?3 AND {_TRACKED}""",
                 [
-                    (version, name_of(owner), blob, marker_name(*owner), read)
+                    (version, learned_table(version), name_of(owner), blob)
                     for owner, blob in learned
+                    if not (erased := get_entry(sql, erasure_marker(owner)))
+                    or Marker.unpack(erased).date < read
                 ],
             )
+
+    def track(self, version: str) -> None:
+        with self._db.writing() as sql:
+            sql.execute("REPLACE INTO versions VALUES (?, 1)", (version,))
+
+    def drop(self, version: str, *, learned: bool = False) -> None:
+        with self._db.writing() as sql:
+            sql.execute("UPDATE versions SET tracked = 0 WHERE version = ?", (version,))
+        self._delete("outdated", "version", version)
+        self._delete("profiles", "version", version)
+        if learned:
+            self._delete("entries", "tbl", learned_table(version))
+            self._delete("versions", "version", version)
+
+    def _delete(self, table: str, column: str, value: str) -> None:
+        page = f"SELECT rowid FROM {table} WHERE {column} = ? LIMIT {PAGE}"
+        deleted = PAGE
+        while deleted == PAGE:
+            with self._db.writing() as sql:
+                query = f"DELETE FROM {table} WHERE rowid IN ({page})"
+                deleted = sql.execute(query, (value,)).rowcount

@@ -1,33 +1,32 @@
-"""Reviews and deletions, in SQLite. Both sides change in one transaction."""
+"""Reviews, in SQLite. Both sides change in one transaction."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
-from typing import Any
 
-from rgnn.review import Review, Side, other
-from rgnn_service.stores.base import Counts, History
+from rgnn.review import Side, other
 from rgnn_service.stores.changes import Change, Outcome
+from rgnn_service.stores.deletions import MarkerKeys, Markers
+from rgnn_service.stores.entries import MARKERS, EntryStore
 from rgnn_service.stores.records import (
-    Marker,
+    NEVER,
+    NO_MARKER,
     Owner,
     Pair,
     Record,
     State,
     decode,
     encode,
-    folded,
-    marker_name,
     name_of,
     now,
     owner_of,
-    pair_marker_name,
 )
-from rgnn_service.stores.sqlite.catalogue import log_items
-from rgnn_service.stores.sqlite.database import Database, array
-from rgnn_service.stores.sqlite.markers import Markers
-from rgnn_service.stores.sqlite.profiles import forget, revise
+from rgnn_service.stores.reviews import Counts, History, Links, Listing, ReviewStore
+from rgnn_service.stores.sharding import SHARDS, Partition
+from rgnn_service.stores.sqlite.database import Database, array, get_entry, put_entries
+from rgnn_service.stores.sqlite.profiles import revise
 
+_ANY_ENTRY = "SELECT 1 FROM entries WHERE tbl = ? LIMIT 1"
 _RECORD = """
     SELECT body, as_of, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
     UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2"""
@@ -36,8 +35,9 @@ _RECORD = """
 _STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
 
 
-class SqliteReviews:
-    def __init__(self, db: Database) -> None:
+class SqliteReviews(ReviewStore):
+    def __init__(self, db: Database, entries: EntryStore) -> None:
+        super().__init__(entries, now)
         self._db = db
 
     def apply(
@@ -48,14 +48,16 @@ class SqliteReviews:
         added: Counter[Owner] = Counter()
         outcomes, removed = [], False
         with self._db.writing() as sql:
-            markers = Markers(sql, mending=True)
+            # Until something is deleted, an import need not look for each pair's markers.
+            marked = bool(sql.execute(_ANY_ENTRY, (MARKERS,)).fetchall())
             for change in changes:
                 user, item = pair = change.pair
-                old = _state(sql, markers, pair)
+                old = _state(sql, pair) if marked else State(_record(sql, pair), NO_MARKER, NEVER)
                 new, outcome = change.apply(old, now())
                 outcomes.append(outcome)
                 if new.marker != old.marker:
-                    markers.add(pair_marker_name(folded(user), item), new.marker)
+                    put_entries(sql, {MarkerKeys.of(pair).pair[-1]: new.marker.pack()})
+                    marked = True
                 if new.record != old.record:
                     _replace(sql, pair, old.record, new.record)
                     removed |= new.record is None
@@ -68,33 +70,16 @@ class SqliteReviews:
             self._db.scrub()
         return outcomes
 
-    def states(self, pairs: Sequence[Pair]) -> list[State]:
+    def get(self, pairs: Sequence[Pair]) -> list[Record | None]:
         with self._db.reading() as sql:
-            markers = Markers(sql)
-            return [_state(sql, markers, pair) for pair in pairs]
+            return [_record(sql, pair) for pair in pairs]
 
-    def begin_erasure(self, owner: Owner, date: int) -> None:
-        with self._db.writing() as sql:
-            Markers(sql).add(marker_name(*owner), Marker(date))
-            sql.execute("REPLACE INTO erasures VALUES (?, ?)", (name_of(owner), date))
-            forget(sql, owner, "learned")
-
-    def end_erasure(self, owner: Owner) -> None:
-        with self._db.writing() as sql:
-            sql.execute("DELETE FROM erasures WHERE owner = ?", (name_of(owner),))
-            if owner[0] == "item":
-                sql.execute("DELETE FROM unavailable WHERE item = ?", (owner[1],))
-                log_items(sql, [owner[1]])
-        self._db.scrub()
-
-    def erasures(self) -> list[tuple[Owner, int]]:
-        return [(owner_of(name), date) for name, date in self._db.rows("SELECT * FROM erasures")]
-
-    def mend(self, age: float) -> int:
-        return 0
-
-    def unfinished(self) -> int:
-        return len(self.erasures())
+    def links(self, owners: Sequence[Owner]) -> list[Links]:
+        with self._db.reading() as sql:
+            return [
+                Links(_linked(sql, "reviews", owner), _linked(sql, "hidden", owner))
+                for owner in owners
+            ]
 
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         with self._db.reading() as sql:
@@ -104,55 +89,24 @@ class SqliteReviews:
         mean: float | None = self._db.value("SELECT avg(rating) FROM reviews WHERE item = ?", item)
         return mean
 
-    def counterparts(self, owner: Owner) -> list[str]:
-        side, id_ = owner
-        query = f"""SELECT {other(side)} FROM reviews WHERE {side} = ?1
-                    UNION ALL SELECT {other(side)} FROM hidden WHERE {side} = ?1"""
-        return [counterpart for (counterpart,) in self._db.rows(query, id_)]
-
     def reviewed(self, user: str, items: Sequence[str]) -> set[str]:
         query = "SELECT item FROM json_each(?) CROSS JOIN reviews ON user = ? AND item = value"
         return {item for (item,) in self._db.rows(query, array(items), user)}
 
-    def scan(self) -> Iterator[Review]:
-        return (decode(*row) for row in self._by_pair("SELECT user, item, body FROM reviews"))
+    def revisions(self, side: Side, partition: Partition = SHARDS) -> Iterator[tuple[str, int]]:
+        query = """SELECT shard, owner, revision FROM owners
+                   WHERE substr(owner, 1, 1) = ? AND shard < ? AND (shard, owner) > (?, ?)"""
+        rows = self._db.pages(query, side[0], partition.stop, start=[partition.start, ""])
+        return ((owner_of(name)[1], revision) for _, name, revision in rows)
 
-    def hidden(self) -> Iterator[Pair]:
-        return self._by_pair("SELECT user, item FROM hidden")
-
-    def _by_pair(self, query: str) -> Iterator[Any]:
-        # In the order of a key, not of rowids: a review deleted and written again would come twice.
-        query += " WHERE (user, item) > (?, ?) ORDER BY user, item LIMIT 1000"
-        last = "", ""
-        while rows := self._db.rows(query, *last):
-            yield from rows
-            last = rows[-1][:2]
-
-    def markers(self) -> Iterator[tuple[bytes, Marker]]:
-        rows = self._db.pages("SELECT * FROM markers WHERE marker > ?", start=b"")
-        return ((name, Marker(*fields)) for name, *fields in rows)
-
-    def add_markers(self, markers: Sequence[tuple[bytes, Marker]]) -> None:
-        with self._db.writing() as sql:
-            table = Markers(sql)
-            for name, marker in markers:
-                table.add(name, marker)
-
-    def revisions(self, side: Side) -> Iterator[tuple[str, int]]:
-        query = "SELECT owner, revision FROM owners WHERE owner < ? || x'ff' AND owner > ?"
-        start = name_of((side, ""))
-        for name, revision in self._db.pages(query, start, start=start):
-            yield owner_of(name)[1], revision
-
-    def search(self, side: Side, prefix: str, limit: int) -> list[str]:
+    def search(self, listing: Listing, prefix: str, limit: int) -> list[str]:
+        if listing == "hidden":
+            query = """SELECT DISTINCT user FROM hidden WHERE user >= ?1 AND user < ?1 || x'ff'
+                       ORDER BY user LIMIT ?2"""
+            return [user for (user,) in self._db.rows(query, prefix, limit)]
         query = f"SELECT owner FROM owners WHERE {_STARTS_WITH} ORDER BY owner LIMIT ?2"
-        rows = self._db.rows(query, name_of((side, prefix)), limit)
+        rows = self._db.rows(query, name_of((listing, prefix)), limit)
         return [owner_of(name)[1] for (name,) in rows]
-
-    def search_hidden(self, prefix: str, limit: int) -> list[str]:
-        query = """SELECT DISTINCT user FROM hidden WHERE user >= ?1 AND user < ?1 || x'ff'
-                   ORDER BY user LIMIT ?2"""
-        return [user for (user,) in self._db.rows(query, prefix, limit)]
 
     def counts(self) -> Counts:
         query = f"SELECT count(*), total(count) FROM owners WHERE {_STARTS_WITH}"
@@ -162,9 +116,22 @@ class SqliteReviews:
         return Counts(int(reviews), users, items)
 
 
-def _state(sql: Connection, markers: Markers, pair: Pair) -> State:
+def _record(sql: Connection, pair: Pair) -> Record | None:
     row = sql.execute(_RECORD, pair).fetchone()
-    return State(row and Record(decode(*pair, row[0]), *row[1:]), *markers.of(pair))
+    return Record(decode(*pair, row[0]), *row[1:]) if row else None
+
+
+def _state(sql: Connection, pair: Pair) -> State:
+    keys = MarkerKeys.of(pair)
+    markers = Markers(((key, get_entry(sql, key)) for key in keys.all()), now())
+    put_entries(sql, markers.redated)
+    return markers.state(_record(sql, pair), keys)
+
+
+def _linked(sql: Connection, table: str, owner: Owner) -> list[str]:
+    side, id_ = owner
+    rows = sql.execute(f"SELECT {other(side)} FROM {table} WHERE {side} = ?", (id_,))
+    return [counterpart for (counterpart,) in rows]
 
 
 def _replace(sql: Connection, pair: Pair, old: Record | None, new: Record | None) -> None:

@@ -1,6 +1,9 @@
 -- Store format 2. An `owner` is `u:` or `i:` and then the id. Dates are microseconds since 1970.
 
-CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+-- These are the tables that stores/entries.py names.
+CREATE TABLE entries (
+    tbl TEXT NOT NULL, name BLOB NOT NULL, value BLOB NOT NULL, UNIQUE (tbl, name)
+);
 
 CREATE TABLE reviews (
     user TEXT NOT NULL,
@@ -28,32 +31,18 @@ CREATE TABLE hidden (
 CREATE INDEX hidden_of_item ON hidden (item);
 
 CREATE TABLE owners (
-    owner TEXT PRIMARY KEY, revision INTEGER NOT NULL, count INTEGER NOT NULL
+    owner TEXT PRIMARY KEY, revision INTEGER NOT NULL, count INTEGER NOT NULL, shard INTEGER
 ) WITHOUT ROWID;
+CREATE INDEX owners_by_shard ON owners (shard, owner);
 
-CREATE TABLE markers (
-    marker BLOB PRIMARY KEY, date INTEGER NOT NULL, edited INTEGER NOT NULL, digests BLOB NOT NULL
-) WITHOUT ROWID;
-
-CREATE TABLE erasures (owner TEXT PRIMARY KEY, date INTEGER NOT NULL) WITHOUT ROWID;
-
-CREATE TABLE unavailable (item TEXT PRIMARY KEY) WITHOUT ROWID;
-
--- An entry is an item's id, or the fingerprint of one that is gone, or neither once it is outdated.
--- Its random `stamp` tells it from the entry that a restored copy has at the same position.
+-- A row holds an item's id, or the fingerprint of one that is gone, or neither once it is outdated.
+-- Its random `stamp` tells it from the row that a restored copy has at the same position.
 CREATE TABLE item_log (
     position INTEGER PRIMARY KEY AUTOINCREMENT, item TEXT UNIQUE, fingerprint TEXT, stamp INTEGER
 );
 
--- `published` counts up at each switch, and is NULL for a leftover.
-CREATE TABLE versions (
-    version TEXT PRIMARY KEY,
-    published INTEGER,
-    tracked INTEGER NOT NULL DEFAULT 0,
-    manifest BLOB NOT NULL
-) WITHOUT ROWID;
-
-CREATE TABLE bundles (version TEXT PRIMARY KEY, bundle BLOB NOT NULL);
+-- Each version that holds anything for ids, and whether it takes profiles.
+CREATE TABLE versions (version TEXT NOT NULL UNIQUE, tracked INTEGER NOT NULL);
 
 CREATE TABLE profiles (
     version TEXT NOT NULL,
@@ -61,10 +50,6 @@ CREATE TABLE profiles (
     revision INTEGER NOT NULL,
     profile BLOB NOT NULL,
     UNIQUE (version, owner)
-);
-
-CREATE TABLE learned (
-    version TEXT NOT NULL, owner TEXT NOT NULL, arrays BLOB NOT NULL, UNIQUE (version, owner)
 );
 
 CREATE TABLE outdated (

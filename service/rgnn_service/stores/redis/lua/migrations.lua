@@ -1,12 +1,28 @@
 -- Steps from store format 1 to format 2. Each can be repeated.
 
+-- Old replicas go on reading these two keys until they are replaced, so the keys stay for a week.
+-- One that is set to expire has been copied already.
+function verbs.copy_to_entries(unavailable)
+  if call('EXPIRE', P .. 'unavailable', 7 * 86400, 'NX') == 1 then
+    for _, item in ipairs(call('SMEMBERS', P .. 'unavailable')) do
+      put_field('items', 'i:' .. item, unavailable)
+    end
+  end
+  if call('EXPIRE', P .. 'published', 7 * 86400, 'NX') == 1 then
+    for place, version in ipairs(call('ZRANGE', P .. 'published', 0, -1)) do
+      put_field('switches', version, place)
+    end
+  end
+end
+
 -- Only a review removed as spam has a marker dated just before itself. It may now be shown again,
 -- and its earlier versions still may not.
 function verbs.lift_spam_markers()
   for name in rows(2, 1) do
-    local date, edited, digests = marked(name)
+    local packed = field('markers', name)
+    local date, edited = struct.unpack('>dd', packed)
     if date == edited - 1 then
-      call('HSET', P .. 'markers', name, struct.pack('>dd', NEVER, edited - 1) .. digests)
+      put_field('markers', name, struct.pack('>dd', NEVER, edited - 1) .. packed:sub(17))
     end
   end
 end

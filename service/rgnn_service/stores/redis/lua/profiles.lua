@@ -21,8 +21,9 @@ end
 function verbs.put_learned(version, read)
   local replies = {}
   for name, arrays, marker in rows(4, 3) do
+    local erased = field('markers', marker)
     local wanted = versions()[version] and call('EXISTS', P .. 'r:' .. name) == 1
-      and marked(marker) < tonumber(read)
+      and (erased == '' or struct.unpack('>d', erased) < tonumber(read))
     replies[#replies + 1] = wanted and call('HSET', P .. 'learned:' .. version, name, arrays) or 0
   end
   return replies
@@ -37,25 +38,8 @@ function verbs.outdated(version, side, age)
   return older_than(P .. 'outdated:' .. version .. ':' .. side, age)
 end
 
-function verbs.set_available()
-  local replies = {}
-  for item, available in rows(2, 2) do
-    replies[#replies + 1] = call(available == '1' and 'SREM' or 'SADD', P .. 'unavailable', item)
-    log_item(item)
-  end
-  tick()
-  return replies
-end
-
--- The entries after a position, or false if some of them were dropped, or if the log never stood
--- at that position: then the store was restored, or failed over to a replica that was behind.
-function verbs.changes(position)
-  if tonumber(position) < tonumber(call('GET', P .. 'log:start') or 0) then return {false} end
-  local trail = call('GET', P .. 'log:trail') or ''
-  if position ~= '0' and not trail:find(struct.pack('>d', position), 1, true) then
-    return {false}
-  end
-  return {call('ZRANGE', P .. 'log', '(' .. position, '+inf', 'BYSCORE')}
+function verbs.track(version)
+  call('HSET', P .. 'versions', version, 1)
 end
 
 function verbs.untrack(version)

@@ -7,14 +7,6 @@ local function rating(record)
   return record ~= '' and tonumber(record:match('^%[([^,]+)', 10 + record:byte(9))) or 0
 end
 
-local function field(key, name)
-  return call('HGET', P .. key, name) or ''
-end
-
-local function put_field(key, name, value)
-  if value == '' then call('HDEL', P .. key, name) else call('HSET', P .. key, name, value) end
-end
-
 -- What the user's side has yet to learn: the change's serial, the date on which the review was
 -- written if it is shown, and whether it is hidden.
 local function pending(user, item)
@@ -55,19 +47,19 @@ local function replace(user, item, shown, hidden, written, serving, fingerprint)
 end
 
 -- Gives each pair its next state, unless it has changed since the caller read it: that replies 0.
--- A row that expects nothing changes nothing.
+-- A row that expects nothing changes nothing. The last marker that it names is the pair's own.
 function verbs.swap(serving)
   local replies = {}
-  for user, item, expected, marker_names, shown, hidden, written, marker_name, marker, fingerprint
-    in rows(3, 10) do
+  for user, item, expected, marker_names, shown, hidden, written, marker, fingerprint
+    in rows(3, 9) do
     local holds = expected == '' or expected == checksum(user, item, marker_names)
     if holds and expected ~= '' then
-      if marker ~= '' then call('HSET', P .. 'markers', marker_name, marker) end
+      if marker ~= '' then call('HSET', P .. 'markers', marker_names:sub(-16), marker) end
       replace(user, item, shown, hidden, written, serving, fingerprint)
     end
     replies[#replies + 1] = {holds and 1 or 0, pending(user, item)}
   end
-  tick() -- always a write, so that the WAIT behind a retry covers the first attempt
+  tick()
   return replies
 end
 
@@ -115,31 +107,13 @@ function verbs.journal(age)
   return replies
 end
 
-function verbs.mark(latest)
+function verbs.links()
   local replies = {}
-  for name, date, edited, digests in rows(3, 4) do
-    mark(name, tonumber(date), tonumber(edited), digests, tonumber(latest))
-    replies[#replies + 1] = 1
+  for name in rows(2, 1) do
+    local shown = call('ZRANGE', P .. 'o:' .. name, 0, -1)
+    replies[#replies + 1] = {shown, call('HKEYS', P .. 'h:' .. name)}
   end
   return replies
-end
-
-function verbs.begin_erasure(name, date, marker, latest)
-  mark(marker, tonumber(date), NEVER, '', tonumber(latest))
-  call('HSET', P .. 'erasures', name, date)
-  for version in pairs(versions()) do call('HDEL', P .. 'learned:' .. version, name) end
-end
-
-function verbs.end_erasure(name)
-  call('HDEL', P .. 'erasures', name)
-  if name:sub(1, 1) == 'i' and call('SREM', P .. 'unavailable', name:sub(3)) == 1 then
-    log_item(name:sub(3))
-  end
-  tick()
-end
-
-function verbs.counterparts(name)
-  return {call('ZRANGE', P .. 'o:' .. name, 0, -1), call('HKEYS', P .. 'h:' .. name)}
 end
 
 -- An id's revision, count and newest counterparts.
@@ -159,10 +133,6 @@ function verbs.ratings(item)
 end
 
 function verbs.counts()
-  return {
-    tonumber(call('GET', P .. 'count') or 0),
-    call('ZCARD', P .. 'ids:u'),
-    call('ZCARD', P .. 'ids:i'),
-    call('ZCARD', P .. 'journal') + call('HLEN', P .. 'erasures'),
-  }
+  local reviews = tonumber(call('GET', P .. 'count') or 0)
+  return {reviews, call('ZCARD', P .. 'ids:u'), call('ZCARD', P .. 'ids:i')}
 end

@@ -5,7 +5,7 @@
 -- ARGV is the verb, its own arguments, and then rows of equal width.
 
 local P, call, verbs = KEYS[1], redis.call, {}
-local NEVER, DIGESTS_SIZE, LOG_LENGTH = -2, 128, 1024
+local NEVER, LOG_LENGTH = -2, 1024
 local TRAIL_SIZE = 8 * 4096
 
 local function rows(first, width)
@@ -14,6 +14,14 @@ local function rows(first, width)
     at = at + width
     if at <= #ARGV then return unpack(ARGV, at, at + width - 1) end
   end
+end
+
+local function field(key, name)
+  return call('HGET', P .. key, name) or ''
+end
+
+local function put_field(key, name, value)
+  if value == '' then call('HDEL', P .. key, name) else call('HSET', P .. key, name, value) end
 end
 
 local function now()
@@ -31,7 +39,8 @@ local function older_than(key, age)
   return members
 end
 
--- Microseconds, but never the same twice. The dispatcher stores the last one.
+-- The time in microseconds, but never the same twice. The dispatcher stores the last one, so a
+-- verb that ticks always writes, and the WAIT behind a retry covers the first attempt too.
 local clock
 local function tick()
   clock = (clock or math.max(now(), tonumber(call('GET', P .. 'clock') or 0))) + 1
@@ -62,10 +71,6 @@ local function log(entry)
   end
 end
 
-local function log_item(item)
-  if call('EXISTS', P .. 'r:i:' .. item) == 1 then log(item) end
-end
-
 -- Raise the revision of an id (`u:ann`, `i:kettle`) whose reviews changed.
 local function revise(name, serving, fingerprint)
   local side, id, revision = name:sub(1, 1), name:sub(3), tick()
@@ -93,21 +98,4 @@ local function revise(name, serving, fingerprint)
   elseif side == 'i' and next(versions()) then
     log(id)
   end
-end
-
--- A marker's date, the date of the last version that it removed, and the removed versions' digests.
-local function marked(marker)
-  local packed = call('HGET', P .. 'markers', marker)
-  if not packed then return NEVER, NEVER, '' end
-  local date, edited = struct.unpack('>dd', packed)
-  return date, edited, packed:sub(17)
-end
-
--- Merges with the marker that is there, whose date gives way if it is later than `latest`.
-local function mark(marker, date, edited, digests, latest)
-  local old_date, old_edited, old_digests = marked(marker)
-  if old_date > latest then old_date = NEVER end
-  if old_digests:find(digests, 1, true) then digests = '' end
-  local dates = struct.pack('>dd', math.max(date, old_date), math.max(edited, old_edited))
-  call('HSET', P .. 'markers', marker, dates .. (digests .. old_digests):sub(1, DIGESTS_SIZE))
 end

@@ -1,0 +1,99 @@
+"""The part of a store that holds the bundles, and says which is live.
+
+Only the holder of the lease changes them, so each write expects the lease to be the caller's.
+"""
+
+from collections.abc import Callable
+
+from rgnn_service.stores.entries import (
+    LEASE,
+    LIVE,
+    MANIFESTS,
+    SINGLES,
+    SWITCHED,
+    SWITCHES,
+    EntryStore,
+    Key,
+)
+from rgnn_service.stores.profiles import ProfileStore
+from rgnn_service.stores.records import MINUTE
+
+_HOLDER, _ENDS = Key(LEASE, b"holder"), Key(LEASE, b"ends")
+
+
+class ModelStore:
+    def __init__(self, entries: EntryStore, profiles: ProfileStore, now: Callable[[], int]) -> None:
+        self._entries, self._profiles, self._now = entries, profiles, now
+
+    def live(self) -> str | None:
+        return self._entries.text(LIVE)
+
+    def manifests(self) -> dict[str, bytes]:
+        """The versions that can be published, the one that was live longest ago first."""
+        switches = sorted(self._entries.scan(SWITCHES), key=lambda entry: int(entry[1]))
+        versions = [name.decode() for name, _ in switches]
+        manifests = self._entries.get([_manifest(version) for version in versions])
+        return {v: manifest for v, manifest in zip(versions, manifests, strict=True) if manifest}
+
+    def leftovers(self) -> list[str]:
+        """The versions that were staged and never went live, or were withdrawn and not swept."""
+        versions = [name.decode() for name, _ in self._entries.scan(MANIFESTS)]
+        switches = self._entries.get([_switch(version) for version in versions])
+        return [v for v, switched in zip(versions, switches, strict=True) if not switched]
+
+    def bundle(self, version: str) -> bytes | None:
+        return self._entries.get([_bundle(version)])[0]
+
+    def lease(self, holder: str, seconds: float, *, renewing: bool = False) -> bool:
+        """Take or extend the lease, unless another holds it. Zero seconds gives it up.
+
+        `renewing` also fails if another has held it since, and may have swept the holder's work.
+        """
+        while True:
+            (last, ends), now = self._entries.get([_HOLDER, _ENDS]), self._now()
+            # A lease that ends over an hour from now was taken while the clock was fast.
+            running = now < int(ends or 0) < now + 60 * MINUTE
+            if last != holder.encode() and (running or renewing):
+                return False
+            new = {_HOLDER: holder.encode(), _ENDS: b"%d" % (now + seconds * 1e6)}
+            if self._entries.write(new, expected={_HOLDER: last, _ENDS: ends}):
+                return True
+
+    def stage(self, version: str, manifest: bytes, bundle: bytes) -> None:
+        self._entries.write({_manifest(version): manifest, _bundle(version): bundle})
+
+    def track(self, version: str) -> None:
+        """Start to keep the version's profiles, unless it was swept while the caller stalled."""
+        self._profiles.track(version)
+        if self._entries.get([_manifest(version)]) == [None]:
+            self._profiles.drop(version, learned=True)
+
+    def switch(self, version: str, holder: str) -> bool:
+        """Make a version live, if the holder still has the lease."""
+        date = b"%d" % max(self._now(), int(self._entries.text(SWITCHED) or 0) + 1)
+        new = {LIVE: version.encode(), SWITCHED: date, _switch(version): date}
+        return self._entries.write(new, expected={_HOLDER: holder.encode()})
+
+    def withdraw(self, version: str, holder: str) -> bool:
+        """Make a version a leftover, if it is not live and the holder still has the lease."""
+        [live] = self._entries.get([LIVE])
+        expected = {_HOLDER: holder.encode(), LIVE: live}
+        return live != version.encode() and self._entries.write({_switch(version): None}, expected)
+
+    def sweep(self, version: str) -> None:
+        """Drop all that the store holds of a leftover."""
+        self._profiles.drop(version, learned=True)
+        self._entries.write({_manifest(version): None, _bundle(version): None})
+
+
+def _manifest(version: str) -> Key:
+    return Key(MANIFESTS, version.encode())
+
+
+def _switch(version: str) -> Key:
+    """When the version last went live. A leftover has no such entry."""
+    return Key(SWITCHES, version.encode())
+
+
+def _bundle(version: str) -> Key:
+    return Key(SINGLES, f"bundle:{version}".encode())

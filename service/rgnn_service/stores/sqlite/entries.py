@@ -1,0 +1,30 @@
+"""Tables of named bytes, in SQLite. One file holds them all, so an entry's home does not matter."""
+
+from collections.abc import Iterator, Sequence
+
+from rgnn_service.stores.entries import ERASURES, Entries, EntryStore, Key, changed_items
+from rgnn_service.stores.sqlite.catalogue import log_items
+from rgnn_service.stores.sqlite.database import Database, get_entry, put_entries
+
+
+class SqliteEntries(EntryStore):
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, keys: Sequence[Key]) -> list[bytes | None]:
+        with self._db.reading() as sql:
+            return [get_entry(sql, key) for key in keys]
+
+    def write(self, new: Entries, expected: Entries | None = None) -> bool:
+        with self._db.writing() as sql:
+            if any(get_entry(sql, key) != value for key, value in (expected or {}).items()):
+                return False
+            put_entries(sql, new)
+            log_items(sql, changed_items(new))
+        if any(key.table == ERASURES and value is None for key, value in new.items()):
+            self._db.scrub()  # The write-ahead log still holds the erased id.
+        return True
+
+    def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
+        query = "SELECT name, value FROM entries WHERE tbl = ? AND name > ?"
+        return self._db.pages(query, table, start=[b""])
