@@ -12,7 +12,8 @@ import pytest
 
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.stores import open_store
-from rgnn_service.stores.sqlite.database import Database, set_setting
+from rgnn_service.stores.entries import SETTINGS, Key
+from rgnn_service.stores.sqlite.database import Database, put_entries
 from tests.service.stores.steps import review, write
 
 HOLD_THE_LOCK = """
@@ -127,7 +128,7 @@ def test_a_write_during_which_the_file_goes_is_not_acknowledged(path):
         pytest.raises(StoreUnavailableError, match="removed"),
         db.writing() as sql,
     ):
-        set_setting(sql, "name", "value")
+        put_entries(sql, {Key(SETTINGS, b"name"): b"value"})
         path.unlink()
 
 
