@@ -72,8 +72,8 @@ def test_a_restart_trains_only_if_reviews_or_settings_changed(every_day, trainin
 def test_a_corrupt_model_is_trained_anew(every_day, trainings, shop_file):
     every_day(iter([]), shop_file)
     with closing(sqlite3.connect("artifacts/rgnn.db")) as sql, sql:
-        sql.execute("UPDATE bundles SET bundle = x'00'")
-        sql.execute("UPDATE versions SET manifest = x'00'")
+        sql.execute("UPDATE entries SET value = x'00' WHERE CAST(name AS TEXT) GLOB 'bundle:*'")
+        sql.execute("UPDATE entries SET value = x'00' WHERE tbl = 'manifests'")
     every_day(iter([]))
     with Recommender() as store:
         assert store.predict("ann", "kettle").model == store.status().model.version
