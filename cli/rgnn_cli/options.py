@@ -1,7 +1,10 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -23,7 +26,7 @@ Host = Annotated[
 ]
 Port = Annotated[int | None, Option(metavar="N", help="0 takes any free port. Default: 8000.")]
 
-Columns = Annotated[
+ColumnNames = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="Name a column, as in user=Email. Repeatable."),
 ]
@@ -31,11 +34,20 @@ Scale = Annotated[
     str | None,
     Option(metavar="LOW-HIGH", help="The rating scale, as in 1-10. Default: inferred."),
 ]
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 Dates = Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/2024.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The text encoding, as in cp1251. Default: detected.")
 ]
+Separator = Annotated[
+    str | None,
+    Option(metavar="TEXT", help="What separates cells, as in :: or tab. Default: detected."),
+]
+Header = Annotated[
+    str | None,
+    Option(metavar="NAME,...", help="The columns of a file that has no header row."),
+]
+Item = Annotated[str | None, Option(metavar="ID", help="The item that every row is about.")]
 Published = Annotated[
     list[str] | None,
     Option(metavar="STATUS", help="A further status value that means published. Repeatable."),
@@ -71,21 +83,46 @@ Artifacts = Annotated[
 ]
 
 
-def reading(
-    columns: list[str] | None,
-    scale: str | None = None,
-    dates: DateOrder | None = None,
-    encoding: str | None = None,
-    strict: bool = False,
-    published: list[str] | None = None,
+def read_options(
+    columns: ColumnNames = None,
+    item: Item = None,
+    scale: Scale = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header: Header = None,
+    published: Published = None,
+    strict: Strict = False,
 ) -> "ReadOptions":
     from rgnn.files import ReadOptions, parse_columns, parse_scale
 
     return ReadOptions(
         columns=parse_columns(columns or []),
+        item=item,
         scale=None if scale is None else parse_scale(scale),
         dates=dates,
         encoding=encoding,
-        strict=strict,
+        separator="\t" if separator in ("tab", "\\t") else separator,
+        header=header.split(",") if header else (),
         published=published or (),
+        strict=strict,
     )
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's `read_options` parameter with the options that it is made from."""
+    shared = signature(read_options).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        options = read_options(**{name: given.pop(name) for name in shared})
+        command(read_options=options, **given)
+
+    parameters = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for name, own in signature(command).parameters.items()
+        for parameter in (shared.values() if name == "read_options" else [own])
+    ]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

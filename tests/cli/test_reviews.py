@@ -20,6 +20,25 @@ def test_import_prints_the_mapping_and_twice_changes_nothing(rgnn):
     assert "rgnn train" in rgnn("predict", "ann", "kettle").err
 
 
+def test_a_file_without_a_header_or_an_item_column_is_imported(rgnn):
+    Path("a.txt").write_text("ann\t5\tLight\tLoud\t14.11.29\n")
+    layout = "--separator", "tab", "--header", "user,rating,plus,minus,date", "--item", "kettle"
+    texts = "--column", "text=plus", "--column", "text=minus"
+    assert (
+        "text = plus + minus"
+        in rgnn("import", "a.txt", *layout, *texts, "--dates", "year-first").out
+    )
+    stored = rgnn("export").json()
+    assert (stored["item"], stored["text"]) == ("kettle", "Light\n\nLoud")
+    assert stored["time"] == "2014-11-29T00:00:00Z"
+
+
+def test_a_backup_is_sent_to_restore(rgnn, stocked):
+    rgnn("backup", "shop.backup")
+    status, _, err = rgnn("import", "shop.backup")
+    assert status == 1 and "load it with `rgnn restore`" in err
+
+
 def test_a_dry_run_or_a_refused_file_leaves_no_store(rgnn, shop_file, tmp_path):
     assert "400 reviews" in rgnn("import", shop_file, "--dry-run").out
     status, _, err = rgnn("import", shop_file, "missing.csv")

@@ -25,8 +25,10 @@ def predict(
         Option("--file", metavar="FILE", help="Score its rows of user and item; prints CSV."),
     ] = None,
     store: options.Store = None,
-    columns: options.Columns = None,
+    columns: options.ColumnNames = None,
     encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
     json: options.Json = False,
 ) -> None:
     """Predict a user's rating of an item, or score a file of pairs.
@@ -40,7 +42,8 @@ def predict(
     from rgnn_cli import stores
 
     if file is not None and user is None:
-        pairs = read_pairs(file, options.reading(columns, encoding=encoding))
+        given = options.read_options(columns, encoding=encoding, separator=separator, header=header)
+        pairs = read_pairs(file, given)
         with stores.connect(store) as recommender:
             _score(recommender, pairs, json)
     elif file is None and user is not None and item is not None:

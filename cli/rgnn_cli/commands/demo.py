@@ -11,9 +11,11 @@ from typer import Argument, Option
 from rgnn_cli import options, output
 
 if TYPE_CHECKING:
+    from rgnn.files import ReadOptions
     from rgnn_service.recommender import Recommender
 
 
+@options.reads_files
 def demo(
     file: Annotated[
         str | None, Argument(metavar="FILE", help="Your reviews, in place of the sample shop.")
@@ -24,11 +26,8 @@ def demo(
     ] = None,
     host: options.Host = None,
     port: options.Port = None,
-    columns: options.Columns = None,
-    scale: options.Scale = None,
-    dates: options.Dates = None,
-    encoding: options.Encoding = None,
-    published: options.Published = None,
+    *,
+    read_options: "ReadOptions",
 ) -> None:
     """Train and serve a generated shop, or try a file of yours.
 
@@ -52,8 +51,7 @@ def demo(
     settings = ServiceSettings.load(store=store, host=host, port=port, log_level="warning")
     server.check_address(settings)
     if file is not None:
-        reading = options.reading(columns, scale, dates, encoding, published=published)
-        importing.import_for_training([file], reading, store)
+        importing.import_for_training([file], read_options, store)
     with stores.connect(store, create=True, sample=sample) as recommender:
         if sample:
             _add_sample_shop(recommender)

@@ -1,13 +1,17 @@
 """rgnn evaluate"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from rgnn_cli import options, output
 
+if TYPE_CHECKING:
+    from rgnn.files import ReadOptions
 
+
+@options.reads_files
 def evaluate(
     files: Annotated[list[str], Argument(metavar="FILE", help="The reviews to evaluate on.")],
     seeds: Annotated[
@@ -20,12 +24,8 @@ def evaluate(
     seed: options.Seed = None,
     device: options.Device = None,
     assignments: options.Assignments = None,
-    columns: options.Columns = None,
-    scale: options.Scale = None,
-    dates: options.Dates = None,
-    encoding: options.Encoding = None,
-    published: options.Published = None,
-    strict: options.Strict = False,
+    *,
+    read_options: "ReadOptions",
     json: options.Json = False,
 ) -> None:
     """Find out whether the model beats simple baselines on your reviews.
@@ -45,8 +45,7 @@ def evaluate(
     from rgnn_cli import progress, training
 
     settings = training.settings(preset, assignments, seed=seed, device=device)
-    reading = options.reading(columns, scale, dates, encoding, strict, published)
-    with progress.shown() as shown, check(files, reading, shown) as checked:
+    with progress.shown() as shown, check(files, read_options, shown) as checked:
         reviews, found_scale, described = checked.latest(), checked.scale, checked.describe()
     output.note(*described)
     out.mkdir(parents=True, exist_ok=True)  # before the long work, in case it cannot be

@@ -1,14 +1,18 @@
 """rgnn import, rgnn export, rgnn scale"""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
 from rgnn.phrasing import counted
 from rgnn_cli import options, output
 
+if TYPE_CHECKING:
+    from rgnn.files import ReadOptions
 
+
+@options.reads_files
 def import_(
     files: Annotated[
         list[str],
@@ -18,12 +22,8 @@ def import_(
         ),
     ],
     store: options.Store = None,
-    columns: options.Columns = None,
-    scale: options.Scale = None,
-    dates: options.Dates = None,
-    encoding: options.Encoding = None,
-    published: options.Published = None,
-    strict: options.Strict = False,
+    *,
+    read_options: "ReadOptions",
     sync: Annotated[
         bool, Option("--sync", help="The files are a full export: remove the reviews they lack.")
     ] = False,
@@ -49,8 +49,7 @@ def import_(
 
     if force and not sync:
         raise BadParameter("--force goes with --sync")
-    reading = options.reading(columns, scale, dates, encoding, strict, published)
-    with importing.check_files(files, reading, store) as checked:
+    with importing.check_files(files, read_options, store) as checked:
         if not json:
             output.say(*checked.describe())
         if not dry_run:

@@ -10,9 +10,11 @@ from typer import Argument, Option
 from rgnn_cli import options, output
 
 if TYPE_CHECKING:
+    from rgnn.files import ReadOptions
     from rgnn_service.recommender import Recommender
 
 
+@options.reads_files
 def train(
     files: Annotated[
         list[str] | None, Argument(metavar="FILE", help="Reviews to import first.")
@@ -30,12 +32,8 @@ def train(
         str | None, Option(metavar="TIME", help="Stay running, and retrain this often, as in 24h.")
     ] = None,
     artifacts: options.Artifacts = Path("artifacts"),
-    columns: options.Columns = None,
-    scale: options.Scale = None,
-    dates: options.Dates = None,
-    encoding: options.Encoding = None,
-    published: options.Published = None,
-    strict: options.Strict = False,
+    *,
+    read_options: "ReadOptions",
     json: options.Json = False,
 ) -> None:
     """Train on all the store's reviews, and publish the model.
@@ -62,7 +60,6 @@ def train(
     settings = training.settings(
         preset, assignments, validation=validation, seed=seed, device=device
     )
-    reading = options.reading(columns, scale, dates, encoding, strict, published)
     job = training.Training(settings, artifacts, force, only_if_changed=interval is not None)
 
     def connect() -> "Recommender":
@@ -70,8 +67,8 @@ def train(
 
     def train_once(recommender: "Recommender") -> None:
         bundles.prepare(artifacts)
-        if reading.scale:
-            metadata.settle_scale(recommender.store, reading.scale)
+        if read_options.scale:
+            metadata.settle_scale(recommender.store, read_options.scale)
         manifest = job.run(recommender)
         if manifest is None:
             output.note("Nothing has changed since the last training")
@@ -81,7 +78,7 @@ def train(
             output.say(*training.describe(manifest))
 
     if files:
-        importing.import_for_training(files, reading, store)
+        importing.import_for_training(files, read_options, store)
     if interval is None:
         with connect() as recommender:
             train_once(recommender)

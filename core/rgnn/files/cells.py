@@ -1,21 +1,18 @@
-"""Ids, texts and ratings from cells of any type."""
+"""Ids and texts from cells of any type."""
 
-import math
 import re
-import unicodedata
 from decimal import Decimal
+from functools import cached_property
 
-from rgnn.files.table import Cause, SkippedRowError, is_blank, unusable
+from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank, unusable
 
-_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,15})?E\+\d\d")
-_EXACT_DIGITS = 15  # all that a spreadsheet, or a float, keeps of a number
-_RATING = re.compile(
-    r"(?:rated |rating:? )?(-?\d+(?:[.,]\d+)?|[.,]\d+)"
-    r"(?: ?(?:/|out of|of|von|sur|de) ?(\d+)(?:[.,]0)?)?"
-    r"[ -]?(?:stars?|sterne?n?|étoiles?|estrellas?|points?|%|★|⭐)?"
-)
-_GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping zeros
-_WORDS = {"one": 1.0, "two": 2.0, "three": 3.0, "four": 4.0, "five": 5.0}
+NO_ID = frozenset({"null", "\\n", "n/a", "#n/a", "-", "--", "undefined", "yotpo_site_reviews"})
+"""What other programs write in place of an id, in lower case."""
+
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,15})?E\+\d\d|\d\.\d{1,16}e\+\d\d")
+_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))[.,]00?|nan|NaN")
+_EXACT_DIGITS = 15  # A spreadsheet, or a float, keeps no more digits of a number.
+_GUARDED = re.compile(r'="([^"]*)"')  # Exports write this so that a spreadsheet keeps the zeros.
 
 
 def to_text(cell: object) -> str:
@@ -30,52 +27,38 @@ def to_text(cell: object) -> str:
     return "" if is_blank(cell) else str(cell)
 
 
-def to_id(cell: object, hand_edited: bool) -> str:
-    """An id as text, or "" for none. One that has lost digits would merge strangers."""
-    if isinstance(cell, str):
+def is_rounded(text: str) -> bool:
+    return bool(_SCIENTIFIC.fullmatch(text))
+
+
+class IdReader:
+    """Reads one column's ids. With `verbatim`, an id that looks like a float stays as it is."""
+
+    def __init__(self, table: Table, position: int, verbatim: bool) -> None:
+        self._table = table
+        self._position = position
+        self._verbatim = verbatim
+
+    def read(self, cell: object) -> str:
+        """The id as text, or "" for none. One that has lost digits would merge strangers."""
+        hand_edited = self._table.hand_edited
+        if not isinstance(cell, str):
+            long = isinstance(cell, int | float) and abs(cell) >= 10**_EXACT_DIGITS
+            if long and (hand_edited or isinstance(cell, float)):
+                raise unusable(Cause.ROUNDED_ID, cell)
+            whole = isinstance(cell, Decimal) and cell.is_finite() and cell == int(cell)
+            return f"{cell:.0f}" if whole else to_text(cell)
         text = cell.strip()
+        if not self._verbatim and (number := _WHOLE_FLOAT.fullmatch(text)) and self._holds_floats:
+            return self.read(float(number[1] or "nan"))
         if hand_edited and is_rounded(text):
             raise unusable(Cause.ROUNDED_ID, cell)
         if hand_edited and (guarded := _GUARDED.fullmatch(text)):
             return guarded[1]
         return text if hand_edited or not text else cell
-    long = isinstance(cell, int | float) and abs(cell) >= 10**_EXACT_DIGITS
-    if long and (hand_edited or isinstance(cell, float)):
-        raise unusable(Cause.ROUNDED_ID, cell)
-    return to_text(cell)
 
-
-def is_rounded(text: str) -> bool:
-    return bool(_SCIENTIFIC.fullmatch(text))
-
-
-def to_rating(cell: object) -> float:
-    if is_blank(cell):
-        raise SkippedRowError(Cause.NO_RATING)
-    try:
-        rating = float(cell if isinstance(cell, str | int | float | Decimal) else str(cell))
-    except (ValueError, OverflowError):
-        rating = _spelled_rating(_normal(str(cell)))
-    if not math.isfinite(rating):
-        raise unusable(Cause.BAD_RATING, cell)
-    return rating
-
-
-def stated_top(cell: object) -> float | None:
-    """10 for a rating written as "4/10"."""
-    match = isinstance(cell, str) and len(cell) > 2 and _RATING.fullmatch(_normal(cell))
-    return float(match[2]) if match and match[2] else None
-
-
-def _normal(cell: str) -> str:
-    text = unicodedata.normalize("NFKC", cell[:50].replace("½", ".5"))
-    return text.strip().lower().replace("\ufe0f", "")
-
-
-def _spelled_rating(text: str) -> float:
-    """Reads "4,5", "4.0 out of 5 stars", "FOUR" and "★★★★☆"; gives NaN for anything else."""
-    if match := _RATING.fullmatch(text):
-        return float(match[1].replace(",", "."))
-    if not text.strip("★⭐☆"):
-        return float(len(text) - text.count("☆"))
-    return _WORDS.get(text.removesuffix("s").removesuffix(" star"), math.nan)
+    @cached_property
+    def _holds_floats(self) -> bool:
+        """pandas writes every id as in 1.0 once one is missing. Beside 1.10, 1.0 is a name."""
+        texts = (str(cell).strip() for cell in self._table.values(self._position))
+        return all(_WHOLE_FLOAT.fullmatch(t) or is_rounded(t) or t.lower() in NO_ID for t in texts)

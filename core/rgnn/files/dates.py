@@ -1,7 +1,7 @@
 """Dates as exports write them. One without a time zone is in UTC."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from rgnn.files.options import DateOrder
 from rgnn.files.refusals import UnusableFileError, quoted
-from rgnn.files.table import Cause, SkippedRowError, Table, is_blank, unusable
+from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank, unusable
 from rgnn.review import EPOCH, LAST_DATE
 
 _LONGEST = 100
@@ -17,9 +17,9 @@ _NONE = {"0", "-", "null", "none", "nan", "nat", "na", "n/a", "\\n"}
 _NONE |= {"0000-00-00", "0000-00-00 00:00:00"}
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")
-_MAYBE_YEAR_FIRST = re.compile(r"\d\d-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])")
+_EAST_ASIAN = re.compile(r"^(\d{4}|\d\d(?=[年년])) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)[日일.]?")
 _DAY_AND_MONTH = re.compile(
-    r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./,-] ?| )(\d{4}|\d\d)(?![\d:])"
+    r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./,-] ?| )(\d{4}|\d\d)(?![\d:])\.?"
 )
 # "GMT+2" is read as +2, as browsers mean it; dateutil would follow POSIX and flip the sign.
 _DECORATION = re.compile(r"^Reviewed .* on | ?\([A-Za-z ]+\)$| ?(?:GMT|UTC)(?=[+-]\d)| UTC$")
@@ -66,32 +66,42 @@ class DateReader:
         if text[4:5] == "-":
             with suppress(ValueError):
                 return datetime.fromisoformat(text.removesuffix(" UTC"))
-        text = _DECORATION.sub("", text)
-        return _from_text(_DAY_AND_MONTH.sub(self._year_first, text, count=1))
+        text = _EAST_ASIAN.sub(lambda m: _iso(*m.groups()), _DECORATION.sub("", text))
+        text = _DAY_AND_MONTH.sub(self._reordered, text, count=1)
+        return _from_text(text, year_first=self._stated == "year-first")
 
-    def _year_first(self, match: re.Match[str]) -> str:
-        day, month, year = map(int, match.groups())
-        if _MAYBE_YEAR_FIRST.fullmatch(match[0]) and not self._stated:
-            problem = (
-                f"its dates, such as {quoted(match[0])}, could start or end with the year; write "
-                "it in full or, if it comes last, add --dates day-first or --dates month-first"
-            )
-            raise UnusableFileError(self._table.name, problem)
-        if day != month and self._order == "month-first":
-            day, month = month, day
-        if len(match[3]) == 2:
-            year += 1900 if year >= 70 else 2000
-        return f"{year:04}-{month:02}-{day:02}"
+    def _reordered(self, match: re.Match[str]) -> str:
+        first, middle, last = match.groups()
+        if self._stated == "year-first" and len(last) == 2:
+            return _iso(first, middle, last)
+        if (first != middle or len(last) == 2) and self._order == "month-first":
+            return _iso(last, first, middle)
+        return _iso(last, middle, first)
+
+    def _matches(self) -> Iterator[tuple[int, re.Match[str]]]:
+        for line, cells in self._table.rows(self._positions):
+            for cell in () if isinstance(cells, SkippedRowError) else cells:
+                if isinstance(cell, str) and (match := _DAY_AND_MONTH.search(cell[:_LONGEST])):
+                    yield line, match
 
     @cached_property
     def _order(self) -> DateOrder | None:
         first: dict[str, str] = {}
-        for line, cells in self._table.rows(self._positions):
-            for cell in () if isinstance(cells, SkippedRowError) else cells:
-                if (order := _order_of(cell)) and order not in first:
-                    first[order] = f"{quoted(cell)} at {self._table.unit} {line:,}"
+        short: dict[tuple[int, ...], str] = {}
+        for line, match in self._matches():
+            if len(match[3]) == 2:
+                short.setdefault(tuple(map(int, match.groups())), match[0])
+            if (order := _order_of(int(match[1]), int(match[2]))) and order not in first:
+                first[order] = f"{quoted(match.string)} at {self._table.unit} {line:,}"
         day, month = first.get("day-first"), first.get("month-first")
-        if day and month:
+        if self._stated == "year-first":
+            problem = "some of its dates end with the year, but --dates says year-first"
+        elif not self._stated and _may_be_year_first(short):
+            problem = (
+                f"its dates, such as {quoted(next(iter(short.values())))}, could start or end with "
+                "the year; add --dates year-first, --dates day-first or --dates month-first"
+            )
+        elif day and month:
             problem = f"mixes day-first dates ({day}) with month-first ({month}); use one order"
         elif self._stated and (other := month if self._stated == "day-first" else day):
             problem = f"{other} is not {self._stated}, as --dates says"
@@ -105,11 +115,28 @@ class DateReader:
         raise UnusableFileError(self._table.name, problem)
 
 
-def _order_of(cell: object) -> str | None:
-    match = _DAY_AND_MONTH.search(cell[:_LONGEST]) if isinstance(cell, str) else None
-    if not match:
-        return None
-    first, second = int(match[1]), int(match[2])
+def _full_year(year: int) -> int:
+    return year + (1900 if year >= 70 else 2000)
+
+
+def _iso(year: str, month: str, day: str) -> str:
+    return f"{_full_year(int(year)) if len(year) < 4 else year}-{month:0>2}-{day:0>2}"
+
+
+def _may_be_year_first(dates: dict[tuple[int, ...], str]) -> bool:
+    """Whether dates such as 14.11.29, by their three numbers, may well start with the year.
+
+    They may if they have dashes, as ISO dates do, or if the first numbers make likelier years than
+    the last: years that have come, and that lie closer together.
+    """
+    if not dates or any(month > 12 or not 1 <= day <= 31 for _, month, day in dates):
+        return False
+    firsts, lasts = ([_full_year(numbers[n]) for numbers in dates] for n in (0, 2))
+    closer = max(firsts) - min(firsts) < max(lasts) - min(lasts)
+    return closer or max(lasts) > datetime.now(UTC).year or "-" in next(iter(dates.values()))
+
+
+def _order_of(first: int, second: int) -> str | None:
     if first == second or not 1 <= min(first, second) <= 12 or max(first, second) > 31:
         return None
     return "day-first" if first > 12 else "month-first" if second > 12 else "either"
@@ -129,17 +156,17 @@ def _from_number(number: Decimal) -> datetime:
 
 
 @lru_cache(maxsize=4096)
-def _from_text(text: str) -> datetime:
+def _from_text(text: str, year_first: bool) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     from dateutil import parser
 
     if _YEAR_FIRST.match(text):
-        date.fromisoformat(text[:10])  # dateutil would swap an impossible month with the day
+        date.fromisoformat(text[:10])  # dateutil would swap an impossible month with the day.
         return parser.parse(text, tzinfos=_zone)
-    # What the text leaves out comes from the default, so a whole date reads the same under two.
+    # dateutil fills what is missing from the default, so only a whole date is the same under two.
     one, other = (
-        parser.parse(text, default=datetime(year, n, n), tzinfos=_zone)  # noqa: DTZ001
+        parser.parse(text, default=datetime(year, n, n), yearfirst=year_first, tzinfos=_zone)  # noqa: DTZ001
         for year, n in ((2000, 1), (2004, 3))
     )
     if one != other:

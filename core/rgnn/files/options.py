@@ -1,4 +1,4 @@
-"""What a user can say about a file when it does not speak for itself."""
+"""The options for reading files, for what a file's content does not settle."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from rgnn.errors import InvalidInputError
+from rgnn.review import check_id
 from rgnn.scale import Scale
 
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 FIELDS = ("user", "item", "rating", "title", "text", "time", "updated", "lang", "id", "status")
 
 _NUMBER = r"(-?\d{1,9}(?:[.,]\d{1,9})?)"
@@ -17,8 +18,8 @@ _SCALE = re.compile(rf"{_NUMBER} ?(?:-|–|\.\.|:|to) ?{_NUMBER}")
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The column for a field. An empty name says that the file has none."""
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    """The column for a field, or several for the text. An empty name says that there is none."""
     scale: Scale | None = None
     known_scale: Scale | None = None
     """The store's scale. Unlike `scale`, it refuses a file that is plainly on another."""
@@ -27,18 +28,38 @@ class ReadOptions:
     strict: bool = False
     published: Sequence[str] = ()
     """Status values that mean published, beside the known ones."""
+    separator: str | None = None
+    header: Sequence[str] = ()
+    """The names of the columns, for a CSV file or a sheet that has no header row."""
+    item: str | None = None
+    """The item that every row is about."""
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        """The columns that are named for each field, as a list that may be empty."""
+        lists = {name: [c] if isinstance(c, str) else c for name, c in self.columns.items()}
+        return {name: list(filter(None, columns)) for name, columns in lists.items()}
 
     def __post_init__(self) -> None:
-        if isinstance(self.published, str):
-            raise InvalidInputError("published", f"must be a list, as in [{self.published!r}]")
-        for name, column in self.columns.items():
+        for name, value in (("published", self.published), ("header", self.header)):
+            if isinstance(value, str):
+                raise InvalidInputError(name, f"must be a list, as in [{value!r}]")
+        for name, columns in self.chosen.items():
             if name not in FIELDS:
                 known = ", ".join(FIELDS)
                 raise InvalidInputError("column", f"names {name!r}; the fields are {known}")
-            if name in ("item", "rating") and not column:
+            if name in ("item", "rating") and not columns:
                 raise InvalidInputError("column", f"gives {name} no column; every review has one")
+            if name != "text" and len(columns) > 1:
+                raise InvalidInputError("column", f"gives {name} twice; only text takes several")
+        if self.item is not None:
+            check_id("item", self.item)
+            if "item" in self.columns:
+                raise InvalidInputError("item", "is given as an id and as a column; give one")
+        if self.separator is not None and not re.fullmatch(r'[^"\r\n\0]+', self.separator):
+            raise InvalidInputError("separator", "cannot be empty, a quote or a line break")
         if self.dates not in (None, *get_args(DateOrder)):
-            raise InvalidInputError("dates", "must be day-first or month-first")
+            raise InvalidInputError("dates", "must be day-first, month-first or year-first")
         try:
             "".encode("utf-8" if self.encoding is None else self.encoding)
         except LookupError:
@@ -55,12 +76,12 @@ def parse_scale(text: str) -> Scale:
     return Scale(low, high)
 
 
-def parse_columns(assignments: Iterable[str]) -> dict[str, str]:
+def parse_columns(assignments: Iterable[str]) -> dict[str, list[str]]:
     """Read `field=column` texts, such as `user=Customer No`."""
-    columns = {}
+    columns: dict[str, list[str]] = {}
     for assignment in assignments:
         name, equals, column = assignment.partition("=")
         if not equals:
             raise InvalidInputError("column", f"is {assignment!r}; write it as in user=Email")
-        columns[name.strip().lower()] = column.strip()
+        columns.setdefault(name.strip().lower(), []).append(column.strip())
     return columns

@@ -2,12 +2,14 @@
 
 from rgnn.errors import RgnnError
 
-MAX_ROW_LENGTH = 2_000_000  # characters: the longest valid review fits, fully escaped
+MAX_ROW_LENGTH = 2_000_000  # The longest valid review fits, even with every character escaped.
 MAX_COLUMNS = 5_000
 MAX_ARCHIVE_FILES = 1_000
 MAX_ARCHIVE_DEPTH = 2
-MAX_EXPANSION = 200  # reviews compress about fourfold, a bomb a thousandfold
-FREE_EXPANSION = 256 * 2**20  # bytes that any archive may unpack to, however small it is
+MAX_EXPANSION = 200  # Reviews compress about fourfold, and a zip bomb a thousandfold.
+FREE_EXPANSION = 256 * 2**20  # Any archive may unpack to this many bytes, however small it is.
+
+_OUT_OF_BYTES = ("unexpected end of data", "truncated data", "incomplete multibyte sequence")
 
 
 class UnusableFileError(RgnnError):
@@ -22,8 +24,17 @@ class UnusableFileError(RgnnError):
         return f"{self.name}: {self.problem}"
 
 
-class NotReviewsError(UnusableFileError):
+class OtherContentError(UnusableFileError):
     """A file holds something else. Beside reviews in an archive or workbook, it is passed over."""
+
+
+class RowTooLongError(UnusableFileError):
+    """One row is longer than MAX_ROW_LENGTH."""
+
+
+def row_too_long(name: str, line: int) -> RowTooLongError:
+    problem = f"the row at line {line:,} is over the limit of {MAX_ROW_LENGTH:,} characters"
+    return RowTooLongError(name, f"{problem}; remove it, or close the quote that it leaves open")
 
 
 def truncated(name: str, evidence: str) -> UnusableFileError:
@@ -33,17 +44,16 @@ def truncated(name: str, evidence: str) -> UnusableFileError:
 
 
 def unclosed(name: str, line: int, evidence: str) -> UnusableFileError:
-    """For a last row that looks cut short, and has no line break after it to say otherwise."""
+    """Refuse a last row that looks cut short, and has no line break to show that it is whole."""
     refusal = truncated(name, f"line {line:,} {evidence}")
     return UnusableFileError(name, f"{refusal.problem}. If it is whole, end it with a line break")
 
 
-def row_too_long(name: str, line: int) -> UnusableFileError:
-    return UnusableFileError(
-        name,
-        f"the row at line {line:,} is over the limit of {MAX_ROW_LENGTH:,} characters; "
-        "remove it, or close the quote that it leaves open",
-    )
+def undecodable(name: str, encoding: str, line: int, error: UnicodeError) -> UnusableFileError:
+    if getattr(error, "reason", None) in _OUT_OF_BYTES:
+        return unclosed(name, line, f"stops in the middle of a character of {encoding}")
+    problem = f"is not valid {encoding} at or after line {line:,}"
+    return UnusableFileError(name, f"{problem}; save it as UTF-8, or add --encoding NAME")
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:

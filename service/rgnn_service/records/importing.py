@@ -25,7 +25,7 @@ def check(store: Store, checked: CheckedReviews) -> None:
 
     if checked.count:
         metadata.check_scale(store, checked.scale)
-    checked.refuse_stumps(stored, lambda side, id_: store.reviews.counterparts((side, id_)))
+    checked.refuse_truncated(stored, lambda side, id_: store.reviews.counterparts((side, id_)))
     if checked.textless and _would_blank_a_text(store, checked):
         raise UnusableFileError(
             checked.textless[0],

@@ -4,9 +4,10 @@ import pytest
 
 from rgnn.errors import InvalidInputError
 from rgnn.files import ReadOptions, parse_columns
-from tests.core.files.reading import opened, read, refusal
+from tests.core.files.shortcuts import opened, read, refusal
 
 # `column=field` marks what must be picked. The other columns are there to mislead.
+# Only the layouts that the manual lists were compared with real files.
 LAYOUTS = {
     "amazon-2014": "reviewerID=user,asin=item,reviewerName,helpful,reviewText=text,overall=rating,"
     "summary=title,unixReviewTime=time,reviewTime",
@@ -25,9 +26,14 @@ LAYOUTS = {
     "yotpo-template": "product_id=item,product_title,date=time,review_content=text,"
     "review_score=rating,review_title=title,display_name,email=user,published,comment_content,"
     "comment_created_at",
-    "yotpo": "Review ID=id,Review Creation Date=time,Review Type,Review Status,Review Score=rating,"
-    "Review Title=title,Review Content=text,Reviewer Display Name,Reviewer Email=user,"
-    "Product ID=item,Product Title,Product SKU,Comment Content",
+    "yotpo": "app_key,Review ID=id,Review Creation Date=time,Review Type,Review Status,"
+    "Status Details,Review Source,Review Score=rating,Review Title=title,Review Content=text,"
+    "Sentiment Score,Profanity Flag,Comment Date,Comment Content,Comment Public,Order ID,"
+    "Order Date,Reviewer Display Name,Reviewer Email=user,Reviewer Type,Product ID=item,"
+    "Product Title,Product Description,Product Handle,Product UPC,Product SKU,Product ISBN",
+    "judgeme": "title=title,body=text,rating=rating,review_date=time,source,curated,reviewer_name,"
+    "reviewer_email=user,product_id=item,product_handle,reply,reply_date,picture_urls,ip_address,"
+    "location,metaobject_handle",
     "stamped": "id=id,productId=item,productSKU,productTitle,author,email=user,reviewRating=rating,"
     "reviewTitle=title,reviewMessage=text,reviewReply,reviewDate,dateCreated=time",
     "loox": "id=id,status,rating=rating,email=user,img,nickname,full_name,review=text,date=time,"
@@ -53,6 +59,7 @@ LAYOUTS = {
     "german": "Kundennummer=user,Artikelnummer=item,Sterne=rating,Kommentar=text,Datum=time",
 }
 STATUSES = {"published": "true", "isApproved": "true", "validate": "1", "deleted": "0"}
+STATUSES |= {"curated": "ok"}
 STATUSES |= {"status": "approved", "Review Status": "Published", "ModerationStatus": "APPROVED"}
 
 

@@ -17,7 +17,7 @@ import pytest
 
 from rgnn.files import check, refusals
 from rgnn.review import Review
-from tests.core.files.reading import SAMPLES, opened, read, refusal, skips
+from tests.core.files.shortcuts import SAMPLES, opened, read, refusal, skips
 
 HEADER = "user,item,rating,text\n"
 RECORD = '{"user": "u", "item": "i", "rating": 5, "text": "Good"}'

@@ -2,7 +2,7 @@ import io
 import os
 from datetime import UTC, datetime
 
-from tests.core.files.reading import opened, read
+from tests.core.files.shortcuts import opened, read
 
 HEADER = "user,item,rating,date,text,status\n"
 SOUND = "".join(f"u{n},i,5,,,ok\n" for n in range(20))

@@ -4,7 +4,7 @@ import pytest
 
 from rgnn.errors import InvalidInputError
 from rgnn.files import ReadOptions
-from tests.core.files.reading import opened, read, refusal, skips
+from tests.core.files.shortcuts import opened, read, refusal, skips
 
 
 def file(columns, *rows):

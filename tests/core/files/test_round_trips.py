@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from rgnn.files import to_json_line
 from rgnn.review import MAX_TEXT_LENGTH, Review
 from rgnn.scale import Scale
-from tests.core.files.reading import read
+from tests.core.files.shortcuts import read
 
 FIELDS = [field.name for field in fields(Review)]
 ANY_SCALE = Scale(-1e9, 1e9)

@@ -6,7 +6,7 @@ import pytest
 
 from rgnn.files import Retraction, UnusableFileError, read_pairs
 from rgnn.review import Review
-from tests.core.files.reading import SAMPLES, opened, read, refusal, skips
+from tests.core.files.shortcuts import SAMPLES, opened, read, refusal, skips
 
 MARCH = datetime(2024, 3, 13, tzinfo=UTC)
 APRIL = datetime(2024, 4, 13, tzinfo=UTC)

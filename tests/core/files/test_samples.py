@@ -4,7 +4,7 @@ import re
 import pytest
 
 from rgnn.files import to_json_line
-from tests.core.files.reading import SAMPLES, opened, read, skips
+from tests.core.files.shortcuts import SAMPLES, opened, read, skips
 
 EXPECTED = [json.loads(line) for line in (SAMPLES / "expected.jsonl").read_bytes().splitlines()]
 UNTITLED = {"yelp.json", "woocommerce.csv"}

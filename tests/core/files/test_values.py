@@ -6,9 +6,9 @@ import pytest
 
 from rgnn.errors import InvalidInputError
 from rgnn.files import parse_scale
-from rgnn.files.scales import bucket, infer_scale
+from rgnn.files.reviews.scales import bucket, infer_scale
 from rgnn.scale import Scale
-from tests.core.files.reading import opened, read, refusal, skips
+from tests.core.files.shortcuts import opened, read, refusal, skips
 
 
 def dated(*dates):
@@ -192,6 +192,6 @@ def test_a_young_shops_zeros_are_rows_without_a_rating():
 
 
 def test_no_advice_would_change_the_stores_scale():
-    message = refusal("user,item,rating\nu,i,0\nu,j,0\nu,k,5\n", known_scale=Scale(1, 5))
+    message = refusal("user,item,rating\nu,i,0\nu,j,0\nu,k,1\n", known_scale=Scale(1, 5))
     assert "Convert its ratings to the store's scale, 1-5" in message
     assert "--scale" not in message

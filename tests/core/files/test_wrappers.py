@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.core.files.reading import opened, read, skips
+from tests.core.files.shortcuts import opened, read, skips
 
 KEYS = ["reviews", "productReviews", "data", "results", "records", "rows", "response"]
 CARRIED = [
@@ -69,7 +69,7 @@ def test_what_could_be_a_review_and_is_not_read_is_reported(layout):
 
 
 def test_a_wrapper_may_be_longer_than_a_row(monkeypatch):
-    monkeypatch.setattr("rgnn.files.formats.json_records.MAX_ROW_LENGTH", 500)
+    monkeypatch.setattr("rgnn.files.tables.json_records.MAX_ROW_LENGTH", 500)
     page = json.dumps({"total": 50, "reviews": [review(str(n)) for n in range(50)]})
     assert len(texts(f"{page}\n{page}\n")) == 100
 

@@ -1,23 +1,23 @@
-"""From what the user gave to the tables of reviews in it. Content decides, never a file's name."""
+"""From what the user gave to the tables in it. The content decides the format, never the name."""
 
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Any, Protocol, TypeAlias, runtime_checkable
+from typing import IO, Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
-from rgnn.files.archives import ZIP_MAGIC, Unpacker, on_disk
-from rgnn.files.columns import Columns, map_columns
-from rgnn.files.formats.delimited import DelimitedTable
-from rgnn.files.formats.excel import xls_sheets, xlsx_sheets
-from rgnn.files.formats.frames import FrameTable
-from rgnn.files.formats.json_records import JsonTable, is_json
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import NotReviewsError, UnusableFileError
-from rgnn.files.table import Table
+from rgnn.files.refusals import OtherContentError, UnusableFileError
+from rgnn.files.tables.archives import ZIP_MAGIC, Unpacker, on_disk
+from rgnn.files.tables.delimited import DelimitedTable
+from rgnn.files.tables.excel import xls_sheets, xlsx_sheets
+from rgnn.files.tables.frames import FrameTable
+from rgnn.files.tables.json_records import JsonTable, is_json
+from rgnn.files.tables.schema import Schema
+from rgnn.files.tables.table import Table
 
 
 @runtime_checkable
@@ -33,22 +33,26 @@ class Frame(Protocol):
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | Frame
 """A path, "-" for standard input, an open file, or a frame."""
 
+_Columns = TypeVar("_Columns")
+
 _XLS_MAGIC = b"\xd0\xcf\x11\xe0"
+_BACKUP_MAGIC = b'["rgnn backup",'
 
 
 def mapped_tables(
     source: Source,
     options: ReadOptions,
-    fields: Sequence[str],
-    pass_over: Callable[[NotReviewsError], None],
-) -> Iterator[tuple[Table, Columns]]:
-    """The tables that have these fields. Archives and workbooks may hold others beside them."""
-    others: list[NotReviewsError] = []
+    schema: Schema,
+    map_columns: Callable[[Table], _Columns],
+    pass_over: Callable[[OtherContentError], None],
+) -> Iterator[tuple[Table, _Columns]]:
+    """The tables whose columns can be mapped. Archives and workbooks may hold others too."""
+    others: list[OtherContentError] = []
     found = False
-    for table in _tables(source, options, others.append):
+    for table in _tables(source, options, schema, others.append):
         try:
-            columns = map_columns(table, options.columns, fields)
-        except NotReviewsError as refusal:
+            columns = map_columns(table)
+        except OtherContentError as refusal:
             others.append(refusal)
         else:
             found = True
@@ -57,7 +61,7 @@ def mapped_tables(
         raise others[0]
     if not found:
         reasons = "".join(f"\n  {refusal}" for refusal in others[:10])
-        raise NotReviewsError(_name(source), f"holds no reviews{reasons}")
+        raise OtherContentError(_name(source), f"holds no reviews{reasons}")
     for other in others:
         pass_over(other)
 
@@ -82,7 +86,10 @@ def _name(source: Source) -> str:
 
 
 def _tables(
-    source: Source, options: ReadOptions, pass_over: Callable[[NotReviewsError], None]
+    source: Source,
+    options: ReadOptions,
+    schema: Schema,
+    pass_over: Callable[[OtherContentError], None],
 ) -> Iterator[Table]:
     if isinstance(source, Frame):
         yield FrameTable(source)
@@ -92,8 +99,8 @@ def _tables(
         with ExitStack() as cleanup:
             for member, path in Unpacker(name, _path(source, cleanup)).files():
                 try:
-                    yield from _open(member, path, options)
-                except NotReviewsError as refusal:
+                    yield from _open(member, path, options, schema)
+                except OtherContentError as refusal:
                     pass_over(refusal)
     except UnicodeError as error:
         raise UnusableFileError(name, f"is not in the encoding given: {error}") from error
@@ -115,18 +122,20 @@ def _path(source: str | os.PathLike[str] | IO[Any], cleanup: ExitStack) -> Path:
         return cleanup.enter_context(on_disk(pipe))
 
 
-def _open(name: str, path: Path, options: ReadOptions) -> Iterator[Table]:
+def _open(name: str, path: Path, options: ReadOptions, schema: Schema) -> Iterator[Table]:
     with path.open("rb") as file:
         head = file.read(4096)
+    if head.startswith(_BACKUP_MAGIC):
+        raise UnusableFileError(name, "was written by `rgnn backup`; load it with `rgnn restore`")
     if head.startswith(b"PAR1\x15"):
-        from rgnn.files.formats.parquet import ParquetTable  # pyarrow is slow to import
+        from rgnn.files.tables.parquet import ParquetTable  # pyarrow is slow to import.
 
         yield ParquetTable(name, path)
     elif head.startswith(ZIP_MAGIC):
-        yield from xlsx_sheets(name, path, options.columns)
+        yield from xlsx_sheets(name, path, options, schema)
     elif head.startswith(_XLS_MAGIC):
-        yield from xls_sheets(name, path, options.columns)
+        yield from xls_sheets(name, path, options, schema)
     elif is_json(head):
-        yield JsonTable(name, path, options)
+        yield JsonTable(name, path, options, schema)
     else:
-        yield DelimitedTable(name, path, options)
+        yield DelimitedTable(name, path, options, schema)

@@ -1,23 +1,27 @@
 """Import in two steps: check every source to its end, then hand out what it holds."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
-from rgnn.files.columns import REVIEW_FIELDS, Columns, refuse_another_header
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import NotReviewsError, UnusableFileError
-from rgnn.files.report import FileReport, printable
-from rgnn.files.retraction import Retraction
-from rgnn.files.rows import GUEST_PREFIX, RowReader
-from rgnn.files.scales import bucket, infer_scale, is_on_another_scale
-from rgnn.files.sources import Source, mapped_tables, modified
-from rgnn.files.spool import Listing, Spool
-from rgnn.files.stumps import Counterparts, LastCell, Stored, last_cell
-from rgnn.files.table import Cause, SkippedRowError, Table
+from rgnn.files.refusals import OtherContentError, UnusableFileError
+from rgnn.files.reviews.columns import (
+    ReviewColumns,
+    map_columns,
+    refuse_another_header,
+    review_schema,
+)
+from rgnn.files.reviews.report import FileReport, printable
+from rgnn.files.reviews.retraction import Retraction
+from rgnn.files.reviews.rows import GUEST_PREFIX, RowReader
+from rgnn.files.reviews.scales import bucket, choose_scale, infer_scale
+from rgnn.files.reviews.spool import Listing, Spool
+from rgnn.files.reviews.truncation import Counterparts, LastCell, Stored, last_cell
+from rgnn.files.tables.sources import Source, mapped_tables, modified
+from rgnn.files.tables.table import Cause, SkippedRowError, Table
 from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
 from rgnn.review import Review
@@ -37,9 +41,9 @@ class CheckedReviews:
 
     def __init__(self, options: ReadOptions) -> None:
         self.files: list[FileReport] = []
-        self.passed_over: list[NotReviewsError] = []
+        self.passed_over: list[OtherContentError] = []
         """The files in archives, and sheets in workbooks, that hold no reviews."""
-        self.scale = options.scale or options.known_scale or Scale()
+        self.scale = Scale()
         self.retracted = 0
         self.unidentified = 0
         """Rows skipped for a fault that also hides whose review they are."""
@@ -96,16 +100,16 @@ class CheckedReviews:
         """
         return self._spool.listed(pairs)
 
-    def refuse_stumps(self, stored: Stored, counterparts: Counterparts) -> None:
+    def refuse_truncated(self, stored: Stored, counterparts: Counterparts) -> None:
         """Raise UnusableFileError if a file ends in a cell that is the start of a stored one.
 
-        A cut id, or any cut in a guest's row, makes another pair. `counterparts` finds the old one.
+        A cut id, or any cut in a guest's row, changes the pair; `counterparts` finds the old one.
         """
         for last in self._last_cells:
             [whole] = stored([last.pair]) if last.pair else [None]
-            for review in [whole] if whole else last.namesakes(stored, counterparts):
+            for review in [whole] if whole else last.originals(stored, counterparts):
                 replaced = whole or not self.listed([(review.user, review.item)])[0]
-                if replaced and last.is_stump_of(review):
+                if replaced and last.is_start_of(review):
                     raise last.refusal("that is stored")
 
     def describe(self) -> list[str]:
@@ -128,30 +132,35 @@ class CheckedReviews:
         }
 
     def _load(self, sources: Sequence[Source], progress: Progress) -> None:
+        schema, mapper = review_schema(self._options), partial(map_columns, options=self._options)
         for source in sources:
             self.exported = min(self.exported, modified(source) or self.exported)
-            tables = mapped_tables(source, self._options, REVIEW_FIELDS, self.passed_over.append)
+            tables = mapped_tables(source, self._options, schema, mapper, self.passed_over.append)
             for table, columns in tables:
                 self._spool.add(len(self.files), self._read(table, columns, progress))
-                self._judge(self.files[-1])
+                self._refuse_if_unusable(self.files[-1])
         for last in self._last_cells:
             for other in self._spool.changes_of(last.pair) if last.pair and last.change else ():
-                if isinstance(other, Review) and other != last.change and last.is_stump_of(other):
+                if isinstance(other, Review) and other != last.change and last.is_start_of(other):
                     raise last.refusal("in another row of this review")
-        self._settle_scale()
+        self.scale = choose_scale(self.files, self._options)
+        self._skip_off_scale()
         for file in self.files:
-            self._judge(file)
+            self._refuse_if_unusable(file)
+        for index, replaced in self._spool.replaced():
+            self.files[index].replaced = replaced
         if self._spool.retractions():
             self._spool.spare_published_twins()
         self.retracted = self._spool.retractions()
 
     def _read(
-        self, table: Table, columns: Columns, progress: Progress
+        self, table: Table, columns: ReviewColumns, progress: Progress
     ) -> Iterator[tuple[int, Review | Retraction]]:
         occurrence = partial(self._spool.occurrence, len(self.files))
         reader = RowReader(table, columns, self._options, occurrence)
         report = FileReport(table.name, table.format, table.unit, columns.describe(table.header))
-        report.tops, report.statuses = reader.tops, reader.moderation.values
+        report.tops, report.statuses = reader.ratings.tops, reader.moderation.values
+        report.other_items = reader.other_items
         self.files.append(report)
         stage, total = printable(f"Reading {table.name}"), table.size()
         done = 0
@@ -159,15 +168,17 @@ class CheckedReviews:
             if done % _PROGRESS_ROWS == 0:
                 progress(stage, done, total)
             change, detail = None, ""
-            readings = cells.readings if isinstance(cells, SkippedRowError) else [cells]
+            candidates = cells.candidates if isinstance(cells, SkippedRowError) else [cells]
             try:
                 if isinstance(cells, SkippedRowError):
                     raise cells
                 change, cause = reader.read(cells)
             except SkippedRowError as skipped:
                 cause, detail = skipped.cause, skipped.detail
-            if cause and table.hand_edited and reader.has_a_word_for_a_rating(readings[0]):
-                refuse_another_header(table, line, reader.positions, readings[0])
+            if cause and table.hand_edited and reader.has_a_word_for_a_rating(candidates[0]):
+                refuse_another_header(table, line, reader.positions, candidates[0])
+            if cause is Cause.NO_ITEM:
+                reader.note_other_items(candidates[0])
             if cause:
                 report.skip(line, cause, detail)
             if isinstance(change, Review):
@@ -175,7 +186,7 @@ class CheckedReviews:
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
             elif cause not in _NO_FAULT:
-                self._spool.add_faulty(pairs := _pairs(reader, readings, change))
+                self._spool.add_faulty(pairs := _pairs(reader, candidates, change))
                 self.unidentified += not pairs and cause is not Cause.NO_ITEM
             if line == table.unclosed_line and cause is not Cause.REPLY:
                 self._note_last_cell(table, reader, cells, change, cause)
@@ -192,42 +203,21 @@ class CheckedReviews:
         change: Review | Retraction | None,
         cause: Cause | None,
     ) -> None:
-        if isinstance(cells, SkippedRowError):
-            return
-        if found := reader.cell(cells, len(table.header) - 1):
+        if not isinstance(cells, SkippedRowError) and (found := reader.last_field(cells)):
             pair = next(iter(_pairs(reader, [cells], change)), None)
             self._last_cells.append(last_cell(table, *found, pair, change, cause))
 
-    def _settle_scale(self) -> None:
-        options = self._options
-        names = ", ".join(file.name for file in self.files)
-        tops = sorted({top for file in self.files for top in file.tops})
-        if len(tops) > 1:
-            problem = f"some ratings are out of {tops[0]:g} and some out of {tops[1]:g}"
-            raise UnusableFileError(names, f"{problem}; convert them to one scale")
-        if not options.scale and not options.known_scale:
-            inferred = infer_scale(sum((file.ratings for file in self.files), Counter()), tops)
-            if not inferred:
-                problem = "the ratings fit no usual scale; give it, as in --scale=-10..10"
-                raise UnusableFileError(names, problem)
-            self.scale = inferred
-        for file in self.files:
-            if not options.scale and is_on_another_scale(file.ratings, file.tops, self.scale):
-                own = infer_scale(file.ratings, file.tops) or "another scale"
-                whose = "the store is" if options.known_scale else "the files together are"
-                raise UnusableFileError(
-                    file.name,
-                    f"its ratings look like {own}, but "
-                    f"{whose} on {self.scale}; convert them, or add --scale {self.scale} to take "
-                    "them as they are",
-                )
+    def _skip_off_scale(self) -> None:
+        # In a file of only zeros and ones, a zero is a rating.
+        has_stars = [max(file.ratings, default=0) > 1 for file in self.files]
         for index, line, rating, user in self._spool.remove_off_scale(self.scale):
             file = self.files[index]
             file.reviews -= 1
             file.guests -= user.startswith(GUEST_PREFIX)
+            file.unrated += rating in (0, -1) and has_stars[index]
             file.skip(line, Cause.OFF_SCALE, f"{rating:g} is not within {self.scale}")
 
-    def _judge(self, file: FileReport) -> None:
+    def _refuse_if_unusable(self, file: FileReport) -> None:
         skipped = sum(cause.count for cause in file.skipped.values())
         if 2 * file.faulty > file.reviews + skipped:
             commonest = max(file.skipped, key=lambda cause: file.skipped[cause].count)
@@ -235,7 +225,8 @@ class CheckedReviews:
             if commonest is Cause.OFF_SCALE and self._options.known_scale:
                 advice = f"Convert its ratings to the store's scale, {self._options.known_scale}."
             elif commonest is Cause.OFF_SCALE:
-                advice = "Give the scale that its ratings are on, as in --scale 1-10."
+                own = infer_scale(file.ratings, file.tops) or "LOW-HIGH"
+                advice = f"Give the scale that its ratings are on, as in --scale {own}."
             problem = f"is mostly unusable: {file.faulty:,} of {file.reviews + skipped:,} rows."
             raise UnusableFileError(file.name, "\n".join([f"{problem} {advice}", *file.details()]))
         if self._options.strict and skipped:
@@ -244,9 +235,9 @@ class CheckedReviews:
 
 
 def _pairs(
-    reader: RowReader, readings: Sequence[Sequence[object]], change: Review | Retraction | None
+    reader: RowReader, candidates: Sequence[Sequence[object]], change: Review | Retraction | None
 ) -> set[tuple[str, str]]:
-    return {(change.user, change.item)} if change else reader.pairs(readings)
+    return {(change.user, change.item)} if change else reader.pairs(candidates)
 
 
 def check(

@@ -31,20 +31,20 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.Tar
 
 
 @contextmanager
-def on_disk(stream: IO[Any], spend: Callable[[int], None] | None = None) -> Iterator[Path]:
+def on_disk(stream: IO[Any], on_bytes: Callable[[int], None] | None = None) -> Iterator[Path]:
     """A private copy of a stream, since every file is read more than once."""
     with TemporaryDirectory(prefix="rgnn-") as folder:
         path = Path(folder, "content")
         with path.open("wb") as copy:
             while block := stream.read(2**20):
-                if spend:
-                    spend(len(block))
+                if on_bytes:
+                    on_bytes(len(block))
                 copy.write(block.encode() if isinstance(block, str) else block)
         yield path
 
 
 class Unpacker:
-    """Finds the plain files in one source. All that it unpacks draws on one allowance."""
+    """Finds the plain files in one source. The limits hold for all its archives together."""
 
     def __init__(self, name: str, path: Path) -> None:
         self._name = name
@@ -54,7 +54,7 @@ class Unpacker:
         self._files = 0
 
     def files(self) -> Iterator[tuple[str, Path]]:
-        """Names and paths; a path lasts until the next is asked for."""
+        """Each file's name and path. A path is valid only until the next is asked for."""
         return self._unpack(self._name, self._path, depth=0)
 
     def _unpack(self, name: str, path: Path, depth: int) -> Iterator[tuple[str, Path]]:
@@ -66,10 +66,10 @@ class Unpacker:
             if depth == MAX_ARCHIVE_DEPTH:
                 raise UnusableFileError(name, f"is packed more than {depth} times; unpack it first")
             for member, stream in members:
-                with stream, on_disk(stream, self._spend) as copy:
+                with stream, on_disk(stream, self._add_bytes) as copy:
                     yield from self._unpack(member, copy, depth + 1)
         except _DAMAGE as error:
-            if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
+            if isinstance(error, OSError) and error.errno:  # The disk failed, not the file.
                 raise
             raise truncated(name, str(error)) from error
 
@@ -85,7 +85,7 @@ class Unpacker:
             return None
         with zipfile.ZipFile(path) as archive:
             entries = archive.infolist()
-        self._count(len(entries))
+        self._add_files(len(entries))
         # zipfile never gives more than an entry declares, so a bomb is known before unpacking.
         declared = sum(entry.file_size for entry in entries)
         check_expansion(self._name, self._packed, self._unpacked + declared)
@@ -109,7 +109,7 @@ class Unpacker:
     def _tar_members(self, name: str, path: Path) -> Iterator[tuple[str, IO[bytes]]]:
         with tarfile.open(path, "r:") as archive:
             for entry in archive:
-                self._count(1)
+                self._add_files(1)
                 stream = archive.extractfile(entry) if entry.isfile() else None
                 if stream and not _is_hidden(entry.name):
                     yield f"{name}/{entry.name}", stream
@@ -120,13 +120,13 @@ class Unpacker:
             if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise truncated(name, "the tar archive has no end mark")
 
-    def _count(self, files: int) -> None:
+    def _add_files(self, files: int) -> None:
         self._files += files
         if self._files > MAX_ARCHIVE_FILES:
             problem = f"holds over {MAX_ARCHIVE_FILES:,} files, the limit; unpack it first"
             raise UnusableFileError(self._name, problem)
 
-    def _spend(self, size: int) -> None:
+    def _add_bytes(self, size: int) -> None:
         self._unpacked += size
         check_expansion(self._name, self._packed, self._unpacked)
 

@@ -1,47 +1,48 @@
 """CSV and TSV."""
 
-import codecs
 import csv
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from rgnn.files.columns import HEADER_SEARCH_ROWS, header_fit
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import (
     MAX_ROW_LENGTH,
-    NotReviewsError,
+    OtherContentError,
     UnusableFileError,
     row_too_long,
     truncated,
     unclosed,
+    undecodable,
 )
-from rgnn.files.table import Cause, Row, SkippedRowError, Table
+from rgnn.files.tables.schema import HEADER_SEARCH_ROWS, Schema
+from rgnn.files.tables.table import Cause, Row, SkippedRowError, Table
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_SIGNS = re.compile(r"""[^\w\s"'./()\0-]+""")
+_STAND_IN = "\x1f"  # The csv module splits at one character, so this replaces a longer separator.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
-_OUT_OF_BYTES = ("unexpected end of data", "truncated data", "incomplete multibyte sequence")
 _HEAD_LENGTH = 128 * 1024
 
-
-@dataclass(frozen=True, slots=True)
-class _Quoting:
-    quote: str | None = '"'
-    escape: str | None = None
+_Quoting = dict[str, Any]
+"""Arguments for `csv.reader`."""
 
 
 class DelimitedTable(Table):
     hand_edited = True
+    separator: str
 
-    def __init__(self, name: str, path: Path, options: ReadOptions) -> None:
+    def __init__(self, name: str, path: Path, options: ReadOptions, schema: Schema) -> None:
         self.name = name
         self._path = path
         self._open_quote_line: int | None = None
@@ -49,20 +50,20 @@ class DelimitedTable(Table):
         with path.open(encoding=self._encoding, errors="replace", newline="") as file:
             head = file.read(_HEAD_LENGTH)
         if not head.strip():
-            raise NotReviewsError(name, "is empty")
+            raise OtherContentError(name, "is empty")
 
-        # The separator is the one under which a row reads as a header.
-        candidates = (
-            (header_fit(cells, options.columns), separator, line, cells)
-            for separator in _SEPARATORS
-            for line, cells in _first_rows(head, separator)
-        )
-        fit, self._separator, self._header_end, self.header = max(candidates, key=lambda c: c[0])
-        if not fit[0] and "\0" in head:
-            raise NotReviewsError(name, "is not CSV, JSON, Parquet or Excel; export it as one")
-        header_line = io.StringIO(head, newline="").readlines()[self._header_end - 1]
-        self._padded = header_line.count(f"{self._separator} ") >= len(self.header) - 1
-        self.format = f"CSV with {_SEPARATORS[self._separator]}, {self._encoding}"
+        # The header and the separator are found together, as the split that best reads as a header.
+        lines = io.StringIO(head, newline="").readlines()
+        separators = [options.separator] if options.separator else _separators(lines[0])
+        splits = (split for s in separators for split in _first_rows(lines, s, schema))
+        (fields, _), self.separator, line, cells = max(splits, key=lambda split: split[0])
+        if not fields and "\0" in head:
+            raise OtherContentError(name, "is not CSV, JSON, Parquet or Excel; export it as one")
+        self.header = list(options.header or cells)
+        self._header_end = 0 if options.header else line
+        self._padded = lines[line - 1].count(f"{self.separator} ") >= len(self.header) - 1
+        called = _SEPARATORS.get(self.separator, repr(self.separator))
+        self.format = f"CSV with {called}, {self._encoding}"
 
     def size(self) -> int:
         return self._survey[1]
@@ -73,17 +74,19 @@ class DelimitedTable(Table):
         def malformed(detail: str, cells: list[object]) -> SkippedRowError:
             # The cells before a stray separator count from the left, and the rest from the right.
             cells += [""] * (width - len(cells))
-            readings = [[side[p] for p in positions] for side in (cells, cells[-width:])]
-            return SkippedRowError(Cause.MALFORMED, detail, readings)
+            candidates = [[side[p] for p in positions] for side in (cells, cells[-width:])]
+            return SkippedRowError(Cause.MALFORMED, detail, candidates)
 
         for line, cells in self._records(self._survey[0]):
             if isinstance(cells, SkippedRowError):
-                yield line, malformed(cells.detail, list(cells.readings[0]))
+                yield line, malformed(cells.detail, list(cells.candidates[0]))
             elif len(cells) > width and "".join(cells[width:]).strip():
                 detail = f"{len(cells)} cells under {width} columns; quote text with separators"
                 yield line, malformed(detail, list(cells))
             else:
                 cells += [""] * (width - len(cells))
+                if len(self.separator) > 1:
+                    cells = [cell.replace(_STAND_IN, self.separator) for cell in cells]
                 yield line, [cells[position] for position in positions]
 
     @cached_property
@@ -93,17 +96,17 @@ class DelimitedTable(Table):
         Databases write TSV without quotes, and some tools escape quotes with a backslash. Either
         can first show on the last line, so a sample would not do.
         """
-        standard = _Quoting()
-        rivals = [replace(standard, escape="\\")]
-        if self._separator in "\t|":
-            rivals.append(replace(standard, quote=None))
+        may_be_unquoted = self.separator not in ",;"
+        rivals: list[_Quoting] = [{"escapechar": "\\"}]
+        if may_be_unquoted:
+            rivals.append({"quoting": csv.QUOTE_NONE})
         refusal = None
         try:
-            whole, broken, _ = self._count(standard)
+            whole, broken, _ = self._count({})
         except UnusableFileError as error:
             refusal, whole, broken = error, 0, 1
         open_quote_line, self.unclosed_line = self._open_quote_line, None
-        if broken or self._separator in "\t|":
+        if broken or may_be_unquoted:
             for rival in rivals:
                 with suppress(UnusableFileError):
                     rival_whole, rival_broken, last_line = self._count(rival)
@@ -112,8 +115,8 @@ class DelimitedTable(Table):
                         return rival, rival_whole
         if refusal:
             raise refusal
-        self.unclosed_line = None  # a rival may have cut the rows elsewhere
-        return standard, whole + broken
+        self.unclosed_line = None  # Another quoting may have ended the rows elsewhere.
+        return {}, whole + broken
 
     def _count(self, quoting: _Quoting) -> tuple[int, int, int]:
         """The rows that fit the header, those that do not, and the last one's line."""
@@ -138,14 +141,8 @@ class DelimitedTable(Table):
             last = ""
 
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
-        reader = csv.reader(
-            lines(),
-            delimiter=self._separator,
-            quoting=csv.QUOTE_MINIMAL if quoting.quote else csv.QUOTE_NONE,
-            escapechar=quoting.escape,
-            skipinitialspace=self._padded,
-            strict=True,
-        )
+        dialect = quoting | {"skipinitialspace": self._padded}
+        reader = _reader(lines(), self.separator, strict=True, **dialect)
         while True:
             start, length = self._header_end + reader.line_num + 1, 0
             try:
@@ -164,10 +161,10 @@ class DelimitedTable(Table):
                     raise UnusableFileError(self.name, problem) from None
                 if last[-1] not in "\r\n":
                     raise unclosed(self.name, start, "ends with unpaired quotes") from None
-                readings = [next(csv.reader([last], reader.dialect, strict=False))]
+                splits = list(_reader([last], self.separator, **dialect))
                 yield (
                     start,
-                    SkippedRowError(Cause.MALFORMED, "text follows a closing quote", readings),
+                    SkippedRowError(Cause.MALFORMED, "text follows a closing quote", splits),
                 )
                 continue
             if not any(map(str.strip, cells)):
@@ -178,21 +175,32 @@ class DelimitedTable(Table):
                 self.unclosed_line = start
                 # A cell may end in a quote of its own, which is doubled if the cell is quoted.
                 closing = '"""' if cells[-1].endswith('"') else '"'
-                self.ends_in_quotes = bool(quoting.quote) and last.endswith(closing)
+                self.ends_in_quotes = "quoting" not in quoting and last.endswith(closing)
             yield start, cells
 
 
-def undecodable(name: str, encoding: str, line: int, error: UnicodeError) -> UnusableFileError:
-    if getattr(error, "reason", None) in _OUT_OF_BYTES:
-        return unclosed(name, line, f"stops in the middle of a character of {encoding}")
-    problem = f"is not valid {encoding} at or after line {line:,}"
-    return UnusableFileError(name, f"{problem}; save it as UTF-8, or add --encoding NAME")
+def _reader(lines: Iterable[str], separator: str, **dialect: Any) -> Any:
+    if len(separator) > 1:
+        lines = (line.replace(separator, _STAND_IN) for line in lines)
+    return csv.reader(lines, delimiter=_STAND_IN if len(separator) > 1 else separator, **dialect)
 
 
-def _first_rows(head: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
-    for cells in islice(reader, HEADER_SEARCH_ROWS):
-        yield reader.line_num, cells
+def _separators(first_line: str) -> list[str]:
+    """The usual separators, and then whichever sign is commonest in the first line."""
+    signs = Counter(_SIGNS.findall(first_line) or re.findall(" ", first_line.strip()))
+    return [*_SEPARATORS, *(sign for sign, count in signs.most_common(1) if count > 1)]
+
+
+def _first_rows(
+    lines: list[str], separator: str, schema: Schema
+) -> Iterator[tuple[tuple[float, int], str, int, list[str]]]:
+    """Each early row's score as a header, with the separator, its last line and its cells."""
+    reader = _reader(lines, separator, skipinitialspace=True)
+    rows = [(reader.line_num, cells) for cells in islice(reader, HEADER_SEARCH_ROWS)]
+    scored = zip(schema.header_scores([cells for _, cells in rows]), rows, strict=True)
+    # Split at spaces, the words of a review could pass for a header.
+    for score, (line, cells) in islice(scored, 1 if separator == " " else None):
+        yield score, separator, line, cells
 
 
 def _detect_encoding(name: str, path: Path) -> str:
@@ -202,20 +210,12 @@ def _detect_encoding(name: str, path: Path) -> str:
         blocks = iter(partial(file.read, 4096), b"")
         # The first accent may come late, and plain ASCII says nothing.
         telling = chain(islice(blocks, 1), (block for block in blocks if not block.isascii()))
-        sample = b"".join(islice(telling, 48))
-    try:
-        sample.decode()
-    except UnicodeDecodeError as error:
-        if error.reason in _OUT_OF_BYTES:  # half a character would pass for another encoding's
-            return "UTF-8-SIG" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
+        # A last byte that starts a UTF-8 character would pass for another encoding's letter.
+        sample = re.sub(rb"[\xc2-\xf4][\x80-\xbf]{0,2}\Z", b"", b"".join(islice(telling, 48)))
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    if not encoding.lower().startswith("utf") and _is_mostly_utf8(sample):
+    as_utf8 = sample.decode(errors="replace")
+    accents = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
+    if not encoding.lower().startswith("utf") and accents > 3 * as_utf8.count("\ufffd"):
         # One stray byte would otherwise garble every accent in the file.
         raise UnusableFileError(name, "mixes UTF-8 with another encoding; save it again as UTF-8")
     return encoding
-
-
-def _is_mostly_utf8(sample: bytes) -> bool:
-    text = sample.decode(errors="replace")
-    invalid = text.count("\ufffd")
-    return sum(not character.isascii() for character in text) > 3 * invalid

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rgnn.files.table import Row, Table
+from rgnn.files.tables.table import MAX_NESTING, Row, Table
 
 _SLICE = 1024
 
@@ -17,6 +17,9 @@ class FrameTable(Table):
         self.format = "pandas" if self._pandas else "Polars"
         if self._pandas and any(n and n not in frame.columns for n in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
+        for _ in range(0 if self._pandas else MAX_NESTING):
+            structs = [name for name, kind in frame.schema.items() if hasattr(kind, "fields")]
+            frame = frame.unnest(structs, separator=".") if structs else frame
         self._frame = frame
         self.header = [str(column) for column in frame.columns]
 

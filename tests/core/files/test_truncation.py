@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rgnn.files import UnusableFileError
-from tests.core.files.reading import opened, read, refusal
+from tests.core.files.shortcuts import opened, read, refusal
 
 WAY_ON = "If it is whole, end it with a line break"
 LAST = {
@@ -40,7 +40,7 @@ def imported(content, store, **options):
         return [r.item if side == "user" else r.user for r in store if r.owner(side) == owner]
 
     with opened(content, **options) as checked:
-        checked.refuse_stumps(lambda pairs: [held.get(pair) for pair in pairs], counterparts)
+        checked.refuse_truncated(lambda pairs: [held.get(pair) for pair in pairs], counterparts)
         return list(checked.changes())
 
 

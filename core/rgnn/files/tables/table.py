@@ -1,10 +1,15 @@
 """What every format is reduced to: a header, and rows that can be read more than once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from itertools import islice
 
 from rgnn.files.refusals import quoted
+
+MAX_NESTING = 3
+"""How deep nested objects are flattened into columns such as `reviewer.email`."""
+_SAMPLED_VALUES = 200
 
 
 class Cause(StrEnum):
@@ -27,12 +32,12 @@ class Cause(StrEnum):
 
 class SkippedRowError(Exception):
     def __init__(
-        self, cause: Cause, detail: str = "", readings: Sequence[Sequence[object]] = ()
+        self, cause: Cause, detail: str = "", candidates: Sequence[Sequence[object]] = ()
     ) -> None:
         self.cause = cause
         self.detail = detail
-        self.readings = readings
-        """What the cells of a malformed row may be, which can still say whose review it is."""
+        self.candidates = candidates
+        """The ways to split a malformed row into cells, which may still say whose row it is."""
 
     def __str__(self) -> str:
         return f"{self.cause} ({self.detail})"
@@ -50,6 +55,7 @@ class Table(ABC):
     name: str
     format: str
     header: list[str]
+    separator: str | None = None
     unit = "line"
     """What a row's number counts."""
     hand_edited = False
@@ -73,8 +79,13 @@ class Table(ABC):
             if not isinstance(cells, SkippedRowError) and not is_blank(cells[0]):
                 yield cells[0]
 
+    def mostly(self, position: int, test: Callable[[str], object]) -> bool:
+        """Whether most of a column's first filled cells pass the test."""
+        values = [str(value).strip() for value in islice(self.values(position), _SAMPLED_VALUES)]
+        return 2 * sum(bool(test(value)) for value in values) > len(values)
+
 
 def is_blank(cell: object) -> bool:
     if isinstance(cell, str):
         return not cell or cell.isspace()
-    return cell is None or cell != cell  # NaN is how frames leave a cell empty
+    return cell is None or cell != cell  # Frames mark an empty cell with NaN.

@@ -7,21 +7,21 @@ from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from rgnn.files import names
-from rgnn.files.names import plain
 from rgnn.files.refusals import UnusableFileError
-from rgnn.files.report import ValueCounts
-from rgnn.files.table import Cause, Table, is_blank
+from rgnn.files.reviews import names
+from rgnn.files.reviews.names import status_word
+from rgnn.files.reviews.report import ValueCounts
+from rgnn.files.tables.schema import plain, words
+from rgnn.files.tables.table import Cause, Table, is_blank
 
-_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+)?")
+_NUMBER = re.compile(r"-?\d+")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|\d{9}|.*[A-Za-z]{3}.* (?:19|20)\d\d")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LONGEST_VALUE = 50
 _SAMPLED_VALUES = 1_000
 _TELLING_ROWS = 20
 
 
-class _Says(IntEnum):
+class _Verdict(IntEnum):
     """What one cell says. Of a row's cells, the one that comes last here decides."""
 
     NOTHING = auto()
@@ -33,10 +33,10 @@ class _Says(IntEnum):
 
 
 _CAUSES = {
-    _Says.UNDECIDED: Cause.UNKNOWN_STATUS,
-    _Says.UNKNOWN: Cause.UNKNOWN_STATUS,
-    _Says.HIDDEN: Cause.UNPUBLISHED,
-    _Says.SPAM: Cause.SPAM,
+    _Verdict.UNDECIDED: Cause.UNKNOWN_STATUS,
+    _Verdict.UNKNOWN: Cause.UNKNOWN_STATUS,
+    _Verdict.HIDDEN: Cause.UNPUBLISHED,
+    _Verdict.SPAM: Cause.SPAM,
 }
 
 
@@ -52,20 +52,20 @@ class Moderation:
 
     def cause(self, cells: Sequence[object]) -> Cause | None:
         """Why the row is not shown, if it is not."""
-        verdict, column_name, value = _Says.NOTHING, "", ""
+        deciding, column_name, value = _Verdict.NOTHING, "", ""
         for column, cell in zip(self._columns, cells, strict=True):
             text = "" if is_blank(cell) else str(cell).strip()[:_LONGEST_VALUE]
-            says = column.read(text)
-            self._shown[column.name] += says in (_Says.SHOWN, _Says.NOTHING)
-            if says > verdict:
-                verdict, column_name, value = says, column.name, text
-        cause = _CAUSES.get(verdict)
+            verdict = column.read(text)
+            self._shown[column.name] += verdict in (_Verdict.SHOWN, _Verdict.NOTHING)
+            if verdict > deciding:
+                deciding, column_name, value = verdict, column.name, text
+        cause = _CAUSES.get(deciding)
         if cause in self.values:
             self.values[cause].add(column_name, value)
         return cause
 
     def refuse_if_not_understood(self) -> None:
-        """Hiding most of a shop is no answer to a column that is about orders, or in Finnish."""
+        """Refuse a column of mostly unknown values, which would hide most of the reviews."""
         unknown = self.values[Cause.UNKNOWN_STATUS]
         for column, counts in unknown.columns.items():
             shown = self._shown[column]
@@ -91,81 +91,72 @@ class _Column:
         self._table = table
         self._position = position
         self._published = published
-        # Numbers mean what each system likes: where 2 is published, 1 is not.
+        # Each system numbers its statuses its own way: where 2 is published, 1 is not.
         self._own_numbers = any(map(_NUMBER.fullmatch, published))
         self.read = lru_cache(maxsize=1024)(self._read)
 
-    def _read(self, text: str) -> _Says:
+    def _read(self, text: str) -> _Verdict:
         word = status_word(text)
         if self._kind in names.HIDDEN_FLAGS | names.SPAM_FLAGS:
-            says = self._hiding_flag(word, text)
+            verdict = self._hiding_flag(word, text)
         elif self._kind in names.SHOWN_FLAGS:
-            says = self._showing_flag(word, text)
+            verdict = self._showing_flag(word, text)
         elif word in self._published:
-            return _Says.SHOWN
+            return _Verdict.SHOWN
         elif self._own_numbers and _NUMBER.fullmatch(word):
-            return _Says.HIDDEN
+            return _Verdict.HIDDEN
         else:
             magento = self._kind == "statusid" and word in names.MAGENTO_UNPUBLISHED
-            says = _Says.HIDDEN if magento else _status(word)
-        vouched = word in self._published and says in (_Says.UNKNOWN, _Says.UNDECIDED)
-        return _Says.SHOWN if vouched else says
+            verdict = _Verdict.HIDDEN if magento else _status(word)
+        vouched = word in self._published and verdict in (_Verdict.UNKNOWN, _Verdict.UNDECIDED)
+        return _Verdict.SHOWN if vouched else verdict
 
-    def _hiding_flag(self, word: str, text: str) -> _Says:
+    def _hiding_flag(self, word: str, text: str) -> _Verdict:
         if word in names.YES or word == self._kind or _DATE.match(text):
-            return _Says.SPAM if self._kind in names.SPAM_FLAGS else _Says.HIDDEN
+            return _Verdict.SPAM if self._kind in names.SPAM_FLAGS else _Verdict.HIDDEN
         if word in names.NO or word in ("ham", f"not{self._kind}"):
-            return _Says.NOTHING
+            return _Verdict.NOTHING
         # Words such as "active" could as well say that the flag is set.
-        return _Says.UNKNOWN if word in names.SHOWN else _status(word)
+        return _Verdict.UNKNOWN if word in names.SHOWN else _status(word)
 
-    def _showing_flag(self, word: str, text: str) -> _Says:
+    def _showing_flag(self, word: str, text: str) -> _Verdict:
         if not word:
-            return _Says.UNDECIDED if self._is_ever_set else _Says.NOTHING
-        return _Says.SHOWN if _DATE.match(text) else _status(word)
+            return _Verdict.UNDECIDED if self._is_ever_set else _Verdict.NOTHING
+        return _Verdict.SHOWN if _DATE.match(text) else _status(word)
 
     @cached_property
     def _is_ever_set(self) -> bool:
         """Beside rows that say yes, an empty flag is a box that nobody has ticked."""
         texts = (str(cell)[:_LONGEST_VALUE] for cell in self._table.values(self._position))
-        return any(status_word(text) and self.read(text) is _Says.SHOWN for text in texts)
+        return any(status_word(text) and self.read(text) is _Verdict.SHOWN for text in texts)
 
 
-def _status(word: str) -> _Says:
-    for words, says in (
-        ({""}, _Says.NOTHING),
-        (names.SPAM, _Says.SPAM),
-        (names.UNPUBLISHED | names.NO, _Says.HIDDEN),
-        (names.SHOWN | names.YES, _Says.SHOWN),
-        (names.UNDECIDED, _Says.UNDECIDED),
+def _status(word: str) -> _Verdict:
+    for known, verdict in (
+        ({""}, _Verdict.NOTHING),
+        (names.SPAM, _Verdict.SPAM),
+        (names.UNPUBLISHED | names.NO, _Verdict.HIDDEN),
+        (names.SHOWN | names.YES, _Verdict.SHOWN),
+        (names.UNDECIDED, _Verdict.UNDECIDED),
     ):
-        if word in words:
-            return says
-    return _Says.UNKNOWN
-
-
-def status_word(value: str) -> str:
-    """As `plain` leaves it, except that -1 is not 1, 1.0 is not 10, and a sign such as ✗ stays."""
-    value = value.strip()
-    if value.lower() in names.NO_VALUE:
-        return ""
-    number = _NUMBER.fullmatch(value)
-    return number[1] if number else plain(value) or value
+        if word in known:
+            return verdict
+    return _Verdict.UNKNOWN
 
 
 def looks_like_a_status(table: Table, position: int) -> bool:
-    """For a column of no known name: its name hints at a status, and its values bear that out."""
+    """Whether an unknown column's name hints at a status, and its values bear that out."""
     name = table.header[position][:200]
-    words = {plain(word) for word in _WORD.findall(name)}
+    parts = set(words(name))
     is_flag = plain(name) in names.LIKELY_FLAGS
-    if not is_flag and (words.isdisjoint(names.STATUS_WORDS) or words & names.OTHER_SUBJECTS):
+    if not is_flag and (parts.isdisjoint(names.STATUS_WORDS) or parts & names.OTHER_SUBJECTS):
         return False
     hiding = names.NO if is_flag else names.UNPUBLISHED | names.SPAM
     hides, balance = False, 0
     for cell in table.values(position):
         word = status_word(str(cell)[:_LONGEST_VALUE])
         hides |= word in hiding
-        balance += -1 if _status(word) is _Says.UNKNOWN else 1
+        balance += -1 if _status(word) is _Verdict.UNKNOWN else 1
     return hides and balance > 0
 
 
@@ -178,11 +169,11 @@ def is_a_place(table: Table, position: int) -> bool:
     addressed = not names.ADDRESS_COLUMNS.isdisjoint(map(plain, table.header))
     if not addressed and (2 * len(codes) <= len(values) or set(codes) == {"OK"}):
         return False
-    words = (str(cell).strip()[:_LONGEST_VALUE] for cell in table.values(position))
-    return not any(map(_is_about_moderation, words))
+    texts = (str(cell).strip()[:_LONGEST_VALUE] for cell in table.values(position))
+    return not any(map(_is_about_moderation, texts))
 
 
 @lru_cache(maxsize=1024)
 def _is_about_moderation(value: str) -> bool:
     is_code = len(value) == 2 and value.isupper()
-    return not is_code and _status(status_word(value)) not in (_Says.UNKNOWN, _Says.NOTHING)
+    return not is_code and _status(status_word(value)) not in (_Verdict.UNKNOWN, _Verdict.NOTHING)

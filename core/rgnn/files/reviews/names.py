@@ -4,12 +4,20 @@ Each field has ranks of names, best first. A better rank wins; two columns of on
 ambiguous. Names are compared as `plain` leaves them.
 """
 
-import unicodedata
+import re
+
+from rgnn.files.tables.schema import plain
+
+_NUMBER = re.compile(r"(-?\d+)(?:[.,]0+)?")
 
 
-def plain(name: str) -> str:
-    """A name without its case, accents, spacing and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+def status_word(value: str) -> str:
+    """As `plain` leaves it, except that -1 is not 1, 1.0 is not 10, and a sign such as ✗ stays."""
+    value = value.strip()
+    if value.lower() in NO_VALUE:
+        return ""
+    number = _NUMBER.fullmatch(value)
+    return number[1] if number else plain(value) or value
 
 
 def _words(text: str) -> frozenset[str]:
@@ -57,8 +65,9 @@ NAMES = {
         "grade",
     ),
     "title": _ranks(
-        "review_title reviews_title review_headline review_summary comment_title",
-        "headline uberschrift",  # beside one, `title` is the product's
+        "review_title reviews_title review_headline review_summary comment_title "
+        "review_comment_title",
+        "headline uberschrift",  # Beside a headline, `title` is the product's.
         "title titel titre titulo",
         "summary heading subject",
     ),
@@ -67,6 +76,7 @@ NAMES = {
         "text body content review",
         "comment comments comment_content comment_text message detail feedback reviews "
         "kommentar bewertungstext commentaire comentario resena texte texto",
+        "review_comment_message review_comment user_comment user_review customer_review",
     ),
     "time": _ranks(
         "unix_review_time comment_date_gmt date_created_gmt review_created_utc",
@@ -86,6 +96,18 @@ NAMES = {
     "id": _ranks("review_id", "comment_id id_product_comment", "id"),
 }
 
+PROS_AND_CONS = _words(
+    "pros cons review_pros review_cons positive_review negative_review review_positive "
+    "review_negative positives negatives advantages disadvantages vorteile nachteile avantages "
+    "inconvenients ventajas desventajas достоинства недостатки"
+)
+NOT_REVIEW_TEXT = _words(
+    "name title author reviewer address location city country nationality region product item "
+    "category categories genre genres tags brand variant url date time reply response answer "
+    "status type source agent"
+)
+"""A column whose name has one of these words holds no review text, however wordy its cells are."""
+
 DISPLAY_NAMES = _words(
     "author reviewer customer name user_name reviewer_name author_name customer_name full_name "
     "display_name reviewer_display_name nickname user_nickname profile_name comment_author "
@@ -98,7 +120,7 @@ STATUS_COLUMNS = _words(
     "publish_status published_status publication_status approval_status status_id status_code "
     "visibility statut estado"
 )
-PLACE_COLUMNS = _words("state estado")  # may hold part of an address
+PLACE_COLUMNS = _words("state estado")  # These may hold part of an address.
 ADDRESS_COLUMNS = _words("city town zip zip_code postcode postal_code ciudad cidade cep")
 SHOWN_FLAGS = _words(
     "published is_published publish approved is_approved comment_approved visible is_visible "
@@ -135,9 +157,12 @@ UNPUBLISHED = _words(
     "under_moderation moderation flagged invisible "
     "abgelehnt ausstehend inaktiv refuse rejete en_attente pendiente rechazado rechazada oculto"
 )
-MAGENTO_UNPUBLISHED = _words("2 3")  # in its `status_id`: pending, and not approved
+MAGENTO_UNPUBLISHED = _words("2 3")  # In its `status_id`, these are pending and not approved.
 YES = _words("true yes y t 1 wahr ja vrai oui verdadero sí") | {"✓", "✔"}
 NO = _words("false no n f 0 falsch nein faux non falso")
+THUMBS_UP = YES - {"1"} | {"👍"} | _words("recommended up thumbs_up like liked positive pos fresh")
+THUMBS_DOWN = NO - {"0"} | {"👎"}
+THUMBS_DOWN |= _words("not_recommended down thumbs_down dislike disliked negative neg rotten")
 NO_VALUE = frozenset({"null", "none", "nan", "\\n", "-", "0000-00-00", "0000-00-00 00:00:00"})
 
 PARENT_COLUMNS = _words("comment_parent parent_review_id in_reply_to reply_to_id is_reply")
@@ -146,10 +171,21 @@ NOT_REVIEWS = _words("reply response answer question pingback trackback order_no
 
 WORDPRESS_COLUMNS = _words("comment_post_id comment_author comment_approved date_created_gmt")
 
-# What other tools write in place of an id, in lower case. In our own layout they are ids.
-NO_ID = frozenset({"null", "\\n", "n/a", "#n/a", "-", "--", "undefined", "yotpo_site_reviews"})
-NO_USER = frozenset({"guest", "anonymous", "anonym", "anonyme", "anónimo", "unknown", "[deleted]"})
 NO_ROW = frozenset({"0", "-1"})
-"""In a shop's own tables. A data set may well count its ids from 0."""
-NO_MAILBOX = _words("guest anonymous no_reply do_not_reply no_email")
-"""Before the @ of an address that a tool gives to everybody who left none."""
+"""Ids that mean none in a shop's own tables. A data set may well count its ids from 0."""
+STOCK_NAME = re.compile(
+    r"""
+    (?:guest|gast|invité|invitado|unknown|\[?(?:deleted|removed)\]?|n\.\ ?a\.|no\ name)
+    | (?:an\ )?an[oôó]n(?:ym(?:e|ous)?|im[oe]?)?
+    | (?:[^\W\d_][^\s\d_]*\ ){0,2}(?:customer|user|buyer|shopper|reviewer|member|kunde|nutzer)
+    | (?:cliente?|usu[aá]rio|utente|utilisateur)
+        (?:\ (?:de\ |d['’])?(?:amazon|kindle|google|an[oôó]n\w+))?
+    | аноним|гость|покупатель|пользователь|匿名\w{0,2}|익명
+    | amazon(?:-kunde|\ ?カスタマー)|亚马逊客户
+    | (?:\w+\+)?(?:guest|anonymous|no[-_.]?reply|do[-_.]?not[-_.]?reply|no[-_.]?e-?mail)@.*
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+"""What a site shows, or writes as the address, for everybody who gave no name."""
+MASK = re.compile(r"[*＊•●○]{2}|[^\0-\u024f][*＊○]|^\w{1,2}(?:\.{3,}|…|#{3,}|x{4,}|X{4,})\w{0,2}$")
+"""Finds a name that is partly hidden, such as b*****7 or 김*수, which many people can share."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
 
-from rgnn.files import names
-from rgnn.files.moderation import status_word
 from rgnn.files.refusals import UnusableFileError, quoted, unclosed
-from rgnn.files.retraction import Retraction
-from rgnn.files.rows import GUEST_PREFIX
-from rgnn.files.table import Cause, SkippedRowError, Table
+from rgnn.files.reviews import names
+from rgnn.files.reviews.names import status_word
+from rgnn.files.reviews.retraction import Retraction
+from rgnn.files.reviews.rows import GUEST_PREFIX
+from rgnn.files.tables.table import Cause, SkippedRowError, Table
 from rgnn.review import Review, Side
 
 Stored = Callable[[Sequence[tuple[str, str]]], Sequence[Review | None]]
@@ -21,9 +21,9 @@ Counterparts = Callable[[Side, str], Iterable[str]]
 
 # In a whole file of n rows, the odd one out comes last about once in n times.
 _TELLING_ROWS = 20
-_TELLING_DATES = 3  # programs write every date alike
+_TELLING_DATES = 3  # Programs write every date alike, so fewer rows are enough.
 _DATES = ("time", "updated")
-_LARGEST_OFFSET = timedelta(hours=14)  # by which a date moves when it loses its time zone
+_LARGEST_OFFSET = timedelta(hours=14)  # A date can move this far when it loses its time zone.
 _BATCH = 500
 
 
@@ -36,13 +36,13 @@ class LastCell:
     field: str
     text: str
     in_quotes: bool
-    """Then it is whole, unless its closing quote is the first half of a doubled one."""
+    """A quoted cell is whole, unless its closing quote is the first half of a doubled one."""
     is_odd: bool
     """No other row has a cell like it in this column."""
     pair: tuple[str, str] | None
     change: Review | Retraction | None
 
-    def is_stump_of(self, whole: Review) -> bool:
+    def is_start_of(self, whole: Review) -> bool:
         """Whether this could be the start of what that review has in the same field."""
         if self.field == "status":
             return False
@@ -62,7 +62,7 @@ class LastCell:
             return not text or (self.is_odd and moved)
         return _extends(value, text)
 
-    def namesakes(self, stored: Stored, counterparts: Counterparts) -> Iterator[Review]:
+    def originals(self, stored: Stored, counterparts: Counterparts) -> Iterator[Review]:
         """The stored reviews that this row is a copy of, if the cut has changed its pair."""
         if not self.change or self.field == "status":
             return
@@ -97,10 +97,10 @@ def last_cell(
 ) -> LastCell:
     """The table's last cell. Raises UnusableFileError if the cells above show that it is cut."""
     line = table.unclosed_line or 0
-    own, above, longer, is_odd = _look(field, text), 0, False, not table.ends_in_quotes
+    own, above, longer, is_odd = _shape(field, text), 0, False, not table.ends_in_quotes
     for number, cells in table.rows([len(table.header) - 1]) if is_odd else ():
         if number != line and not isinstance(cells, SkippedRowError):
-            other = _look(field, str(cells[0]))
+            other = _shape(field, str(cells[0]))
             if other == own:
                 is_odd = False
                 break
@@ -109,7 +109,7 @@ def last_cell(
     last = LastCell(table.name, line, field, text, table.ends_in_quotes, is_odd, pair, change)
     if field == "status":
         known = names.SHOWN | names.YES | names.UNPUBLISHED | names.NO | names.SPAM
-        is_doubtful = cause is Cause.UNKNOWN_STATUS or len(own) == 1  # "t" may have been "trash"
+        is_doubtful = cause is Cause.UNKNOWN_STATUS or len(own) == 1  # "t" may have been "trash".
         is_cut = longer or (is_doubtful and any(_extends(word, own) for word in known))
     elif field in _DATES and own:
         is_cut = cause is Cause.BAD_DATE or (longer and above >= _TELLING_DATES)
@@ -120,8 +120,8 @@ def last_cell(
     return last
 
 
-def _look(field: str, cell: str) -> str:
-    """What whole cells of a field have in common. A stump's look is the start of such a look."""
+def _shape(field: str, cell: str) -> str:
+    """What whole cells of a field have in common. A cut cell's shape is the start of one."""
     text = cell.strip()
     if field in ("title", "text"):
         return "words" if text else ""

@@ -7,20 +7,28 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from rgnn.files.formats.delimited import undecodable
-from rgnn.files.formats.wrappers import MAX_NESTING, WRAPPER_KEYS, Wrappers, flatten
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import (
     MAX_COLUMNS,
     MAX_ROW_LENGTH,
-    NotReviewsError,
+    OtherContentError,
+    RowTooLongError,
     UnusableFileError,
     row_too_long,
     truncated,
+    undecodable,
 )
-from rgnn.files.table import Cause, Row, SkippedRowError, Table
+from rgnn.files.tables.schema import Schema
+from rgnn.files.tables.table import MAX_NESTING, Cause, Row, SkippedRowError, Table
+from rgnn.files.tables.wrappers import WRAPPER_KEYS, Wrappers, flatten
 
-_START = re.compile(r'\s*(?:(?:```|//|#).*\n)*(\{\s*["}]|\[\s*[{\]])')
+_START = re.compile(r"""\s*(?:(?:```|//|#).*\n)*(?:\{\s*(?:u?["'}]|\w+:)|\[\s*[{\[\]])""")
+_SINGLE_QUOTED = re.compile(r"[\s\[]*\{\s*u?'")
+_FRAME_START = re.compile(r'\{\s*"[^"]*"\s*:\s*[\[{]|\[\s*\[')
+_NOT_RECORDS = (
+    "holds columns or arrays, not one JSON object for each row; if pandas wrote it, "
+    'save it again with to_json(orient="records")'
+)
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -32,14 +40,18 @@ def is_json(head: bytes) -> bool:
 class JsonTable(Table):
     """Its columns are all the keys in the file; nested ones are called as in `reviewer.email`."""
 
-    def __init__(self, name: str, path: Path, options: ReadOptions) -> None:
-        self._wrappers = Wrappers(options.columns)
+    def __init__(self, name: str, path: Path, options: ReadOptions, schema: Schema) -> None:
+        self._wrappers = Wrappers(schema)
         self.name = name
         self._path = path
         with path.open("rb") as file:
             self._encoding = options.encoding or json.detect_encoding(file.read(4))
         with path.open(encoding=self._encoding, errors="replace") as text:
-            first, _, rest = text.read(MAX_ROW_LENGTH).strip().partition("\n")
+            head = text.read(MAX_ROW_LENGTH).strip()
+        if _SINGLE_QUOTED.match(head):
+            problem = "has single quotes, which are not JSON. If Python printed it, convert"
+            raise OtherContentError(name, f"{problem} it with json.dumps(ast.literal_eval(...))")
+        first, _, rest = head.partition("\n")
         first = first.rstrip()
         value = _decoded(first)
         is_record = isinstance(value, dict) and not self._wrappers.wraps(value)
@@ -47,18 +59,28 @@ class JsonTable(Table):
         self._by_line = is_record or (is_broken and rest.startswith("{"))
         self.format = "JSON Lines" if self._by_line else "JSON"
         if not rest and not self._by_line:
-            self.unit = "record"  # they would all be at line 1
+            self.unit = "record"  # Every record is at line 1.
 
+        may_be_a_frame = bool(_FRAME_START.match(head))
         keys: dict[str, object] = {}
         self._size = 0
-        for _, record in self._records():
-            self._size += 1
-            if isinstance(record, dict):
-                keys |= dict.fromkeys(record)
-            if len(keys) > MAX_COLUMNS:
-                raise NotReviewsError(name, f"has over {MAX_COLUMNS:,} different keys, the limit")
+        try:
+            for _, record in self._records():
+                self._size += 1
+                if isinstance(record, dict):
+                    keys |= dict.fromkeys(record)
+                if len(keys) > MAX_COLUMNS:
+                    break
+        except RowTooLongError:
+            if self._size or not may_be_a_frame:
+                raise
+        is_one_object = self._size == 1 and len(self._wrappers.fields(record)) < 2
+        if may_be_a_frame and (not keys or is_one_object):
+            raise OtherContentError(name, _NOT_RECORDS)
+        if len(keys) > MAX_COLUMNS:
+            raise OtherContentError(name, f"has over {MAX_COLUMNS:,} different keys, the limit")
         if not keys:
-            raise NotReviewsError(name, "holds no JSON objects with fields")
+            raise OtherContentError(name, "holds no JSON objects with fields")
         self.header = list(keys)
 
     def size(self) -> int:
@@ -115,7 +137,10 @@ def _decoded(line: str) -> object:
 
 
 class _Document:
-    """Walks the arrays of a JSON text, and hands each element to the standard decoder."""
+    """Walks the arrays of a JSON text, and hands each element to the standard decoder.
+
+    ijson cannot do this job: it refuses the NaN that Python writes, and gives no line numbers.
+    """
 
     def __init__(self, name: str, file: TextIO, wrappers: Wrappers) -> None:
         self._name = name
@@ -154,7 +179,7 @@ class _Document:
             elements += 1
             yield element
         # With no elements, it is an empty page, or a record that has a trailing comma.
-        for value in self._wrappers.doubts(rest) if elements else [rest]:
+        for value in self._wrappers.unread_reviews(rest) if elements else [rest]:
             yield line, value
 
     def _object(self, rest: dict[str, object], depth: int) -> Iterator[tuple[int, object]]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from rgnn.files.refusals import check_expansion, truncated
-from rgnn.files.table import Row, Table
+from rgnn.files.tables.table import MAX_NESTING, Row, Table
 
 _BATCH_ROWS = 256
 
@@ -24,7 +24,7 @@ class ParquetTable(Table):
         packed = path.stat().st_size
         self._size = unpacked = 0
         with self._opened() as file:
-            self.header = file.schema_arrow.names
+            self.header = _flattened(file.schema_arrow.empty_table()).column_names
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
                 self._size += batch.num_rows
                 unpacked += batch.nbytes
@@ -37,7 +37,8 @@ class ParquetTable(Table):
         number = 1
         with self._opened() as file:
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                columns = [_values(batch.column(position)) for position in positions]
+                table = _flattened(pa.table(batch))
+                columns = [_values(table.column(position)) for position in positions]
                 yield from enumerate(zip(*columns, strict=True), number)
                 number += batch.num_rows
 
@@ -49,6 +50,13 @@ class ParquetTable(Table):
                 yield file
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise truncated(self.name, str(error).strip()) from error
+
+
+def _flattened(table: Any) -> Any:
+    """The table with each struct's fields as columns, called as in `reviewer.email`."""
+    for _ in range(MAX_NESTING):
+        table = table.flatten()
+    return table
 
 
 def _values(column: Any) -> list[object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rgnn.files.refusals import quoted
-from rgnn.files.table import Cause
+from rgnn.files.tables.table import Cause
 from rgnn.phrasing import counted
 
 _LISTED_LINES = 10
@@ -48,12 +48,18 @@ class FileReport:
     columns: dict[str, list[str]]
     reviews: int = 0
     guests: int = 0
+    replaced: int = 0
+    """Reviews that give way to another row of the same user and item."""
+    unrated: int = 0
+    """Rows that are off the scale because their 0 or -1 means "not rated"."""
     skipped: dict[Cause, Skipped] = field(default_factory=dict)
     ratings: Counter[float] = field(default_factory=Counter, repr=False)
     tops: set[float] = field(default_factory=set, repr=False)
-    """Stated by ratings such as "4/10"."""
+    """The tops of the scale that ratings such as "4/10" state."""
     statuses: dict[Cause, ValueCounts] = field(default_factory=dict, repr=False)
     """The values that kept rows from being published."""
+    other_items: Counter[str] = field(default_factory=Counter, repr=False)
+    """How many of the rows without an item fill each other column that could name one."""
 
     def skip(self, line: int, cause: Cause, detail: str = "") -> None:
         skipped = self.skipped.setdefault(cause, Skipped(example=detail))
@@ -64,7 +70,8 @@ class FileReport:
     @property
     def faulty(self) -> int:
         """Rows that should have been reviews; spam and replies are a normal part of an export."""
-        return sum(s.count for cause, s in self.skipped.items() if cause not in _BY_DESIGN)
+        faults = (s.count for cause, s in self.skipped.items() if cause not in _BY_DESIGN)
+        return sum(faults) - self.unrated
 
     def describe(self) -> list[str]:
         guests = f", {self.guests:,} by guests" if self.guests else ""
@@ -72,10 +79,16 @@ class FileReport:
         return [printable(found), *self.details()]
 
     def details(self) -> list[str]:
-        mapping = [f"{name} = {' / '.join(found)}" for name, found in self.columns.items()]
+        mapping = [
+            f"{name} = {(' + ' if name == 'text' else ' / ').join(found)}"
+            for name, found in self.columns.items()
+        ]
         lines = [f"  columns: {', '.join(mapping)}"]
         if "text" not in self.columns:
             lines.append("  no column of review text was found; name it with --column text=NAME")
+        if self.replaced:
+            rows = counted(self.replaced, "row")
+            lines.append(f"  {rows} replaced by a later review of the same item by the same user")
         for cause, skipped in self.skipped.items():
             where = ", ".join(map(str, skipped.lines))
             more = ", …" if skipped.count > len(skipped.lines) else ""
@@ -84,6 +97,9 @@ class FileReport:
             lines.append(f"  skipped {skipped.count:,}, {cause}: {unit} {where}{more}{example}")
             if values := self.statuses.get(cause):
                 lines += [f"    {values.describe(column)}" for column in values.columns]
+            if cause is Cause.NO_ITEM and self.other_items:
+                filled = ", ".join(f"{quoted(c)} in {n:,}" for c, n in self.other_items.items())
+                lines.append(f"    they fill {filled}; one column must name every row's item")
             if cause is Cause.UNKNOWN_STATUS:
                 lines.append("    they stay hidden; --published VALUE publishes those with a value")
         return [printable(line) for line in lines]
@@ -95,9 +111,11 @@ class FileReport:
             "columns": self.columns,
             "reviews": self.reviews,
             "guests": self.guests,
+            "replaced": self.replaced,
             "skipped": [
                 {"cause": str(cause), "count": s.count, "lines": s.lines, "example": s.example}
                 | ({"values": self.statuses[cause].columns} if cause in self.statuses else {})
+                | ({"filled": self.other_items} if cause is Cause.NO_ITEM else {})
                 for cause, s in self.skipped.items()
             ],
         }

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from rgnn.files.retraction import CLOCK_SLACK, Retraction
-from rgnn.files.rows import ANY_GUEST, GUEST_PREFIX
+from rgnn.files.reviews.retraction import CLOCK_SLACK, Retraction
+from rgnn.files.reviews.rows import ANY_GUEST, GUEST_PREFIX
 from rgnn.review import EPOCH, UNDATED, Review, microseconds
 from rgnn.scale import Scale
 
@@ -70,7 +70,7 @@ class Spool:
         return [self._db.execute(query, values).fetchone()[0] for values in asked]
 
     def remove_off_scale(self, scale: Scale) -> Iterator[tuple[int, int, float, str]]:
-        """Gives the file, line, rating and user of each review as it goes."""
+        """Yield the file, line, rating and user of each review that it removes."""
         where, ends = "WHERE rating NOT BETWEEN ? AND ?", (scale.low, scale.high)
         found = False
         for row in self._db.execute(f"SELECT file, line, rating, user FROM rows {where}", ends):
@@ -94,6 +94,16 @@ class Spool:
                     OR hidden.text = shown.text AND abs(hidden.time - shown.time) < ?))
         """
         self._db.execute(twins, (CLOCK_SLACK // timedelta(microseconds=1),))
+
+    def replaced(self) -> list[tuple[int, int]]:
+        """For each file, how many of its reviews give way to another of their user and item."""
+        query = """
+            SELECT file, sum(copies - 1) FROM (
+                SELECT file, count(*) AS copies FROM rows WHERE rating IS NOT NULL
+                GROUP BY file, user, item
+            ) GROUP BY file
+        """
+        return self._db.execute(query).fetchall()
 
     def retractions(self) -> int:
         query = "SELECT count(*) FROM rows WHERE rating IS NULL"

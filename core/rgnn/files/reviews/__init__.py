@@ -1,0 +1,1 @@
+"""From the rows of a `Table` to checked reviews."""
