@@ -35,7 +35,7 @@ Scale = Annotated[
     Option(metavar="LOW-HIGH", help="The rating scale, as in 1-10. Default: inferred."),
 ]
 DateOrder = Literal["day-first", "month-first", "year-first"]
-Dates = Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/2024.")]
+Dates = Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/24.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="The text encoding, as in cp1251. Default: detected.")
 ]
