@@ -34,19 +34,19 @@ def main() -> None:
     parser.add_argument("--data", default="music")
     parser.add_argument("--seeds", type=int, default=3, help="trainings for each row")
     arguments = parser.parse_args()
-    shop = load(arguments.data)
-    random_split = authors_split(shop) if arguments.data == "music" else shop.random_split(0)
+    data = load(arguments.data)
+    random_split = authors_split(data) if arguments.data == "music" else data.random_split(0)
 
     for table in arguments.tables:
         streamed = table == "recency"
-        split, method = (shop.time_split(), "time") if streamed else (random_split, "random")
+        split, method = (data.time_split(), "time") if streamed else (random_split, "random")
         print("\n| Model | MSE | ÷ biases | Item keywords | User keywords |\n|---|---|---|---|---|")
         for name, change in TABLES[table].items():
             runs = []
             for seed in range(arguments.seeds):
-                trial = Trial(shop, split, Settings.of(**change, validation=method, seed=seed))
+                trial = Trial(data, split, Settings.of(**change, validation=method, seed=seed))
                 keywords = keyword_ratios(trial)
-                runs.append((*errors(shop, trial, streamed), keywords["item"], keywords["user"]))
+                runs.append((*errors(data, trial, streamed), keywords["item"], keywords["user"]))
             mse, biases, item, user = np.mean(runs, axis=0)
             spread = f" ± {np.std(runs, axis=0, ddof=1)[0]:.4f}" if len(runs) > 1 else ""
             cells = f"{mse:.4f}{spread} | {mse / biases:.3f} | {item:.2f} | {user:.2f}"

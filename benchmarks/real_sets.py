@@ -12,7 +12,7 @@ from rgnn.files import check
 from rgnn.review import Review
 from rgnn_training.evaluation.keywords import keyword_lifts
 from rgnn_training.evaluation.replay import Replay
-from rgnn_training.evaluation.trial import Shop, Split, Trial
+from rgnn_training.evaluation.trial import ReviewSet, Split, Trial
 
 
 def data_file(name: str) -> Path:
@@ -21,12 +21,12 @@ def data_file(name: str) -> Path:
     return next(Path(os.environ["RGNN_TEST_DATA"]).glob(f"{name}.*"))
 
 
-def load(name: str) -> Shop:
+def load(name: str) -> ReviewSet:
     with check(data_file(name)) as checked:
-        return Shop.of(checked.latest(), checked.scale)
+        return ReviewSet.of(checked.latest(), checked.scale)
 
 
-def authors_split(music: Shop) -> Split:
+def authors_split(music: ReviewSet) -> Split:
     row = {(review.user, review.item): k for k, review in enumerate(music.reviews)}
     with gzip.open(data_file("music-authors-split"), "rt") as file:
         pairs = list(csv.DictReader(file))
@@ -37,10 +37,10 @@ def authors_split(music: Shop) -> Split:
     return train, test
 
 
-def errors(shop: Shop, trial: Trial, streamed: bool = False) -> tuple[float, float]:
+def errors(data: ReviewSet, trial: Trial, streamed: bool = False) -> tuple[float, float]:
     """The model's MSE and the biases'."""
     answers = trial.stream() if streamed else trial.answer(trial.held)
-    truth = shop.ratings.values[answers.rows]
+    truth = data.ratings.values[answers.rows]
     ours, biases = (np.square(answers.predicted[m] - truth).mean() for m in ("rgnn", "biases"))
     return float(ours), float(biases)
 

@@ -11,18 +11,18 @@ import numpy as np
 from benchmarks.real_sets import errors, keyword_ratios, lift_ratios, load
 from rgnn.review import Review
 from rgnn_training.evaluation.keywords import TOP
-from rgnn_training.evaluation.trial import Shop, Trial
+from rgnn_training.evaluation.trial import ReviewSet, Trial
 from rgnn_training.settings import Settings
 
 SETS = ("music", "hotels", "beer", "films-es")
 
 
-def trial_of(shop: Shop, seed: int = 0) -> Trial:
+def trial_of(shop: ReviewSet, seed: int = 0) -> Trial:
     return Trial(shop, shop.random_split(0), Settings(validation="random", seed=seed))
 
 
-def ratio(reviews: list[Review], like: Shop) -> float:
-    shop = Shop.of(reviews, like.scale)
+def ratio(reviews: list[Review], like: ReviewSet) -> float:
+    shop = ReviewSet.of(reviews, like.scale)
     ours, biases = errors(shop, trial_of(shop))
     return ours / biases
 
@@ -75,7 +75,7 @@ def languages() -> None:
             for lang, shop in alone.items()
             for review in shop.reviews
         ]
-        mixed = Shop.of(labelled, alone["en"].scale)
+        mixed = ReviewSet.of(labelled, alone["en"].scale)
         is_held = {
             lang: np.array([(review.user, review.item) in pairs for review in mixed.reviews])
             for lang, pairs in held.items()

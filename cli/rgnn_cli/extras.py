@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 from rgnn.errors import RgnnError
 
-_TRAINING_MODULES = ("torch", "torch_geometric", "onnx", "onnxscript", "numba", "stopwords")
+_TRAINING_MODULES = ("torch", "torch_geometric", "onnx", "onnxscript", "stopwords")
 
 
 def require_training() -> None:

@@ -1,4 +1,4 @@
-"""The layers against small cases worked from the equations, and each fast path against them."""
+"""The layers against worked cases, the encoder against its equations, and ONNX against torch."""
 
 from itertools import chain, combinations
 from math import exp
@@ -6,9 +6,9 @@ from math import exp
 import numpy as np
 import pytest
 import torch
-from torch_geometric.data import Data
+from torch._subclasses import FakeTensorMode
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
 
-from benchmarks import plain
 from rgnn.arrays import starts_of
 from rgnn.model.features import NODE_FEATURES, SUMMARY_SIZE
 from rgnn.model.fm import Half
@@ -17,10 +17,11 @@ from rgnn.model.onnx import OnnxEncoder
 from rgnn_training.export.encoders import export_encoder
 from rgnn_training.network.encoder import Encoder, GraphBatch
 from rgnn_training.network.fm import FM
-from rgnn_training.network.fused import cores_for_kernels, encode_fused
-from rgnn_training.network.pgp import PGP, subgraph
+from rgnn_training.network.pgp import PGP
 from rgnn_training.network.tgat import TGAT
+from rgnn_training.paper import procedure_for
 from rgnn_training.settings import ABLATIONS, Architecture, Settings
+from tests.training import equations
 
 # Node 0 stands before node 1: a forward edge, a backward edge and two self-loops.
 EDGES = torch.tensor([[0, 1, 0, 1], [1, 0, 0, 1]])
@@ -45,6 +46,10 @@ def random_graphs(*sizes):
         starts_of(np.array(list(map(len, links)))),
         np.array(list(chain(*links)), np.int16).reshape(-1, 2),
     )
+
+
+def encoder_for(settings):
+    return Encoder(settings.architecture, procedure_for(settings).network.inputs)
 
 
 def random_batch(settings, graphs):
@@ -104,28 +109,27 @@ def test_pgp_scores(options, expected):
     assert pgp(x, EDGES, torch.tensor([0, 0]), e).tolist() == pytest.approx(expected)
 
 
-def test_pgp_keeps_the_best_half_of_each_graph_rounded_up_with_their_edges():
+def test_pgp_keeps_the_best_half_of_each_graph_rounded_up():
     beta, graph = torch.tensor([1.0, 9.0, 5.0, -7.0, -7.0]), torch.tensor([0, 0, 0, 2, 2])
-    kept = PGP(Architecture()).keep(beta, graph, torch.tensor([3, 0, 2]))
-    assert kept.tolist() == [False, True, True, True, False]
-    edges, types = subgraph(kept, torch.tensor([[0, 1, 3, 3], [1, 2, 4, 3]]), TYPES)
-    assert (edges.tolist(), types.tolist()) == ([[0, 2], [1, 2]], [1, 2])
+    assert PGP(Architecture()).select(beta, graph, 3).tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize(("alpha", "kept"), [(0.3, [0, 1, 3]), (1e-9, [0, 1, 1]), (1, [0, 1, 10])])
 def test_a_pooling_keeps_its_exact_share_and_never_empties_a_graph(alpha, kept):
-    assert PGP(Architecture(alpha=alpha)).survivors(torch.tensor([0, 1, 10])).tolist() == kept
+    graph = torch.tensor([1] + [2] * 10)
+    rows = PGP(Architecture(alpha=alpha)).select(torch.randn(11), graph, 3)
+    assert graph[rows].bincount().tolist() == kept
 
 
 def test_the_readout_max_pools_the_kept_nodes_scaled_by_their_scores():
     settings = Settings.of("paper", layers=1)
-    encoder, batch = Encoder(settings.architecture), random_batch(settings, random_graphs(5))
+    encoder, batch = encoder_for(settings), random_batch(settings, random_graphs(5))
     (layer,) = encoder.stack
     x = layer.tgat(batch.words, batch.edges, batch.edge_types)
     beta = layer.pgp(x, batch.edges, batch.graph, batch.owners)
     best = beta.topk(3).indices
-    g = layer.w6((x * beta.sigmoid()[:, None])[best].amax(0)).relu()
-    p, scores, survived = encoder(*batch)
+    g = layer.readout.w6((x * beta.sigmoid()[:, None])[best].amax(0)).relu()
+    p, scores, survived = encoder(batch)
     torch.testing.assert_close(p[0], torch.cat([encoder.w7(batch.owners[0]).relu(), g]))
     torch.testing.assert_close(scores, beta)
     assert set(survived.nonzero()[:, 0].tolist()) == set(best.tolist())
@@ -164,32 +168,48 @@ def test_the_cached_dot_product_equals_the_full_fm():
         {"layers": 3, "alpha": 0.3},
         {"layers": 1, "alpha": 0.9},
         {"word_size": 5, "hidden_size": 21},
-        *list(ABLATIONS.values())[1:],
+        *ABLATIONS.values(),
     ],
     ids=str,
 )
-@pytest.mark.parametrize("path", ["fused", "edge lists"])
-def test_each_path_equals_plain_pyg_in_values_and_gradients(change, path, monkeypatch):
-    settings, graphs = Settings.of(**change), random_graphs(30, 0, 1, 7, 96, 0)
-    encoder, batch = Encoder(settings.architecture), random_batch(settings, graphs)
+def test_the_encoder_equals_its_equations_in_values_and_gradients(change):
+    settings, graphs = Settings.of(**change), random_graphs(20, 0, 1, 7, 0)
+    encoder, batch = encoder_for(settings), random_batch(settings, graphs)
     inputs = [batch.words.requires_grad_(), batch.owners.requires_grad_(), *encoder.parameters()]
 
     def with_gradients(*outputs):
         loss = sum((3 * output).sin().mean() for output in outputs)
         return *outputs, *torch.autograd.grad(loss, inputs, materialize_grads=True)
 
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    monkeypatch.setattr(torch, "set_num_threads", lambda threads: None)
-    with cores_for_kernels():
-        words, features, edges, types, graph, owners = batch
-        if path == "fused":
-            found = encode_fused(encoder, words, features, owners, graphs, settings.graph)
-        else:
-            found = encoder(*batch)[:2]
-        found = with_gradients(*found)
-    data = Data(features=features, edge_index=edges, edge_type=types, batch=graph, owner=owners)
-    expected = with_gradients(*plain.encode(encoder, words, data))
-    torch.testing.assert_close(found, expected, atol=2e-5, rtol=1e-4)
+    filled, each = np.flatnonzero(graphs.sizes), []
+    for k in filled:
+        edges = np.vstack(graphs.take(np.array([k])).edges(settings.graph)).T.tolist()
+        words, features = (x[batch.graph == k] for x in (batch.words, batch.features))
+        each.append(equations.encode(encoder, words, features, edges, batch.owners[k]))
+    ps, betas = zip(*each, strict=True)
+    p, scores, _ = encoder(batch)
+    assert p.isfinite().all()
+    found, expected = (p[filled], scores), (torch.stack(ps), torch.cat(betas))
+    torch.testing.assert_close(
+        with_gradients(*found), with_gradients(*expected), atol=2e-5, rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize("change", [{}, {"layers": 0}], ids=str)
+@torch.no_grad()
+def test_the_encoder_makes_every_tensor_on_the_device_of_its_inputs(change):
+    """Fake tensors need no GPU, and refuse to meet a tensor of another device, as real ones do."""
+    settings = Settings.of(**change)
+    encoder, batch = encoder_for(settings), random_batch(settings, random_graphs(20, 7))
+    state = encoder.state_dict()
+    with FakeTensorMode(shape_env=ShapeEnv()):
+
+        def moved(x):
+            return torch.empty(x.shape, dtype=x.dtype, device="meta")
+
+        weights = {name: moved(x) for name, x in state.items()}
+        outputs = torch.func.functional_call(encoder, weights, (GraphBatch(*map(moved, batch)),))
+    assert {output.device.type for output in outputs} == {"meta"}
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -197,10 +217,10 @@ def test_each_path_equals_plain_pyg_in_values_and_gradients(change, path, monkey
 @torch.no_grad()
 def test_onnx_equals_torch(preset, sizes):
     settings = Settings.of(preset)
-    encoder = Encoder(settings.architecture).eval()
+    encoder = encoder_for(settings).eval()
     batch = random_batch(settings, random_graphs(*sizes))
     found = OnnxEncoder(export_encoder(encoder))(*(x.numpy() for x in batch))
-    p, scores, survived = encoder(*batch)
+    p, scores, survived = encoder(batch)
     np.testing.assert_allclose(found.embeddings, p, atol=1e-5)
     np.testing.assert_allclose(found.scores, scores, atol=1e-5)
     np.testing.assert_array_equal(found.layers, survived)

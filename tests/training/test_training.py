@@ -1,13 +1,15 @@
+import inspect
+import tempfile
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from scipy.stats import spearmanr
 
-from benchmarks.epoch import data_objects, plain_loss
 from benchmarks.real_sets import errors, keyword_ratios, load
 from rgnn.errors import InvalidInputError, TooFewReviewsError
 from rgnn.model.config import TasteConfig
@@ -25,8 +27,10 @@ from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import Trial
 from rgnn_training.export.weights import fm_arrays
-from rgnn_training.fit.descent import assess
+from rgnn_training.fit.batching import Task
+from rgnn_training.fit.descent import find_gradients
 from rgnn_training.fit.linear import BIAS, Linear
+from rgnn_training.fit.loss import assess, batch_loss
 from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
 from rgnn_training.ranking import measure_ranking
@@ -204,12 +208,30 @@ def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
     assert lists.rgnn > max(lists.ease, lists.popularity)
 
 
-def test_a_batch_has_the_loss_that_plain_pyg_gives_with_two_graphs_a_pair(shop):
-    data = Dataset.of(shop[:600], Scale(), QUICK.graph, silent)
-    prepared = Preparation.of(data, QUICK, silent)
-    [task], network = prepared.validation, RGNN(QUICK, prepared.vocabulary.vectors, {}).eval()
-    graphs = {side: data_objects(task, side, QUICK) for side in SIDES}
-    pairs = np.arange(len(task.examples))
-    assert len(task.examples.sides["item"].graphs) < len(pairs)
-    expected = plain_loss(network, task, graphs, pairs, QUICK).item() / len(pairs)
-    assert assess(network, [task], QUICK)[0] == pytest.approx(expected, rel=1e-5)
+def test_a_batch_has_the_loss_and_gradients_of_its_pairs_taken_one_by_one(shop):
+    prepared = Preparation.of(Dataset.of(shop[:600], Scale(), QUICK.graph, silent), QUICK, silent)
+    [fold], network = prepared.validation, RGNN(QUICK, prepared.vocabulary.vectors, {})
+    task, pairs = Task(fold, fold.ratings - fold.by_biases, QUICK.graph), np.arange(len(fold))
+    assert len(task.batch(pairs, network.device)["item"].ids) < len(pairs)
+    losses, added = zip(
+        *(
+            batch_loss(network, task.batch(pair, network.device), task.left[pair], QUICK)
+            for pair in pairs[:, None]
+        ),
+        strict=True,
+    )
+    expected, weights = sum(losses) / len(pairs), list(network.parameters())
+    found, found_added = assess(network, [task], QUICK)
+    assert found == pytest.approx(expected.item(), rel=1e-5)
+    np.testing.assert_allclose(found_added, torch.cat(added).detach(), atol=1e-5)
+    find_gradients(network, task, pairs, QUICK, 0, np.random.default_rng(0))
+    gradients = torch.autograd.grad(expected, weights)
+    torch.testing.assert_close([w.grad for w in weights], list(gradients), atol=1e-5, rtol=1e-3)
+
+
+def test_the_layers_leave_no_generated_code_in_the_temporary_folder():
+    network = RGNN(QUICK, np.ones((3, 32), np.float32), {})
+    layers = [module for module in network.modules() if hasattr(module, "propagate")]
+    assert len(layers) == 8
+    for layer in layers:
+        assert Path(inspect.getfile(layer.propagate)).parent != Path(tempfile.gettempdir())

@@ -102,7 +102,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fall_back": False,
         "batch_size": 128,
         "steps": 1_000_000,
-        "weight_decay": 0.01 / 128,  # the authors' 0.01, on a loss summed over the batch
+        "weight_decay": 0.01 / 128,  # The authors' 0.01 is on a loss summed over the batch.
         "learning_rate": 0.005,
         "word_rate": 1.0,
         "averaging": 0.0,

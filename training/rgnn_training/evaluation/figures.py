@@ -65,7 +65,7 @@ def paired_test(ours: Array, theirs: Array, users: Array) -> Difference:
     totals = np.bincount(np.unique(users, return_inverse=True)[1], differences - mean)
     freedom = max(len(totals) - 1, 1)
     error = np.sqrt(totals @ totals * len(totals) / freedom) / len(differences)
-    if len(totals) == 1:  # one user alone: their reviews are all that there is to count
+    if len(totals) == 1:  # With only one user, each review has to count as an observation.
         error, freedom = stats.sem(differences), len(differences) - 1
     margin = stats.t.ppf(0.975, freedom) * error
     return Difference(

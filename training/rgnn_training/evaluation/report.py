@@ -11,14 +11,14 @@ from rgnn_training.settings import Settings
 class Errors(Frozen):
     mse: float
     mae: float
-    mse_spread: float | None = None  # the standard deviation over the splits, if there are several
+    mse_spread: float | None = None  # the standard deviation over several splits
 
 
 class Difference(Frozen):
     """The model's MSE beside one baseline's, from a paired test on the same reviews."""
 
     ratio: float
-    low: float  # of the ratio's 95% interval
+    low: float  # `low` and `high` bound the ratio's 95% interval.
     high: float
     p_value: float
 
@@ -54,7 +54,7 @@ class Report(Frozen):
     items: int
     scale: Scale
     settings: Settings
-    splits: dict[str, Comparison]  # random; and with dates, frozen and streamed
+    splits: dict[str, Comparison]  # "random", and "frozen" and "streamed" if there are dates
     keywords: dict[Side, dict[str, float]]  # each method's lift
     ranking: dict[str, float]  # each method's NDCG@10
     verdict: Verdict

@@ -26,7 +26,9 @@ Split = tuple[Array, Array]
 
 
 @dataclass(frozen=True, slots=True)
-class Shop:
+class ReviewSet:
+    """All the reviews that an evaluation splits."""
+
     reviews: list[Review]  # newest first
     ratings: Ratings
     scale: Scale
@@ -50,20 +52,20 @@ def _cut(rows: Array) -> Split:
 
 class Trial:
     def __init__(
-        self, shop: Shop, split: Split, settings: Settings, progress: Progress = silent
+        self, data: ReviewSet, split: Split, settings: Settings, progress: Progress = silent
     ) -> None:
         known, self.held = split
-        self.train, self.test = ([shop.reviews[k] for k in rows] for rows in split)
+        self.train, self.test = ([data.reviews[k] for k in rows] for rows in split)
         self.replay = Replay(
-            train(self.train, shop.scale, settings, progress), self.train, progress
+            train(self.train, data.scale, settings, progress), self.train, progress
         )
         progress("Fitting the baselines", 0, None)
-        self._shop, self._progress = shop, progress
-        self._known = np.isin(np.arange(len(shop.reviews)), known)
-        self._baselines = Baselines(shop.ratings, self._known, settings.seed)
+        self._data, self._progress = data, progress
+        self._known = np.isin(np.arange(len(data.reviews)), known)
+        self._baselines = Baselines(data.ratings, self._known, settings.seed)
 
     def answer(self, rows: Array) -> Answers:
-        pairs, scale = [self._shop.reviews[k] for k in rows], self._shop.scale
+        pairs, scale = [self._data.reviews[k] for k in rows], self._data.scale
         predicted = {"rgnn": self.replay.predict(pairs), **self._baselines.predict(rows)}
         return Answers(
             rows,
@@ -78,7 +80,7 @@ class Trial:
             batch = rows[start : start + STREAM_BATCH]
             answers.append(self.answer(batch))
             self._known[batch] = True
-            self.replay.learn([self._shop.reviews[k] for k in batch])
+            self.replay.learn([self._data.reviews[k] for k in batch])
             self._baselines.learn(self._known, batch)
             self._progress("Streaming", start + len(batch), len(rows))
         return Answers.join(answers)

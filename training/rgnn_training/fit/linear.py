@@ -15,14 +15,13 @@ from rgnn.model.config import TasteConfig
 from rgnn.model.features import SUMMARY_SIZE
 from rgnn.review import SIDES
 from rgnn_training.data.examples import Examples
-from rgnn_training.settings import Settings
 
 BIAS = SUMMARY_SIZE
 """Where the bias stands among one side's statistics."""
 
 _PENALTIES = np.geomspace(100, 1e7, 16)
 _SMALLEST_SPREAD = 0.04
-_UNSEEN_SPREAD = 2.0  # it matters below 2,500 rows
+_UNSEEN_SPREAD = 2.0  # Divided by √rows, it is the larger of the two below 2,500 rows.
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +35,20 @@ class Linear:
         return np.asarray(_columns(examples, self.taste) @ self.weights + self.intercept)
 
 
-def fit_linear(folds: Sequence[Examples], settings: Settings) -> Linear:
+def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> Linear:
+    """The weights of the statistics, or of taste, stay at zero where they are not wanted."""
     missed = np.concatenate([fold.ratings - fold.by_biases for fold in folds])
 
     def explained(config: TasteConfig) -> float:
         term = np.concatenate([fold.by_taste[config] for fold in folds])
         return float(term @ missed / (np.linalg.norm(term) + 1e-12))
 
-    taste = max(folds[0].by_taste, key=explained)
-    helps = settings.taste and explained(taste) > 0
-    x = np.vstack([_columns(fold, taste) for fold in folds])
-    units = np.full(x.shape[1], float(not settings.id_embeddings))  # zero leaves a column out
-    units[-1] = helps / folds[0].norms.spread
+    config = max(folds[0].by_taste, key=explained)
+    x = np.vstack([_columns(fold, config) for fold in folds])
+    units = np.full(x.shape[1], float(statistics))  # A unit of zero leaves its column out.
+    units[-1] = (taste and explained(config) > 0) / folds[0].norms.spread
     weights, intercept = ridge(x * units, missed)
-    return Linear(taste, weights * units, intercept)
+    return Linear(config, weights * units, intercept)
 
 
 def ridge(x: Array, y: Array) -> tuple[Array, float]:

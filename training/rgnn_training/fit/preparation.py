@@ -1,4 +1,4 @@
-"""All that is settled before the network is trained: folds, words, examples and the linear part."""
+"""All that is settled before the network is trained: the folds, words and examples."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,8 +14,6 @@ from rgnn_training.data.examples import ExampleMaker, Examples
 from rgnn_training.data.folds import Plan, plan_folds, usable_method
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.fit.damping import choose_damping
-from rgnn_training.fit.descent import Task
-from rgnn_training.fit.linear import Linear, fit_linear
 from rgnn_training.settings import Settings
 
 
@@ -26,8 +24,8 @@ class Preparation:
     damping: dict[Side, float]
     norms: Norms
     vocabulary: Vocabulary
-    training: list[Task]
-    validation: list[Task]
+    training: list[Examples]
+    validation: list[Examples]
 
     @classmethod
     def of(cls, data: Dataset, settings: Settings, progress: Progress) -> Self:
@@ -50,11 +48,4 @@ class Preparation:
             progress("Building graphs", len(examples), len(folds))
 
         held = len(plan.validation)
-        linear = fit_linear(examples[:-held], settings)
-        tasks = [_task(fold, linear, settings) for fold in examples]
-        return cls(plan, recency, damping, norms, vocabulary, tasks[:-held], tasks[-held:])
-
-
-def _task(examples: Examples, linear: Linear, settings: Settings) -> Task:
-    base = examples.norms.mean if settings.id_embeddings else examples.by_biases
-    return Task(examples, (examples.ratings - base - linear(examples)) / examples.norms.spread)
+        return cls(plan, recency, damping, norms, vocabulary, examples[:-held], examples[-held:])

@@ -9,99 +9,85 @@ from torch import Tensor, nn
 from rgnn.arrays import Array
 from rgnn.model.biases import LEANING_SIZE
 from rgnn.model.features import SUMMARY_SIZE
-from rgnn.model.graph import Graphs
 from rgnn.review import SIDES, Side
-from rgnn.text.vocabulary import UNKNOWN
-from rgnn_training.network.encoder import Encoder
+from rgnn_training.network.encoder import ComputedInputs, Encoder, GraphBatch, Inputs
 from rgnn_training.network.fm import FM
-from rgnn_training.network.fused import encode_fused
-from rgnn_training.settings import Settings
+from rgnn_training.settings import Architecture
 
 STATISTICS_SIZE = SUMMARY_SIZE + LEANING_SIZE
-
-_WORD_DROPOUT = 0.1  # teaches the unknown word's vector, and that features can stand alone
 
 
 @dataclass(frozen=True, slots=True)
 class SideBatch:
     """One side of some pairs. Each distinct user or item has one graph."""
 
-    graphs: Graphs
-    rows: Tensor  # [nodes], in the vocabulary
+    rows: Tensor  # [nodes]: each word's row in the vocabulary
     features: Tensor  # [nodes, NODE_FEATURES]
+    edges: Tensor  # [2, edges]
+    edge_types: Tensor  # [edges]
     graph: Tensor  # [nodes]
-    lift: Tensor  # [nodes], how well each word foretold the hidden reviews, times the graph's pairs
+    lift: Tensor  # [nodes]: the target of the keyword loss, summed over the graph's pairs
     ids: Tensor  # [graphs]
     summaries: Tensor  # [graphs, SUMMARY_SIZE]
     graph_of_pair: Tensor  # [pairs]
     statistics: Tensor  # [pairs, STATISTICS_SIZE]
 
 
+Batch = Mapping[Side, SideBatch]
+
+
 class RGNN(nn.Module):
-    def __init__(self, settings: Settings, word_vectors: Array, ids: Mapping[Side, int]) -> None:
+    """The default network, which has no weights for any one user or item."""
+
+    inputs: type[Inputs] = ComputedInputs
+    statistics_size = STATISTICS_SIZE
+
+    def __init__(self, shape: Architecture, word_vectors: Array, ids: Mapping[Side, int]) -> None:
         super().__init__()
-        shape = self.shape = settings.architecture
-        self.config = settings.graph
+        self.shape = shape
         self.words = nn.Embedding(len(word_vectors), shape.word_size)
-        self.encoder = {side: Encoder(shape) for side in SIDES}
+        self.encoder = {side: Encoder(shape, self.inputs) for side in SIDES}
         self.encoders = nn.ModuleList(self.encoder.values())
         size = self.encoder["user"].size
-        side_size = size if shape.id_embeddings else size + STATISTICS_SIZE
+        side_size = size + self.statistics_size
         self.fm = (
             FM(side_size, shape.factors) if shape.factorization else FM.dot_product(side_size, size)
         )
-        if shape.id_embeddings:
-            self.e = nn.ParameterDict({s: torch.empty(ids[s], shape.owner_size) for s in SIDES})
-            self.b = nn.ParameterDict({s: torch.zeros(ids[s]) for s in SIDES})
-            linears = [m.weight for m in self.modules() if isinstance(m, nn.Linear)]
-            for weight in [self.words.weight, *self.e.values(), *linears]:
-                nn.init.xavier_uniform_(weight)
-        else:
-            self._start_from(torch.from_numpy(word_vectors))
+        self.initialise(word_vectors, ids)
 
     @torch.no_grad()
-    def _start_from(self, vectors: Tensor) -> None:
+    def initialise(self, word_vectors: Array, ids: Mapping[Side, int]) -> None:
         """Words start at their topic vectors, with the noisy rare ones nearer to zero."""
-        vectors = vectors[:, : self.shape.word_size]
+        vectors = torch.from_numpy(word_vectors[:, : self.shape.word_size])
         lengths = vectors.norm(dim=1, keepdim=True)
         self.words.weight.zero_()[:, : vectors.shape[1]] = (
             2 * vectors / (lengths + lengths.mean() + 1e-9)
         )
 
-    def forward(self, pairs: Mapping[Side, SideBatch]) -> tuple[Tensor, dict[Side, Tensor]]:
-        """What the network adds to each pair's rating [pairs], and each side's β [nodes]."""
-        (p, q), scores = self.represent(pairs)
-        added = self.fm(p, q)
-        for side, batch in pairs.items() if self.shape.id_embeddings else ():
-            added = added + self.b[side].index_select(0, batch.ids[batch.graph_of_pair])
-        return added, scores
+    @property
+    def device(self) -> torch.device:
+        return self.words.weight.device
 
-    def represent(self, pairs: Mapping[Side, SideBatch]) -> tuple[list[Tensor], dict[Side, Tensor]]:
-        """p and q [pairs, side size], and each side's β [nodes]."""
-        rows = [pairs[side].rows for side in SIDES]
-        # One gather for both sides, since its gradient is as large as the vocabulary.
-        words = self.words.weight.index_select(0, self._dropped(torch.cat(rows)))
+    def forward(self, batch: Batch) -> tuple[Tensor, dict[Side, Tensor]]:
+        """What the network adds to each pair's rating [pairs], and each side's β [nodes]."""
+        (p, q), scores = self.represent(batch)
+        return self.fm(p, q), scores
+
+    def represent(self, batch: Batch) -> tuple[list[Tensor], dict[Side, Tensor]]:
+        """The FM's p and q [pairs, side size], and each side's β [nodes]."""
+        rows = [batch[side].rows for side in SIDES]
+        # Both sides share one look-up, since its gradient is as large as the vocabulary.
+        found = self.words.weight.index_select(0, torch.cat(rows))
         z, scores = [], {}
-        for side, own in zip(SIDES, words.split(list(map(len, rows))), strict=True):  # type: ignore[no-untyped-call]
-            batch = pairs[side]
-            p, scores[side] = self._encode(side, own, batch)
-            p = p.index_select(0, batch.graph_of_pair)
-            z.append(p if self.shape.id_embeddings else torch.cat([p, batch.statistics], dim=1))
+        for side, words in zip(SIDES, found.tensor_split([len(rows[0])]), strict=True):
+            own = batch[side]
+            owners = self.owners(side, own)
+            graphs = GraphBatch(words, own.features, own.edges, own.edge_types, own.graph, owners)
+            p, scores[side], _ = self.encoder[side](graphs)
+            statistics = own.statistics[:, : self.statistics_size]
+            z.append(torch.cat([p.index_select(0, own.graph_of_pair), statistics], dim=1))
         return z, scores
 
-    def _dropped(self, rows: Tensor) -> Tensor:
-        if self.shape.id_embeddings or not self.training:
-            return rows
-        # Drawn on the CPU, so that a seed means the same on every device.
-        return rows.masked_fill((torch.rand(len(rows)) < _WORD_DROPOUT).to(rows.device), UNKNOWN)
-
-    def _encode(self, side: Side, words: Tensor, batch: SideBatch) -> tuple[Tensor, Tensor]:
-        owners = batch.summaries
-        if self.shape.id_embeddings:
-            owners = self.e[side].index_select(0, batch.ids)
-        encoder, features = self.encoder[side], batch.features
-        if words.is_cpu and self.shape.layers:
-            return encode_fused(encoder, words, features, owners, batch.graphs, self.config)
-        edges = (torch.from_numpy(x).to(words.device) for x in batch.graphs.edges(self.config))
-        p, scores, _ = encoder(words, features, *edges, batch.graph, owners)
-        return p, scores
+    def owners(self, side: Side, batch: SideBatch) -> Tensor:
+        """What the encoder is told of each graph's user or item."""
+        return batch.summaries

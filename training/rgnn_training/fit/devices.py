@@ -1,0 +1,49 @@
+"""Where torch runs: on which device, and on how many threads."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+
+from rgnn.errors import InvalidInputError
+
+THREADS = 2
+"""Two gradients have the same sum in either order, so a seed repeats a training. Three do not."""
+
+T = TypeVar("T")
+
+# On a GPU, torch-geometric advises a package that has to be compiled for each version of torch.
+warnings.filterwarnings("ignore", message=".*can be accelerated via the 'torch-scatter' package")
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InvalidInputError("device", f"is {name}, but torch finds no such GPU; use cpu")
+    return device
+
+
+@contextmanager
+def without_torch_threads() -> Iterator[None]:
+    """Turn off torch's own threads, in favour of `in_threads`.
+
+    They wait for each other in every small operation, so beside a busy service they are several
+    times slower than one thread.
+    """
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def in_threads(work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    """Like `map`. The calls run side by side, since torch computes without Python's lock."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, *arguments))
