@@ -45,12 +45,11 @@ def claimed_and_real(
     [history] = recommender.store.reviews.histories([("item", item)], model.window)
     [learned] = recommender.profiles.learned(model, [("item", item)])
     neighbours = recommender.lookup([review.user for review in history.reviews]).users
-    reading = model.read("item", history.reviews, learned)
-    mentions = Mentions(model, reading)
+    encoded = model.encode("item", history.reviews, learned)
+    mentions = Mentions(model, encoded)
     spellings = {
-        reading.encoding.words[node]: {mentions.written[m] for m in term.mentions}
+        encoded.encoding.words[term.node]: {mentions.written[m] for m in term.mentions}
         for term in terms(mentions)
-        for node in term.nodes
     }
     window = Window(history.reviews, neighbours, history.count, learned)
     [whole], reduced = model.rebuild("item", [window]), {}

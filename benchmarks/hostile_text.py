@@ -10,16 +10,14 @@ import gc
 import sys
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rgnn.model.config import GraphConfig
 from rgnn.review import MAX_TEXT_LENGTH, Review
 from rgnn.scale import Scale
-from rgnn.text.tokens import Tokenizer
+from rgnn.text.analysis import Analyser
 from rgnn_cli.sample import sample_shop
 from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
@@ -44,10 +42,10 @@ def seconds(work: Callable[[], object], tries: int = 3) -> float:
 
 def search(ordinary: str, kinds: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
     """Prints what tokenising costs at each length, and returns the dearest kinds."""
-    tokenizer, dearest = Tokenizer(stop_words(), ("en",), GraphConfig()), []
+    analyser, dearest = Analyser(stop_words(), ("en",)), []
 
     def cost(text: str) -> float:
-        return seconds(partial(tokenizer, Review("u", "i", 5, text=text)))
+        return seconds(partial(analyser, Review("u", "i", 5, text=text)))
 
     for length in LENGTHS:
         usual = cost(ordinary[:length])
@@ -95,7 +93,7 @@ def main(random_units: int = 1_000, seed: int = 0) -> None:
     with TemporaryDirectory() as folder, Recommender(Path(folder) / "shop.db") as recommender:
         recommender.add_reviews(shop)
         trained = train(shop, Scale(), Settings(steps=20))
-        publishing.publish(recommender.store, trained, read_at=datetime.now(UTC))
+        publishing.publish(recommender.store, trained)
         gc.freeze()  # or a collection walks all of torch's objects, and some text gets the blame
         answers(recommender, ordinary, [*dearest, *kinds[: len(KNOWN) + random_units // 20]])
 

@@ -1,6 +1,6 @@
 """One training, from the store's reviews to a published model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -8,16 +8,14 @@ from pathlib import Path
 import xxhash
 
 from rgnn.errors import BundleError, InvalidInputError
-from rgnn.files import to_json_line
 from rgnn.model.bundle import Manifest
 from rgnn.phrasing import counted
-from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_cli import bundles, output, progress
 from rgnn_service.models import publishing
+from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import StoredReviews
-from rgnn_service.stores.records import date_of
 from rgnn_training.settings import Settings
 
 _TRAINED_ON = "trained_on"
@@ -46,27 +44,25 @@ class Training:
         store = recommender.store
         with progress.shown() as report:
             report("Loading reviews", 0, None)
-            read_at = date_of(store.now())  # by the clock that dates erasures
-            reviews, scale = StoredReviews(store), recommender.scale
-            inputs = self._digest(reviews, scale)
+            snapshot, scale = Snapshot.of(store), recommender.scale
+            inputs = self._digest(snapshot, scale)
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
 
-            from rgnn_training.train import train  # torch takes seconds to load
+            from rgnn_training.train import train  # Torch takes seconds to load.
 
-            trained = train(reviews, scale, self.settings, report)
+            trained = train(StoredReviews(store), scale, self.settings, report)
             if self.artifacts:
                 output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
             manifest = publishing.publish(
-                store, trained, read_at=read_at, force=self.force, progress=report
+                store, trained, snapshot=snapshot, force=self.force, progress=report
             )
         store.set_setting(_TRAINED_ON, inputs)
         return manifest
 
-    def _digest(self, reviews: Iterable[Review], scale: Scale) -> str:
-        """The reviews' hashes are summed, so their order does not count."""
-        said = sum(xxhash.xxh3_128_intdigest(to_json_line(review)) for review in reviews)
-        inputs = f"{metadata.version('rgnn')} {scale} {self.settings.model_dump_json()} {said}"
+    def _digest(self, snapshot: Snapshot, scale: Scale) -> str:
+        settings = self.settings.model_dump_json()
+        inputs = f"{metadata.version('rgnn')} {scale} {settings} {snapshot.digest()}"
         return xxhash.xxh3_128_hexdigest(inputs.encode())
 
 

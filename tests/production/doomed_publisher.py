@@ -9,7 +9,6 @@ import pickle
 import signal
 import sys
 import time
-from datetime import UTC, datetime
 from pathlib import Path
 
 from rgnn_service.errors import StoreUnavailableError
@@ -38,7 +37,7 @@ def publish(location, trained, calls):
     calls_left = itertools.count(calls, -1)
     store.models = Doomed(store.models, calls_left)
     store.profiles = Doomed(store.profiles, calls_left)
-    publishing.publish(store, successor(trained), read_at=datetime.now(UTC))
+    publishing.publish(store, successor(trained))
 
 
 if __name__ == "__main__":

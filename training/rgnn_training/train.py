@@ -90,7 +90,7 @@ def train(
         settings=settings.model_dump() | {"trust": trust},
     )
     encoders = {side: export_encoder(network.encoder[side]) for side in SIDES}
-    return Trained(Bundle(manifest, encoders, arrays, stop_words()), learned)
+    return Trained(Bundle(manifest, encoders, arrays, stop_words()), learned, data.reviews)
 
 
 def _check_enough(reviews: int) -> None:

@@ -1,8 +1,11 @@
 """The numbers, other than weights, that decide how a model turns reviews into a profile."""
 
+from collections.abc import Mapping, Sequence
+
 from pydantic import BaseModel, ConfigDict, Field
 
 from rgnn.review import Side
+from rgnn.text.analysis import Analyser
 
 
 class Frozen(BaseModel):
@@ -21,6 +24,11 @@ class GraphConfig(Frozen):
     forward_edges: bool = True
     backward_edges: bool = True
     self_loops: bool = True
+
+    def analyser(
+        self, stop_words: Mapping[str, Sequence[str]], languages: Sequence[str] = ()
+    ) -> Analyser:
+        return Analyser(stop_words, languages, titles=self.titles, negators=self.negators)
 
 
 class Norms(Frozen):

@@ -53,7 +53,7 @@ FORMAT_1 = FeatureSet(
 """What every bundle of format 1 was trained on. They did not say so themselves."""
 
 CURRENT = FeatureSet(
-    text=2,
+    text=3,
     nodes=FORMAT_1.nodes,
     summaries=FORMAT_1.summaries,
     leanings=FORMAT_1.leanings,

@@ -13,18 +13,19 @@ from rgnn.arrays import SORTED_GROUPS, Array, chunks, rank_in_run, rows_of, sort
 from rgnn.model.config import GraphConfig
 from rgnn.model.ratings import Histories
 from rgnn.text.corpus import Corpus
-from rgnn.text.language import NEGATOR
 from rgnn.text.vocabulary import UNKNOWN, Vocabulary
+from rgnn.text.words import NEGATOR
 
-_TOKENS_A_CHUNK = 50_000  # arrays of this size stay in the processor's cache
-_LEAST_TOKENS = _TOKENS_A_CHUNK // SORTED_GROUPS + 1  # that a history counts as
-_CHANCE_USE = 0.7  # a word that only one review holds is mostly there by chance
+_TOKENS_A_CHUNK = 50_000  # Arrays of this size stay in the processor's cache.
+_LEAST_TOKENS = _TOKENS_A_CHUNK // SORTED_GROUPS + 1  # This bounds the histories in a chunk.
+_CHANCE_USE = 0.7  # A word that only one review holds is mostly there by chance.
 _RECENCY_DECAY = 0.9
 _TOP_BITS = np.iinfo(np.int32).max
 
 NODE = np.dtype(
     [
         ("word", np.int32),  # its number in the corpus
+        ("form", np.int32),  # its commonest spelling
         ("row", np.int32),  # its row in the vocabulary
         ("negator", bool),
         ("reviews", np.int16),  # how many of the history's reviews hold it
@@ -32,7 +33,6 @@ NODE = np.dtype(
         ("recency", np.float32),  # their count, with older ones fading
         ("uses", np.int32),
         ("negated", np.float32),  # the share of its uses, and likewise below
-        ("plural", np.float32),
         ("in_title", np.float32),
     ]
 )
@@ -67,7 +67,7 @@ class Graphs:
     def take(self, graphs: Array) -> Self:
         return type(self)(
             starts_of(self.sizes[graphs]),
-            self.nodes.take(rows_of(self.node_starts, graphs)[0]),  # far quicker than indexing
+            self.nodes.take(rows_of(self.node_starts, graphs)[0]),  # `take` beats indexing.
             starts_of(np.diff(self.link_starts)[graphs]),
             self.links.take(rows_of(self.link_starts, graphs)[0], axis=0),
         )
@@ -140,10 +140,11 @@ def _build(
     nodes = np.empty(len(kept), NODE)
     nodes["word"], nodes["row"], nodes["negator"] = word[kept], rows[word[kept]], negator[kept]
     nodes["reviews"], nodes["uses"] = holders[kept], uses[kept]
+    nodes["form"] = _commonest_forms(owners[used], corpus.forms[tokens], node, len(kept))
     held, holder = node[first_use], entry[first_use]
     nodes["rating"] = np.bincount(held, ratings[histories.reviews][holder]) / holders[kept]
     nodes["recency"] = np.bincount(held, (_RECENCY_DECAY**histories.age)[holder])
-    for flag in ("negated", "plural", "in_title"):
+    for flag in ("negated", "in_title"):
         nodes[flag] = np.bincount(node, getattr(corpus, flag)[tokens]) / uses[kept]
 
     before, after = _links(node, entry, corpus.positions[tokens], place, config)
@@ -156,9 +157,19 @@ def _build(
     )
 
 
+def _commonest_forms(owners: Array, forms: Array, node: Array, nodes: int) -> Array:
+    """[nodes]: the form that most of each node's tokens have; in a tie, the newest."""
+    order, is_new = sort_pairs(owners, forms)
+    firsts = np.flatnonzero(is_new)
+    uses, newest = np.diff(firsts, append=len(order)), order[firsts]
+    best = np.zeros(nodes, np.int64)
+    np.maximum.at(best, node[newest], uses * len(order) - newest)
+    return np.asarray(forms[-best % max(len(order), 1)])
+
+
 def _priority(vocabulary: Vocabulary, rows: Array, holders: Array, negator: Array) -> Array:
     priority = (holders - _CHANCE_USE) * -np.log(vocabulary.rate(rows, holders))
-    priority[(rows == UNKNOWN) & (holders == 1)] = 0  # mostly misspellings
+    priority[(rows == UNKNOWN) & (holders == 1)] = 0  # These are mostly misspellings.
     priority[negator] = np.inf
     return np.asarray(priority)
 

@@ -1,19 +1,22 @@
 """Many reviews' keywords, packed into flat arrays."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import count
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import SORTED_GROUPS, Array, rows_of, sort_pairs, starts_of
-from rgnn.text.tokens import KEYWORD, Tokens
+from rgnn.text.analysis import Analysis
+from rgnn.text.words import Word
 
 _REVIEWS_A_BLOCK = SORTED_GROUPS
-_BY_TOKEN = "words", "positions", "negated", "plural", "in_title", "first_use"
+_BY_TOKEN = "words", "forms", "positions", "negated", "in_title", "first_use"
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,31 @@ class Corpus:
     """
 
     keys: Array  # [words]
-    singulars: Array  # [words], as text
+    distinct: list[Word]  # [forms]
     starts: Array  # [reviews + 1]
     words: Array  # [tokens], and likewise below
+    forms: Array
     positions: Array
     negated: Array
-    plural: Array
     in_title: Array
-    first_use: Array  # the review has not used this word before
+    first_use: Array  # The review has not used this word before.
+
+    @classmethod
+    def of(cls, analyses: Iterable[Analysis]) -> Self:
+        numbers: defaultdict[Word, int] = defaultdict(count().__next__)
+        forms, positions, lengths = array("i"), array("h"), []
+        negated, in_title = bytearray(), bytearray()
+        for analysis in analyses:
+            forms.extend(map(numbers.__getitem__, analysis.words))
+            positions += analysis.positions
+            negated += analysis.negated
+            in_title += analysis.in_title
+            lengths.append(len(analysis.words))
+        keys, words = _words(list(numbers), np.asarray(forms))
+        starts = starts_of(np.array(lengths, np.int64))
+        columns = np.asarray(forms), np.asarray(positions)
+        flags = np.frombuffer(negated, bool), np.frombuffer(in_title, bool)
+        return cls(keys, list(numbers), starts, words, *columns, *flags, _first_uses(words, starts))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -43,6 +63,11 @@ class Corpus:
 
     def lengths_of(self, reviews: Array) -> Array:
         return np.asarray(self.starts[reviews + 1] - self.starts[reviews])
+
+    @cached_property
+    def spellings(self) -> Array:
+        """[forms]"""
+        return np.array([word.spelling for word in self.distinct], object)
 
     @cached_property
     def holds(self) -> sp.csr_array:
@@ -56,6 +81,16 @@ class Corpus:
         shape = len(self), len(self.keys)
         return sp.csr_array((np.ones(len(words), np.float32), words, starts), shape)
 
+    def joined(self, other: Self) -> Self:
+        """These reviews, and then the other's."""
+        numbers = {word: n for n, word in enumerate(dict.fromkeys(self.distinct + other.distinct))}
+        renumbered = np.array([numbers[word] for word in other.distinct], np.int32)
+        both = self, replace(other, forms=renumbered[other.forms])
+        columns = {name: np.concatenate([getattr(c, name) for c in both]) for name in _BY_TOKEN}
+        keys, columns["words"] = _words(list(numbers), columns["forms"])
+        starts = starts_of(np.append(self.lengths, other.lengths))
+        return type(self)(keys, list(numbers), starts, **columns)
+
     def take(self, reviews: Array) -> Self:
         starts = starts_of(self.lengths_of(reviews))
         columns = {name: np.empty(starts[-1], getattr(self, name).dtype) for name in _BY_TOKEN}
@@ -63,45 +98,21 @@ class Corpus:
             tokens, _ = rows_of(self.starts, reviews[first : first + _REVIEWS_A_BLOCK])
             for name, column in columns.items():
                 column[starts[first] : starts[first] + len(tokens)] = getattr(self, name)[tokens]
-        return type(self)(self.keys, self.singulars, starts, **columns)
+        return type(self)(self.keys, self.distinct, starts, **columns)
 
-    @classmethod
-    def of(cls, reviews: Iterable[Tokens]) -> Self:
-        remaining = iter(reviews)
-        blocks = [cls._block(list(islice(remaining, _REVIEWS_A_BLOCK)))]
-        spellings: dict[str, str] = {}
-        while more := list(islice(remaining, _REVIEWS_A_BLOCK)):
-            own = blocks[-1].singulars
-            own[:] = [spellings.setdefault(word, word) for word in own]  # one copy for all blocks
-            blocks.append(cls._block(more))
-        if len(blocks) == 1:
-            return blocks[0]
-        keys, first = np.unique(np.concatenate([b.keys for b in blocks]), return_index=True)
-        for block in blocks:
-            block.words[:] = keys.searchsorted(block.keys)[block.words]
-        return cls(
-            keys,
-            np.concatenate([b.singulars for b in blocks])[first],
-            starts_of(np.concatenate([b.lengths for b in blocks])),
-            *(np.concatenate([getattr(b, name) for b in blocks]) for name in _BY_TOKEN),
-        )
 
-    @classmethod
-    def _block(cls, reviews: list[Tokens]) -> Self:
-        found = np.frombuffer(b"".join([tokens.packed for tokens in reviews]), KEYWORD)
-        lengths = np.array([len(tokens.words) for tokens in reviews], np.int64)
-        starts, review = starts_of(lengths), np.repeat(np.arange(len(reviews)), lengths)
-        keys, words = np.unique(found["key"], return_inverse=True)
-        order, is_new = sort_pairs(review, words)
-        first_use = np.empty(len(words), bool)
-        first_use[order] = is_new
+def _words(distinct: list[Word], forms: Array) -> tuple[Array, Array]:
+    """The sorted keys, and each token's number among them."""
+    keys = np.array([word.key for word in distinct], np.uint64)
+    keys, word_of_form = np.unique(keys, return_inverse=True)
+    return keys, word_of_form.astype(np.int32)[forms]
 
-        example = np.empty(len(keys), np.int64)
-        example[words] = np.arange(len(words))
-        places = review[example].tolist(), (example - starts[review[example]]).tolist()
-        written = np.array([reviews[r].words[k] for r, k in zip(*places, strict=True)], object)
-        plural = found["plural"][example]
-        written[plural] = [word[:-1] for word in written[plural]]
-        flags = {name: found[name].copy() for name in ("negated", "plural", "in_title")}
-        words, positions = words.astype(np.int32), found["position"].copy()
-        return cls(keys, written, starts, words, positions, **flags, first_use=first_use)
+
+def _first_uses(words: Array, starts: Array) -> Array:
+    first_use = np.empty(len(words), bool)
+    for first in range(0, len(starts) - 1, _REVIEWS_A_BLOCK):
+        block = starts[first : first + _REVIEWS_A_BLOCK + 1]
+        review = np.repeat(np.arange(len(block) - 1), np.diff(block))
+        order, is_new = sort_pairs(review, words[block[0] : block[-1]])
+        first_use[block[0] + order] = is_new
+    return first_use

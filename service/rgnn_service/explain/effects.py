@@ -11,13 +11,14 @@ from typing import Self
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.model.feature_set import CURRENT
 from rgnn.model.features import length_weights, summarise
 from rgnn.model.profile import Profile
 from rgnn.model.taste import word_weights
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.terms import Term
 
-_LENGTH, _SENTIMENT = 5, 6  # columns of a history's summary
+_LENGTH, _SENTIMENT = map(CURRENT.summaries.index, ("length", "sentiment"))
 _TINY = 1e-12
 
 
@@ -30,10 +31,10 @@ class Effects:
 
     @classmethod
     def of(cls, mentions: Mentions, terms: list[Term]) -> Self:
-        encoding, arrays = mentions.reading.encoding, mentions.model.bundle.arrays
+        encoding, arrays = mentions.window.encoding, mentions.model.bundle.arrays
         kept = np.ones((len(terms) + 1, len(encoding.words)))
         for row, term in enumerate(terms):
-            kept[row, term.nodes] = 0
+            kept[row, term.node] = 0
         kept[-1] = 0
 
         # The FM's value at z, less that at z - Δ. Its pairs with the rest of z are added in `on`.
@@ -52,7 +53,7 @@ class Effects:
 
 
 def _topic_shares(mentions: Mentions, kept: Array) -> Array:
-    encoding, vocabulary = mentions.reading.encoding, mentions.model.vocabulary
+    encoding, vocabulary = mentions.window.encoding, mentions.model.vocabulary
     weights = kept * word_weights(encoding.graphs, vocabulary)
     centred = _unit(weights) @ vocabulary.vectors[encoding.graphs.nodes["row"]]
     centred -= vocabulary.topic_centre * weights.any(axis=1, keepdims=True)
@@ -61,7 +62,7 @@ def _topic_shares(mentions: Mentions, kept: Array) -> Array:
 
 def _embedding_shares(mentions: Mentions, kept: Array) -> Array:
     """Only the gist has a closed form: the words' mean under softmax(β)."""
-    encoding = mentions.reading.encoding
+    encoding = mentions.window.encoding
     embedding, scores = encoding.encoded.embeddings[0], encoding.encoded.scores
     words = mentions.model.bundle.arrays["words"][encoding.graphs.nodes["row"]]
     weights = np.vstack([np.ones(len(scores)), kept]) * np.exp(scores - scores.max(initial=-np.inf))
@@ -73,7 +74,7 @@ def _embedding_shares(mentions: Mentions, kept: Array) -> Array:
 
 
 def _summary_shares(mentions: Mentions, terms: list[Term]) -> Array:
-    corpus, encoding = mentions.corpus, mentions.reading.encoding
+    corpus, encoding = mentions.corpus, mentions.window.encoding
     rows, reviews = len(terms) + 1, len(corpus)
     row = np.full(len(corpus.words), len(terms))  # the last row takes the words of no term
     for n, term in enumerate(terms):

@@ -29,7 +29,7 @@ from rgnn_service.stores.reviews import History
 
 CACHE_BYTES = 128_000_000
 
-_BYTES_A_KEYWORD = 650  # with its quote
+_BYTES_A_KEYWORD = 650  # That includes its quote.
 _BYTES_AN_ENTRY = 1_500
 
 Value = TypeVar("Value")
@@ -83,8 +83,8 @@ class Explainer:
         check_id(side, id_)
         check_count("recent", recent, 0, MAX_RECENT)
         model = self._profiles.model()
-        reading, history = self._read(model, (side, id_))
-        return graph_view(model, reading, id_, history.count, recent)
+        window, history = self._encode(model, (side, id_))
+        return graph_view(model, window, id_, history.count, recent)
 
     def _user_keywords(
         self, model: Model, user: str, revision: int, k: int, lang: str | None
@@ -114,13 +114,13 @@ class Explainer:
         """Any change to an id's reviews raises its revision, so nothing deleted is ever served."""
         key = owner, variant
         if (value := self._cache.get(key, (model.version, revision))) is None:
-            reading, history = self._read(model, owner)
-            value, size = build(Mentions(model, reading), history)
+            window, history = self._encode(model, owner)
+            value, size = build(Mentions(model, window), history)
             stamp = model.version, history.revision
             self._cache.put(key, stamp, value, size + _BYTES_AN_ENTRY)
         return cast(Value, value)
 
-    def _read(self, model: Model, owner: Owner) -> tuple[EncodedWindow, History]:
+    def _encode(self, model: Model, owner: Owner) -> tuple[EncodedWindow, History]:
         [history] = self._store.reviews.histories([owner], model.window)
         [learned] = self._profiles.id_weights(model, [owner])
-        return model.read(owner[0], history.reviews, learned), history
+        return model.encode(owner[0], history.reviews, learned), history

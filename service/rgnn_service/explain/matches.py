@@ -9,13 +9,12 @@ from rgnn.arrays import Array
 from rgnn.model.profile import Profile
 from rgnn.model.runtime import Model
 from rgnn_service.explain.effects import Effects
-from rgnn_service.explain.fillers import FILLERS
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Keyword, Match
 from rgnn_service.explain.terms import keyword, terms
 
-_NOTICEABLE = 0.01  # of the scale: 0.04 stars on 1-5
+_NOTICEABLE = 0.01  # This share of the scale is 0.04 stars on 1-5.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +27,7 @@ class ItemWords:
     def of(cls, mentions: Mentions, lang: str | None) -> Self:
         found, quoter = terms(mentions), Quoter(mentions, lang)
         keywords = tuple(keyword(term, mentions, quoter) for term in found)
-        filler = mentions.listed(FILLERS)
-        telling = np.flatnonzero([not term.is_mostly(filler) for term in found])
+        telling = np.flatnonzero([not term.is_mostly(mentions.filler) for term in found])
         return cls(keywords, Effects.of(mentions, found), telling)
 
     def match(

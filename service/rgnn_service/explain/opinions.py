@@ -6,30 +6,27 @@ few complaints about a well-liked item rarely make it into the graph.
 """
 
 from collections import Counter
-from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.text.clean import CLAUSE_MARKS
+from rgnn.text.words import CLAUSE_MARKS
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.plurals import singulars, unaccented
 from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Opinion, Quote, Tone
 from rgnn_service.explain.wordings import Wordings
 
 _CANDIDATES_AN_OPINION = 12
-_USES_CHECKED = 10  # of a word in one review, for a capital
-_SAME_SENTENCE = 10  # characters on either side of a word
+_SAME_SENTENCE = 10  # Quotes share a sentence if so many characters around a word match.
 
-_FIRM_PRAISE, _FIRM_COMPLAINT = 0.85, 0.3  # shares of the scale; a milder review is half a voice
+_FIRM_PRAISE, _FIRM_COMPLAINT = 0.85, 0.3  # A milder review than these is half a voice.
 _ENOUGH_VOICES = 2.0
-_VOICES_OF_MOOD = 1.8  # so one firm review is enough for "broke", and not for "clamp"
-_FLOOR = 0.05  # keeps words that the model does not know
+_VOICES_OF_MOOD = 1.8  # One firm review is then enough for "broke", and not for "clamp".
+_FLOOR = 0.05  # This keeps words that the model does not know.
 _MIN_AGREEMENT = 0.5
-_MIN_EXCESS = 2.5  # a rare tone is enough if it is this many times commoner among a word's reviews
-_MAX_RARITY = 3.0  # rarer words are mostly names
+_MIN_EXCESS = 2.5  # A rare tone counts if it is this much commoner among a word's reviews.
+_MAX_RARITY = 3.0  # Rarer words are mostly names.
 _PHRASE_BONUS = 1.5
 _NOTABLE_SHARE = 0.15
 
@@ -48,7 +45,7 @@ def opinions(
     voiced = (fitting & (voices[mentions.review] > 0))[wordings.mention]
     scores, founded = _scores(mentions, wordings, voiced, voices, sign)
     found: list[Opinion] = []
-    said: set[str] = set()
+    said: set[int] = set()
     for wording in np.lexsort((-scores, ~founded))[: k * _CANDIDATES_AN_OPINION].tolist():
         # With nothing well founded, a tone that many reviews share still gets one say.
         excused = not found and np.mean(voices > 0) >= _NOTABLE_SHARE
@@ -58,9 +55,8 @@ def opinions(
         size = 2 if wordings.is_phrase[wording] else 1
         spellings = Counter(tuple(mentions.written[m + 1 - size : m + 1]) for m in among.tolist())
         words = spellings.most_common(1)[0][0]
-        lang = mentions.language(among)
-        stems = {s for w in words for s in (unaccented(w), *singulars(w, lang))}
-        if stems & said or _is_name(mentions, among):
+        lemmas = set(mentions.corpus.words[among[0] + 1 - size : among[0] + 1].tolist())
+        if lemmas & said or _is_name(mentions, among):
             continue
         if mentions.negated[among[0]]:
             words = mentions.usual_negator(among), *words
@@ -68,7 +64,7 @@ def opinions(
         quote = quoter.best(among, words[-1], tone, rating, with_previous=len(words) > 1)
         if quote and _adds_to(found, quote):
             found.append(Opinion(" ".join(words), reviews, rating, quote))
-            said |= stems
+            said |= lemmas
     return tuple(found)
 
 
@@ -113,18 +109,15 @@ def _scores(
 
 def _is_name(mentions: Mentions, among: Array) -> bool:
     """Reviewers give it a capital in mid-sentence. German does so for any noun."""
+    firsts = among[np.unique(mentions.review[among], return_index=True)[1]].tolist()
     capitals = 0
-    written = {int(mentions.review[m]): mentions.written[m] for m in among.tolist()}
-    for k, word in written.items():
-        tokens = mentions.reading.tokens[k]
-        if tokens.lang != "de" and word not in tokens.text:
-            starts = (start for start, _ in mentions.passage(k, False).find(word))
-            capitals += any(_after_a_word(tokens.text, at) for at in islice(starts, _USES_CHECKED))
-    return capitals > 1 and 3 * capitals > len(written)
-
-
-def _after_a_word(text: str, place: int) -> bool:
-    return place > 1 and text[place - 1] == " " and text[place - 2].isalnum()
+    for mention in firsts:
+        analysis = mentions.window.analyses[mentions.review[mention]]
+        passage, start, _ = mentions.place(mention)
+        if analysis.lang != "de" and passage is analysis.text and passage.text[start].isupper():
+            before = passage.text[max(start - 2, 0) : start]
+            capitals += before[:1].isalnum() and before[1:] == " "
+    return capitals > 1 and 3 * capitals > len(firsts)
 
 
 def _adds_to(found: list[Opinion], quote: Quote) -> bool:

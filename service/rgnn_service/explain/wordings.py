@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn_service.explain.fillers import FILLERS, VERDICTS
 from rgnn_service.explain.mentions import Mentions
 
 
@@ -23,8 +22,8 @@ class Wordings:
     @classmethod
     def of(cls, mentions: Mentions) -> Self:
         corpus, words, negated = mentions.corpus, mentions.corpus.words, mentions.negated
-        usable = ~(mentions.listed(FILLERS) | mentions.negator[words])
-        verdict = mentions.listed(VERDICTS)
+        usable = ~(mentions.filler | mentions.negator[words])
+        verdict = ~np.isnan(mentions.verdict)
         singles = np.flatnonzero(usable & (~verdict | negated))
         plain = usable & ~negated
         follows = (mentions.gap[1:] == 1) & (np.diff(mentions.review) == 0)

@@ -112,7 +112,7 @@ class ProfileCache:
 
     def id_weights(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:
         """As `learned`, for building profiles: only a model with id embeddings reads any."""
-        return self.learned(model, owners) if model.config.id_embeddings else [None] * len(owners)
+        return self.learned(model, owners) if model.id_weights else [None] * len(owners)
 
     def refresh(self, model: Model, owners: Iterable[Owner]) -> None:
         """Bring these ids' profiles up to their revisions, rebuilding each at most once."""
@@ -130,6 +130,7 @@ class ProfileCache:
         """After a removal, which neither a full store nor a bad model may fail."""
         with suppress(StoreFullError, BundleError):
             if model := self.model_if_any():
+                model.analyses.clear()
                 self.refresh(model, owners)
 
     def catch_up(self, model: Model, age: float = 0, progress: Progress = silent) -> int:

@@ -7,7 +7,6 @@ meanwhile is missed, and no writer waits.
 
 import time
 from contextlib import suppress
-from datetime import datetime
 
 from pydantic import ValidationError
 
@@ -16,12 +15,14 @@ from rgnn.batches import batched
 from rgnn.errors import BundleError
 from rgnn.model.bundle import Bundle, Manifest, Trained
 from rgnn.model.profile import Learned
+from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, Side, microseconds
+from rgnn.review import SIDES, UNDATED, Side
 from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelError
 from rgnn_service.models.lease import Lease
 from rgnn_service.models.profiles import ProfileCache, load_model
+from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.records import metadata
 from rgnn_service.results import Version
 from rgnn_service.stores import Store, StoredReviews
@@ -50,14 +51,14 @@ def publish(
     store: Store,
     model: Trained | str,
     *,
-    read_at: datetime | None = None,
+    snapshot: Snapshot | None = None,
     force: bool = False,
     progress: Progress = silent,
 ) -> Manifest:
     """Publish a new model, or a kept version again: that is rollback, and cache repair.
 
-    `read_at` is when training began to read its reviews. What it learned for an id erased since
-    then is left out; without `read_at`, for any id that was ever erased.
+    With the `snapshot` that was taken before the training, only the reviews that have changed since
+    are read again. What was learned for an id erased since then, or without one ever, is left out.
     """
     lease = Lease(store)
     while not lease.take():
@@ -70,8 +71,14 @@ def publish(
                 loaded = load_model(store, model)
                 store.models.track(loaded.version)
             else:
-                loaded = _stage(store, model, read_at, force)
-            _fill(store, loaded, progress)
+                loaded = _stage(store, model, snapshot.taken if snapshot else UNDATED, force)
+            store.reviews.mend(age=0)  # A write that began untracked must show on both sides.
+            current = Snapshot.of(store)
+            if snapshot and isinstance(model, Trained):
+                reviews = current.update(model.reviews, snapshot, store, loaded.analyser)
+            else:
+                reviews = ReviewTable.of(StoredReviews(store), loaded.analyser, progress)
+            _fill(store, loaded, reviews, current, progress)
             if not store.models.switch(loaded.version, lease.holder):
                 raise StoreUnavailableError("another publisher took over; publish again")
         except Exception:
@@ -91,9 +98,9 @@ def sweep_abandoned(store: Store) -> int:
         return _sweep_leftovers(store, lease)
 
 
-def _stage(store: Store, trained: Trained, read_at: datetime | None, force: bool) -> Model:
+def _stage(store: Store, trained: Trained, read_at: int, force: bool) -> Model:
     blob = trained.bundle.to_bytes()
-    model = Model(Bundle.from_bytes(blob))  # what replicas will load, so that it fails here first
+    model = Model(Bundle.from_bytes(blob))  # A bundle that replicas cannot load fails here first.
     manifest = model.bundle.manifest
     if not force:
         _refuse_worse(store, manifest)
@@ -104,7 +111,7 @@ def _stage(store: Store, trained: Trained, read_at: datetime | None, force: bool
     for side, learned in trained.learned.items():
         for batch in batched(learned.items(), BATCH):
             rows = [((side, id_), pack_arrays(arrays)) for id_, arrays in batch]
-            store.profiles.put_learned(model.version, rows, microseconds(read_at))
+            store.profiles.put_learned(model.version, rows, read_at)
     return model
 
 
@@ -120,10 +127,10 @@ def _refuse_worse(store: Store, new: Manifest) -> None:
         )
 
 
-def _fill(store: Store, model: Model, progress: Progress) -> None:
-    cache = ProfileCache(store)
-    # Revisions first: a profile may then hold more than its revision says, but never less.
-    revisions = {side: dict(store.reviews.revisions(side)) for side in SIDES}
+def _fill(
+    store: Store, model: Model, reviews: ReviewTable, snapshot: Snapshot, progress: Progress
+) -> None:
+    cache, revisions = ProfileCache(store), snapshot.revisions
     learned: dict[Side, dict[str, Learned]] = {side: {} for side in SIDES}
     for side in SIDES:
         for ids in batched(revisions[side], BATCH):
@@ -132,7 +139,7 @@ def _fill(store: Store, model: Model, progress: Progress) -> None:
 
     rows = (
         ((side, id_), revisions[side][id_], profile)
-        for side, id_, profile in model.profiles(StoredReviews(store), learned, progress)
+        for side, id_, profile in model.profiles(reviews, learned, progress)
         if id_ in revisions[side]
     )
     for batch in batched(rows, BATCH):

@@ -32,6 +32,7 @@ def repair(store: Store, cache: ProfileCache, age: float, progress: Progress = s
     done += publishing.sweep_abandoned(store)
     erasing.compact(store)
     if model := cache.model_if_any():
+        model.analyses.expire()
         done += cache.catch_up(model, age, progress)
     return done
 

@@ -7,8 +7,8 @@ import numpy as np
 from rgnn.arrays import Array, starts_of
 from rgnn.model.profile import Profile
 from rgnn.model.runtime import Model
-from rgnn.text.language import PLURAL, SKIPPED, key_of
 from rgnn.text.vocabulary import UNKNOWN
+from rgnn.text.words import Skipped, Word, key_of
 
 WORDS = 5
 
@@ -44,14 +44,14 @@ def reasons(
 
 def _keys(model: Model, words: Collection[str]) -> Array:
     """[words, the shop's languages]. A profile does not say which language a keyword is in."""
-    lexicons = [model.tokenizer.lexicon(lang) for lang in model.config.languages]
+    lexicons = [model.analyser.lexicon(lang) for lang in model.config.languages]
     codes = (_key(lexicon[word], word) for word in words for lexicon in lexicons)
     return np.fromiter(codes, np.uint64).reshape(len(words), len(lexicons))
 
 
-def _key(code: int, word: str) -> int:
+def _key(found: Word | Skipped, spelling: str) -> int:
     """A keyword that is a stop word in one language comes from another: "war" is not German."""
-    return key_of(word) if code == SKIPPED else code & ~PLURAL
+    return found.key if isinstance(found, Word) else key_of(spelling)
 
 
 def _likeliest_rows(model: Model, keys: Array, items: Sequence[Profile], counts: Array) -> Array:

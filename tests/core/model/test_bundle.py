@@ -6,10 +6,10 @@ import orjson
 import pytest
 
 from rgnn.errors import BundleError
-from rgnn.model import feature_set
-from rgnn.model import runtime as model_module
+from rgnn.model import encoding, feature_set, statistics
 from rgnn.model.bundle import Bundle, Manifest
 from rgnn.model.feature_set import CURRENT, FORMAT_1
+from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 
 # As the release of format 1 wrote it, but for the settings, which are never read.
@@ -42,7 +42,8 @@ def rewritten(bundle, **changes):
 
 
 def predictions(model, reviews):
-    profiles = {(side, id_): profile for side, id_, profile in model.profiles(reviews, {})}
+    table = ReviewTable.of(reviews, model.analyser)
+    profiles = {(side, id_): profile for side, id_, profile in model.profiles(table, {})}
     users, items = ([profiles[s, r.owner(s)] for r in reviews] for s in ("user", "item"))
     return model.predict_many(users, items)
 
@@ -77,13 +78,14 @@ def test_a_bundle_of_format_1_predicts_the_same_and_its_parts_still_sum(trained,
 def test_a_bundle_is_fed_its_own_features_once_there_are_more(
     trained, shop, monkeypatch, kind, function
 ):
+    module = statistics if kind == "leanings" else encoding
     before, compute = (
         predictions(Model(trained.bundle), shop[:200]),
-        getattr(model_module, function),
+        getattr(module, function),
     )
     more = CURRENT.model_copy(update={kind: ("new", *getattr(CURRENT, kind))})
     monkeypatch.setattr(feature_set, "CURRENT", more)
-    monkeypatch.setattr(model_module, function, lambda *given: np.insert(compute(*given), 0, 9, 1))
+    monkeypatch.setattr(module, function, lambda *given: np.insert(compute(*given), 0, 9, 1))
     after = predictions(Model(Bundle.from_bytes(trained.bundle.to_bytes())), shop[:200])
     assert np.array_equal(after, before)
 

@@ -17,20 +17,20 @@ from rgnn.ranking.approval import Standings
 from rgnn.ranking.signals import GENERAL, LINKED, STRENGTHS, Interests
 from rgnn.review import Review
 from rgnn.scale import Scale
+from rgnn.text.analysis import Analyser
 from rgnn.text.corpus import Corpus
-from rgnn.text.tokens import Tokenizer
 from rgnn.text.vocabulary import Vocabulary
 
-TOKENIZER = Tokenizer({"en": ["the", "is", "a", "and", "at", "me", "or"]}, ["en"], GraphConfig())
+ANALYSER = Analyser({"en": ["the", "is", "a", "and", "at", "me", "or"]}, ["en"])
 
 TEXT = {
-    2: {
-        "The lid<br/>doesn't close &amp; LEAKS": "lid does not close leaks",
+    3: {
+        "The lid<br/>doesn't close &amp; LEAKS": "lid not close leaks",
         "Write me at ann@example.com or https://example.com/ann": "write",
         "Cafe\u0301 2 kettles, 1500W": "café kettles 1500w",
         "Ask dana84 at gmail.com or bit.ly/3xAb": "ask",
         "Press <Enter> once": "press enter once",
-        "水壶很好": "水壶 壶很 很好",
+        "水壶很好": "水壶 很好",
     }
 }
 
@@ -94,9 +94,9 @@ def computed():
         (5, "", "A fast toaster"),
     ]
     ratings, histories = np.array([float(row[0]) for row in said]), Histories.in_turn([3, 2])
-    corpus = Corpus.of([TOKENIZER(Review("ann", "kettle", *row, lang="en")) for row in said])
-    known = TOKENIZER(Review("ann", "kettle", 5, text="kettle lid fast sturdy leaks", lang="en"))
-    keys = np.append(np.uint64(0), known.keywords["key"])
+    corpus = Corpus.of([ANALYSER(Review("ann", "kettle", *row, lang="en")) for row in said])
+    known = ANALYSER(Review("ann", "kettle", 5, text="kettle lid fast sturdy leaks", lang="en"))
+    keys = np.append(np.uint64(0), np.array([word.key for word in known.words], np.uint64))
     order = np.argsort(keys)
     steps, vectors = order.astype(float), np.ones((6, 1))
     repeats = (steps + 1) / 10, (steps + 1) / 8
@@ -130,7 +130,8 @@ def test_each_declared_feature_is_computed_as_it_always_was(kind):
 
 def test_text_is_read_as_its_declared_version_always_was():
     for text, words in TEXT[CURRENT.text].items():
-        assert " ".join(TOKENIZER(Review("ann", "kettle", 5, text=text, lang="en")).words) == words
+        found = ANALYSER(Review("ann", "kettle", 5, text=text, lang="en")).words
+        assert " ".join(word.spelling for word in found) == words
 
 
 def test_a_model_of_format_1_can_still_be_fed():

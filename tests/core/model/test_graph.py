@@ -11,7 +11,6 @@ from rgnn.model.graph import EdgeType, build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.review import Review
 from rgnn.text.corpus import Corpus
-from rgnn.text.tokens import Tokenizer
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.languages import stop_words
 
@@ -23,11 +22,11 @@ NO_WORDS = Vocabulary(
 def graph_of(*texts, title="", ratings=None, **options):
     """The nodes by word, and the edges as (source, target, type)."""
     config = GraphConfig(**options)
-    tokenize = Tokenizer(stop_words(), ("en",), config)
-    corpus = Corpus.of(tokenize(Review("u", "i", 5, title, text, lang="en")) for text in texts)
+    analyse = config.analyser(stop_words(), ("en",))
+    corpus = Corpus.of(analyse(Review("u", "i", 5, title, text, lang="en")) for text in texts)
     ratings = np.array(ratings or [5.0] * len(texts))
     graphs = build_graphs(corpus, ratings, Histories.in_turn([len(texts)]), NO_WORDS, config)
-    words = corpus.singulars[graphs.nodes["word"]]
+    words = corpus.spellings[graphs.nodes["form"]]
     ends, types = graphs.edges(config)
     edges = [(*words[pair], EdgeType(kind)) for pair, kind in zip(ends.T, types, strict=True)]
     assert len(edges) == len(set(edges))
@@ -41,13 +40,13 @@ def forward(edges):
 def test_the_papers_example():
     nodes, edges = graph_of("My son likes this beautiful looking football")
     pairs = {
-        ("son", "like"),
-        ("like", "beautiful"),
+        ("son", "likes"),
+        ("likes", "beautiful"),
         ("beautiful", "looking"),
         ("beautiful", "football"),
         ("looking", "football"),
     }
-    assert set(nodes) == {"son", "like", "beautiful", "looking", "football"}
+    assert set(nodes) == {"son", "likes", "beautiful", "looking", "football"}
     assert edges == (
         {(a, b, EdgeType.FORWARD) for a, b in pairs}
         | {(b, a, EdgeType.BACKWARD) for a, b in pairs}
@@ -68,7 +67,7 @@ def test_nodes_count_reviews_and_average_their_ratings():
     nodes, _ = graph_of("hum hum hums", "not hum", "quiet", ratings=[1.0, 4.0, 5.0])
     hum = nodes["hum"]
     assert (hum["reviews"], hum["uses"], hum["rating"]) == (2, 4, 2.5)
-    assert hum["negated"] == hum["plural"] == 0.25
+    assert hum["negated"] == 0.25
 
 
 def test_a_full_graph_keeps_its_negator_and_its_most_shared_words():
@@ -106,8 +105,8 @@ def test_links_agree_with_counting_them_one_by_one(reviews, omega):
 
 def test_thousands_of_tiny_histories_each_get_their_own_graph():
     config, count = GraphConfig(), 2 * SORTED_GROUPS + 1
-    tokenize = Tokenizer(stop_words(), ("en",), config)
-    read = [tokenize(Review("u", "i", 5, text=text, lang="en")) for text in ("hum", "", "loud amp")]
+    analyse = config.analyser(stop_words(), ("en",))
+    read = [analyse(Review("u", "i", 5, text=text, lang="en")) for text in ("hum", "", "loud amp")]
     corpus = Corpus.of(read * count)
     histories = Histories.in_turn([1] * len(corpus))
     graphs = build_graphs(corpus, np.ones(len(corpus)), histories, NO_WORDS, config)

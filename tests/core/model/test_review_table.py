@@ -4,16 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rgnn.arrays import SORTED_GROUPS, sort_pairs
-from rgnn.model.config import GraphConfig
 from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
-from rgnn.progress import silent
-from rgnn.review import SIDES, newest_first
+from rgnn.review import SIDES, Review, newest_first
+from rgnn.text.analysis import Analyser
 from rgnn.text.corpus import Corpus
-from rgnn.text.tokens import Tokenizer
 from rgnn_training.data.languages import stop_words
 
-tokenize = Tokenizer(stop_words(), ("en",), GraphConfig())
+analyse = Analyser(stop_words(), ("en",))
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -28,23 +26,41 @@ def test_packed_pairs_sort_as_tuples_do_up_to_their_limits(pairs):
     assert [pairs[k] for k in order[is_new]] == sorted(set(pairs))
 
 
+def assert_alike(table, reviews):
+    ordered = newest_first(reviews)
+    corpus, ratings = Corpus.of(map(analyse, ordered)), Ratings.of(ordered)
+    for column in ("starts", "positions", "negated", "in_title", "first_use"):
+        assert np.array_equal(getattr(table.corpus, column), getattr(corpus, column))
+    assert np.array_equal(table.corpus.keys[table.corpus.words], corpus.keys[corpus.words])
+    assert np.array_equal(
+        table.corpus.spellings[table.corpus.forms], corpus.spellings[corpus.forms]
+    )
+    assert table.written.tolist() == [review.written for review in ordered]
+    assert table.ratings.ids == ratings.ids
+    assert np.array_equal(table.ratings.values, ratings.values)
+    assert all(np.array_equal(table.ratings.index[s], ratings.index[s]) for s in SIDES)
+
+
 @pytest.mark.parametrize("count", [0, 300])
 def test_a_stream_in_any_order_and_in_blocks_reads_as_the_sorted_list(shop, count, monkeypatch):
-    ordered = newest_first(shop[:count])
-    corpus, ratings = Corpus.of(map(tokenize, ordered)), Ratings.of(ordered)
-    monkeypatch.setattr("rgnn.text.corpus._REVIEWS_A_BLOCK", 7)
-    shuffled = [ordered[k] for k in np.random.default_rng(0).permutation(count)]
-    analysed = ReviewTable.of(shuffled, tokenize, silent)
-    for column in Corpus.__dataclass_fields__:
-        assert np.array_equal(getattr(analysed.corpus, column), getattr(corpus, column))
-    assert analysed.written.tolist() == [review.written for review in ordered]
-    assert analysed.ratings.ids == ratings.ids
-    assert np.array_equal(analysed.ratings.values, ratings.values)
-    assert all(np.array_equal(analysed.ratings.index[s], ratings.index[s]) for s in SIDES)
+    shuffled = [shop[k] for k in np.random.default_rng(0).permutation(count)]
+    with monkeypatch.context() as patch:
+        patch.setattr("rgnn.text.corpus._REVIEWS_A_BLOCK", 7)
+        table = ReviewTable.of(shuffled, analyse)
+    assert_alike(table, shuffled)
+
+
+@pytest.mark.parametrize("new", [0, 2])
+def test_replacing_some_users_reviews_gives_the_table_of_what_is_left(shop, new):
+    users = {shop[0].user, shop[7].user, "ann"}
+    theirs = [Review(user, "new", 2, text="Zorblax leaks") for user in (shop[0].user, "ann")][:new]
+    table = ReviewTable.of(shop[:200], analyse).replacing(users, ReviewTable.of(theirs, analyse))
+    assert_alike(table, [review for review in shop[:200] if review.user not in users] + theirs)
 
 
 def test_a_review_holds_each_of_its_words_once(shop):
-    read = [tokenize(review) for review in shop[:50]]
-    corpus = Corpus.of(read)
-    for tokens, row in zip(read, corpus.holds.toarray(), strict=True):
-        assert np.array_equal(row, np.isin(corpus.keys, tokens.keywords["key"]))
+    analyses = [analyse(review) for review in shop[:50]]
+    corpus = Corpus.of(analyses)
+    for analysis, row in zip(analyses, corpus.holds.toarray(), strict=True):
+        assert set(corpus.keys[row == 1].tolist()) == {word.key for word in analysis.words}
+        assert row.max(initial=0) <= 1

@@ -25,7 +25,7 @@ def model(trained):
 
 @pytest.fixture(scope="module")
 def profiles(model, shop, trained):
-    return {(side, id_): p for side, id_, p in model.profiles(shop, trained.learned)}
+    return {(side, id_): p for side, id_, p in model.profiles(trained.reviews, trained.learned)}
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +44,14 @@ def test_a_live_rebuild_gives_trainings_graph(model, shop, histories, side):
     windows = data.ratings.histories(side, model.window)
     graphs = build_graphs(data.corpus, data.ratings.values, windows, model.vocabulary, config)
     for k, id_ in list(enumerate(data.ratings.ids[side]))[::3]:
-        reading, trainings = model.read(side, histories[side, id_]), graphs.take(np.array([k]))
-        live = reading.encoding.graphs
-        assert np.array_equal(reading.keys, data.corpus.keys[trainings.nodes["word"]])
+        window, trainings = model.encode(side, histories[side, id_]), graphs.take(np.array([k]))
+        live = window.encoding.graphs
+        assert np.array_equal(
+            window.texts.corpus.keys[live.nodes["word"]], data.corpus.keys[trainings.nodes["word"]]
+        )
+        assert np.array_equal(window.encoding.words, data.corpus.spellings[trainings.nodes["form"]])
         assert np.array_equal(live.links, trainings.links)
-        for field in set(live.nodes.dtype.names) - {"word"}:
+        for field in set(live.nodes.dtype.names) - {"word", "form"}:
             assert np.array_equal(live.nodes[field], trainings.nodes[field])
 
 

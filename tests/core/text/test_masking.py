@@ -1,12 +1,11 @@
 import pytest
 
-from rgnn.model.config import GraphConfig
 from rgnn.review import Review
+from rgnn.text.analysis import Analyser
 from rgnn.text.masking import MAX_READ, masked
-from rgnn.text.tokens import Tokenizer
-from rgnn_training.data.languages import shop_languages, stop_words
+from rgnn_training.data.languages import stop_words
 
-tokenize = Tokenizer(stop_words(), ("en", "es"), GraphConfig())
+analyse = Analyser(stop_words(), ("en", "es"))
 
 ADDRESSES = [
     "ann@example.com",
@@ -138,9 +137,9 @@ NUMBERS = [
     ],
 )
 def test_a_contact_detail_is_masked_and_gives_no_keyword(mask, detail):
-    tokens = tokenize(Review("u", "i", 5, title=detail, text=f"Loud hum: {detail}, sadly."))
-    assert (tokens.title, tokens.text) == (mask, f"Loud hum: {mask}, sadly.")
-    assert tokens.words == ["loud", "hum", "sadly"]
+    found = analyse(Review("u", "i", 5, title=detail, text=f"Loud hum: {detail}, sadly."))
+    assert (found.title.text, found.text.text) == (mask, f"Loud hum: {mask}, sadly.")
+    assert [word.spelling for word in found.words] == ["loud", "hum", "sadly"]
 
 
 @pytest.mark.parametrize(
@@ -237,8 +236,7 @@ def test_padding_does_not_push_a_detail_over_the_cut():
 def test_a_link_does_not_decide_the_language():
     link = "https://example.com/" + "the-best-strings-that-you-will-ever-find-" * 15
     review = Review("u", "i", 5, text=f"{link} Una película para niños que emociona a la familia")
-    assert tokenize(review).lang == "es"
-    assert shop_languages([review]) == ["es"]
+    assert analyse(review).lang == "es"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from rgnn.review import Review
@@ -12,7 +10,7 @@ def recommender(tmp_path_factory, shop, trained):
     """Shared: a test that writes uses ids of its own."""
     with Recommender(tmp_path_factory.mktemp("explaining") / "shop.db") as recommender:
         recommender.add_reviews(shop)
-        publishing.publish(recommender.store, trained, read_at=datetime.now(UTC))
+        publishing.publish(recommender.store, trained)
         yield recommender
 
 

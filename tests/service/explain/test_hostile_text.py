@@ -6,9 +6,9 @@ import pytest
 
 from rgnn.review import Review
 from rgnn.text import masking
+from rgnn.text.analysis import MAX_WORDS_A_REVIEW
 from rgnn.text.masking import MAX_READ, masked
-from rgnn.text.tokens import MAX_KEYWORDS
-from rgnn_service.explain.passages import MAX_EXCERPT, Passage
+from rgnn_service.explain.excerpts import MAX_EXCERPT, excerpt
 from tests.core.text.hostile import repeated, units
 
 DETAILS = "Ask dana84 at gmail.com, @kowalczyk_d, bit.ly/3xAb or (212) 555-0123 about the hinge."
@@ -50,23 +50,22 @@ def test_a_review_is_masked_once_for_its_write_and_every_answer(recommender, rev
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_detail_is_masked_and_a_word_is_quoted_whatever_follows_them(recommender, seed):
-    tokenize = recommender.model().tokenizer
+    analyse = recommender.model().analyser
     for kind in units(60, seed):
         text = f"Lid: dana84@example.com and {repeated(*kind, 15_000)}"
-        tokens = tokenize(Review("u", "i", 5, text=text))
-        assert tokens.text.startswith("Lid: [e-mail] and")
-        assert len(tokens.text) <= 2 * MAX_READ  # a mask may be longer than its detail
-        passage = Passage(tokens.text)
-        for word in set(tokens.words) - {"not"}:  # also written "n't"
-            for start, end in list(passage.find(word))[-1:]:
-                excerpt = passage.excerpt(passage.phrase_start(start, end, 3), end)
-                assert len(excerpt.text) <= MAX_EXCERPT
-                assert excerpt.text[: excerpt.end].lower().endswith(word)
+        analysis = analyse(Review("u", "i", 5, text=text))
+        assert analysis.text.text.startswith("Lid: [e-mail] and")
+        assert len(analysis.text.text) <= 2 * MAX_READ  # A mask may be longer than its detail.
+        for k in {word: k for k, word in enumerate(analysis.words)}.values():
+            passage, start, end = analysis.place(k)
+            found = excerpt(passage, start, end)
+            assert len(found.text) <= MAX_EXCERPT
+            assert found.text[found.start : found.end] == passage.text[start:end]
 
 
 def test_a_graph_marks_no_more_words_than_were_read(recommender, reviewed):
     [review] = recommender.graph("item", reviewed((5, "lid " * 20_000))).recent
-    assert len(review.text.spans) == MAX_KEYWORDS
+    assert len(review.text.spans) == MAX_WORDS_A_REVIEW
 
 
 def test_an_address_is_found_after_any_amount_of_its_own_alphabet():

@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 import numpy as np
 import orjson
 import pytest
@@ -26,7 +24,7 @@ def marked(quote):
 def test_keywords_are_the_encoders_first_layer_scores_in_order(recommender, shop, side):
     for review in shop[::400]:
         history = newest_first(r for r in shop if r.owner(side) == review.owner(side))
-        encoding = recommender.model().read(side, history).encoding
+        encoding = recommender.model().encode(side, history).encoding
         scores, layers, nodes = (
             encoding.encoded.scores,
             encoding.encoded.layers,
@@ -178,7 +176,7 @@ def test_another_replicas_writes_and_deletions_show_at_once(location, trained):
         writer.add_review(Review("bob", "pot", 4, text="A fine lid."))
         with pytest.raises(NoModelError):
             reader.explain("ann", "pot")
-        publishing.publish(writer.store, trained, read_at=datetime.now(UTC))
+        publishing.publish(writer.store, trained)
         for word, take_back in [
             ("marzipan", lambda: writer.add_review(Review("ann", "pot", 2, text="Edited."))),
             ("liquorice", lambda: writer.delete_review("ann", "pot")),

@@ -3,11 +3,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rgnn.model.config import GraphConfig
 from rgnn.model.profile import Profile
-from rgnn.text.language import key_of
-from rgnn.text.tokens import Tokenizer
+from rgnn.text.analysis import Analyser
 from rgnn.text.vocabulary import Vocabulary
+from rgnn.text.words import key_of
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.recommend.reasons import reasons
 from rgnn_training.data.languages import stop_words
@@ -16,13 +15,13 @@ FILMS, TOOLS = np.eye(2)
 
 
 def shop_model(languages, vectors):
-    """A real tokenizer and vocabulary, in which each word has the given topic."""
+    """A real analyser and vocabulary, in which each word has the given topic."""
     words = sorted(vectors, key=key_of)
     keys = np.array([0, *map(key_of, words)], np.uint64)
     ones, rows = np.ones(len(keys)), np.array([np.zeros(2), *map(vectors.get, words)])
     return SimpleNamespace(
         vocabulary=Vocabulary(keys, np.array(100), 5 * ones, ones, ones, ones, rows, np.zeros(2)),
-        tokenizer=Tokenizer(stop_words(), languages, GraphConfig()),
+        analyser=Analyser(stop_words(), languages),
         config=SimpleNamespace(languages=languages),
     )
 
@@ -58,7 +57,7 @@ def test_an_english_verdict_is_none_in_a_german_review(recommender, reviewed):
     item = reviewed((3, "Bad"))
     [history] = recommender.store.reviews.histories([("item", item)], 10)
     model = recommender.model()
-    mentions = Mentions(model, model.read("item", history.reviews))
+    mentions = Mentions(model, model.encode("item", history.reviews))
     langs = [review.lang for review in history.reviews]
     sentiment = dict(zip(langs, mentions.sentiment.tolist(), strict=True))
     assert sentiment["en"] == -1 < sentiment["de"]

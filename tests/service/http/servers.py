@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
@@ -33,7 +32,7 @@ serve(ServiceSettings.load(), Path(sys.argv[1]).write_text)
 def fill(location, reviews, trained):
     with Recommender(location, timeout=30) as recommender:
         recommender.add_reviews(reviews)
-        publishing.publish(recommender.store, trained, read_at=datetime.now(UTC))
+        publishing.publish(recommender.store, trained)
     return str(location)
 
 

@@ -12,7 +12,7 @@ shared_encoder = cache(OnnxEncoder)
 @pytest.fixture(autouse=True)
 def encoders_load_once(monkeypatch):
     """Starting onnxruntime for each version of the same network would take most of the time."""
-    monkeypatch.setattr("rgnn.model.runtime.OnnxEncoder", shared_encoder)
+    monkeypatch.setattr("rgnn.model.encoding.OnnxEncoder", shared_encoder)
 
 
 @pytest.fixture

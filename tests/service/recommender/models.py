@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rgnn.model.review_table import ReviewTable
 from rgnn.review import SIDES
 
 
@@ -24,7 +25,8 @@ def variant(trained, version, *, worse=False, learned=None):
 
 def assert_fresh(recommender):
     """Every id is served a profile of just the reviews now in the store."""
-    expected = list(recommender.model().profiles(list(recommender.export()), {}))
+    model = recommender.model()
+    expected = list(model.profiles(ReviewTable.of(recommender.export(), model.analyser), {}))
     for side in SIDES:
         ids = [id_ for own, id_, _ in expected if own == side]
         found = recommender.lookup(**{f"{side}s": ids})

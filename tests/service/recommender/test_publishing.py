@@ -3,7 +3,6 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from rgnn.review import Review
 from rgnn_service.errors import StoreUnavailableError, UnknownVersionError, WorseModelError
 from rgnn_service.models import lease
 from rgnn_service.models.publishing import publish, versions
+from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import open_store
 from tests.core.model.profiles import altered
@@ -85,11 +85,11 @@ def test_what_was_learned_of_an_id_erased_during_training_is_left_out(live, few,
     earlier, during, kept = sorted({review.user for review in few})[:3]
     live.delete_user(earlier)
     live.add_review(Review(earlier, "bag", 3))
-    read_at = datetime.now(UTC)
+    snapshot = Snapshot.of(live.store)
     live.delete_user(during)
     live.add_review(Review(during, "bag", 3))
     learned = {"user": {user: {"x": np.ones(1)} for user in (earlier, during, kept)}}
-    publish(live.store, variant(trained, "v2", learned=learned), read_at=read_at)
+    publish(live.store, variant(trained, "v2", learned=learned), snapshot=snapshot)
     found = live.profiles.learned(live.model(), [("user", user) for user in learned["user"]])
     assert [own is not None for own in found] == [True, False, True]
 

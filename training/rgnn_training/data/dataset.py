@@ -18,36 +18,44 @@ from rgnn.progress import Progress
 from rgnn.review import SIDES, Side
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
-from rgnn.text.tokens import Tokenizer
 from rgnn.text.vocabulary import Vocabulary
-from rgnn_training.data.languages import number_languages, shop_languages, stop_words
+from rgnn_training.data.languages import number_languages, stop_words
 
 ENTRIES_AT_ONCE = 20_000
-"""Of the histories, where work on them all would take much memory."""
+"""Histories are taken in parts of this size where all of them would take much memory."""
 
-_EXACTLY_COUNTED = 2**24  # in single precision
-_SMALLEST_SPREAD = 0.01  # of the scale; a young shop's ratings may all be the same
+_EXACTLY_COUNTED = 2**24  # Single precision counts no further.
+_SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
 
 
 @dataclass(frozen=True, slots=True)
 class Dataset:
     """Every array has one row a review, newest first."""
 
-    ratings: Ratings
-    written: Array
-    corpus: Corpus
-    language: Array  # each review's number among the shop's large languages
+    reviews: ReviewTable
+    language: Array  # [reviews]: the number of each one's language
     languages: tuple[str, ...]
     scale: Scale
 
     @classmethod
     def of(
-        cls, reviews: ReviewSource, scale: Scale, config: GraphConfig, progress: Progress
+        cls, source: ReviewSource, scale: Scale, config: GraphConfig, progress: Progress
     ) -> Self:
-        languages = tuple(shop_languages(reviews))
-        read = ReviewTable.of(reviews, Tokenizer(stop_words(), languages, config), progress)
-        language = number_languages(read.langs)
-        return cls(read.ratings, read.written, read.corpus, language, languages, scale)
+        analyser = config.analyser(stop_words())
+        reviews = ReviewTable.of(source, analyser, progress)
+        return cls(reviews, number_languages(reviews.langs), analyser.languages, scale)
+
+    @property
+    def ratings(self) -> Ratings:
+        return self.reviews.ratings
+
+    @property
+    def written(self) -> Array:
+        return self.reviews.written
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.reviews.corpus
 
     def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
         ratings, values = self.ratings, self.ratings.values[known]

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.model.biases import bias_ratings, leanings, reliabilities, residuals_of, settle_biases
+from rgnn.model.biases import bias_ratings, settle_biases
 from rgnn.model.config import GraphConfig, Norms, TasteConfig
 from rgnn.model.features import review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
-from rgnn.model.taste import tastes
-from rgnn.review import SIDES, Side, other
+from rgnn.model.statistics import SettledRatings
+from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
 from rgnn_training.data.vocabulary import recount
 
-_SETTLED = 1e-3  # of the ratings' spread
+_SETTLED = 1e-3  # Biases have settled once they move by less than this share of the spread.
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,28 +101,16 @@ class ExampleMaker:
                 ratings, known, norms.mean, self.damping, start=biases, tolerance=tolerance
             )
             found = [bias_ratings(ratings, biases, norms.mean, step.targets)]
-            left = residuals_of(ratings, biases, norms.mean)
+            settled = SettledRatings(ratings, known, biases, norms)
             for side in SIDES:
                 ids, of_pair = np.unique(ratings.index[side][step.targets], return_inverse=True)
-                histories = known[side].take(ids)
-                rows = histories.reviews
-                residuals, neighbour = left[rows], ratings.index[other(side)][rows]
+                residuals = settled.residuals(side, ids)
                 if side == "user":
                     wanted = item_topics[ratings.index["item"][step.targets]]
-                    terms = [
-                        np.vecdot(
-                            tastes(histories, neighbour, item_topics, residuals, r)[of_pair],
-                            wanted,
-                        )
-                        for r in self.taste_configs
-                    ]
-                    found.append(np.stack(terms, axis=1))
-                opposite = known[other(side)]
-                reliability = reliabilities(opposite, left[opposite.reviews], norms)[neighbour]
-                leaning = leanings(
-                    histories, biases[side][ids], residuals, reliability, norms, self.recency
-                )
-                found.append(np.hstack([summarise(histories, traits), leaning])[of_pair])
+                    tastes = (residuals.tastes(item_topics, c) for c in self.taste_configs)
+                    found.append(np.stack([np.vecdot(t[of_pair], wanted) for t in tastes], axis=1))
+                summaries = summarise(residuals.histories, traits)
+                found.append(np.hstack([summaries, residuals.leanings(self.recency)])[of_pair])
             yield found
 
     def _lift(self, graphs: Graphs, hidden: Histories, vocabulary: Vocabulary) -> Array:

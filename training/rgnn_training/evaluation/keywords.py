@@ -7,8 +7,8 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.progress import silent
 from rgnn.review import SIDES, Review, Side
-from rgnn.text.language import NEGATOR
 from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD
+from rgnn.text.words import NEGATOR
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.evaluation.replay import Replay
 
@@ -29,7 +29,7 @@ def keyword_lifts(
     rate = frequency / len(train)
     idf = -np.log(rate)
     eligible = (frequency >= MIN_REVIEWS_A_WORD) & (keys & NEGATOR == 0)
-    column = {word: k for k, word in enumerate(data.corpus.singulars)}
+    column = {w.spelling: keys.searchsorted(np.uint64(w.key)) for w in data.corpus.distinct}
 
     def lift(words: Array, review_keys: Array) -> float:
         return float(idf[words] @ (np.isin(keys[words], review_keys) - rate[words]))
@@ -44,14 +44,14 @@ def keyword_lifts(
             own = counts[[row[review.owner(side)]]]
             words, uses = own.indices[eligible[own.indices]], own.data[eligible[own.indices]]
             shown = replay.profile(side, review).keywords[:TOP]
-            ours = [column.get(word, column.get(word[:-1])) for word in shown]
+            ours = [column.get(word) for word in shown]
             chosen = {
                 "rgnn": np.array([k for k in ours if k is not None and eligible[k]], np.int64),
                 "tfidf": words[np.argsort(-uses * idf[words], kind="stable")[:TOP]],
                 "frequency": words[np.argsort(-uses, kind="stable")[:TOP]],
                 "random": rng.permutation(words)[:TOP],
             }
-            review_keys = model.tokenizer(review).keywords["key"]
+            review_keys = np.array([word.key for word in model.analyser(review).words], np.uint64)
             for method, picked in chosen.items():
                 lifts[method].append(lift(picked, review_keys))
         if any(lifts["tfidf"]):

@@ -17,7 +17,7 @@ class Replay:
     ) -> None:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
-        for side, id_, profile in self.model.profiles(reviews, trained.learned, progress):
+        for side, id_, profile in self.model.profiles(trained.reviews, trained.learned, progress):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
         self._remember(reviews)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rgnn.arrays import Array
-from rgnn.model.biases import residuals_of, settle_biases
+from rgnn.model.biases import settle_biases
 from rgnn.model.config import ModelConfig
-from rgnn.model.taste import tastes
+from rgnn.model.statistics import SettledRatings
 from rgnn.review import SIDES
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.dataset import Dataset
@@ -27,8 +29,7 @@ def read_traits(
     histories = {side: ratings.histories(side, config.graph.window, known) for side in SIDES}
     item_topics = data.item_topics(histories["item"], vocabulary, config.graph)
     biases = settle_biases(ratings, histories, mean, config.damping, max_sweeps=_SWEEPS)
-    rows = histories["user"].reviews
-    residuals = residuals_of(ratings, biases, mean)[rows]
-    items = ratings.index["item"][rows]
-    found = tastes(histories["user"], items, item_topics, residuals, config.taste)
+    settled = SettledRatings(ratings, histories, biases, config.norms)
+    users = settled.residuals("user", np.arange(len(histories["user"])))
+    found = users.tastes(item_topics, config.taste)
     return Traits(item_topics, found * taste_weight)

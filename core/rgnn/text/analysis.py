@@ -1,0 +1,132 @@
+"""The one analysis of a review, from which graphs, profiles and quotes are all made."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rgnn.review import Review
+from rgnn.text.language import clear_language, likeliest_language, usual_languages
+from rgnn.text.masking import masked, without_masks
+from rgnn.text.sentences import Passage
+from rgnn.text.words import CLAUSE_END, FUNCTION_WORD, LIMITER, NEGATOR, Lexicon, Word, segments
+
+MAX_WORDS_A_REVIEW = 1_000
+"""How many of one review's keywords are read, which bounds the work of a write."""
+
+_NEGATION_REACH = 3  # A negator reaches as far as in "not at all durable".
+_TITLE_GAP = 100  # No edge joins the title to the text.
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """A review's masked title and text, its language, and its keywords in order.
+
+    Every sequence has one entry for each keyword: the title's, and then the text's.
+    """
+
+    lang: str
+    title: Passage
+    text: Passage
+    words: list[Word] = field(default_factory=list)
+    in_title: bytearray = field(default_factory=bytearray)
+    negated: bytearray = field(default_factory=bytearray)
+    positions: "array[int]" = field(default_factory=lambda: array("h"))  # Stop words count too.
+    starts: "array[int]" = field(default_factory=lambda: array("i"))
+    ends: "array[int]" = field(default_factory=lambda: array("i"))
+
+    def place(self, k: int) -> tuple[Passage, int, int]:
+        """The passage that holds keyword k, and its span there, in code points."""
+        return self.title if self.in_title[k] else self.text, self.starts[k], self.ends[k]
+
+
+class _Masked(NamedTuple):
+    title: str
+    text: str
+    lang: str | None
+
+    @classmethod
+    def of(cls, review: Review) -> "_Masked":
+        title, text = masked(review.title), masked(review.text)
+        return cls(title, text, clear_language(review.lang, _prose(title, text)))
+
+
+def _prose(title: str, text: str) -> str:
+    return without_masks(f"{title} {text}").strip()
+
+
+class Analyser:
+    def __init__(
+        self,
+        stop_words: Mapping[str, Sequence[str]],
+        languages: Sequence[str] = (),
+        *,
+        titles: bool = True,
+        negators: bool = True,
+    ) -> None:
+        """`languages` are the shop's own, the commonest first. They decide in doubtful cases."""
+        self.languages = tuple(languages)
+        self._stop_words, self._titles, self._negators = stop_words, titles, negators
+        self._lexicons: dict[str, Lexicon] = {}
+
+    def __call__(self, review: Review) -> Analysis:
+        return self._analyse(_Masked.of(review))
+
+    def stream(self, reviews: Iterable[Review]) -> Iterator[tuple[Review, Analysis]]:
+        """Analyse a whole shop in one pass, and learn its languages unless they were given.
+
+        Reviews whose language is in doubt come last, once the others have shown what is usual.
+        """
+        counts: Counter[str] = Counter()
+        doubtful = []
+        for review in reviews:
+            texts = _Masked.of(review)
+            if texts.lang:
+                counts[texts.lang] += 1
+                yield review, self._analyse(texts)
+            else:
+                doubtful.append((review, texts))
+        self.languages = self.languages or usual_languages(counts)
+        for review, texts in doubtful:
+            yield review, self._analyse(texts)
+
+    def lexicon(self, lang: str) -> Lexicon:
+        if lang not in self._lexicons:
+            self._lexicons[lang] = Lexicon(lang, self._stop_words.get(lang, ()), self._negators)
+        return self._lexicons[lang]
+
+    def _analyse(self, texts: _Masked) -> Analysis:
+        lang = texts.lang or likeliest_language(_prose(texts.title, texts.text), self.languages)
+        analysis = Analysis(lang, Passage(texts.title), Passage(texts.text))
+        if self._titles and texts.title:
+            self._add_keywords(analysis, texts.title, in_title=True)
+        self._add_keywords(analysis, texts.text, in_title=False)
+        return analysis
+
+    def _add_keywords(self, analysis: Analysis, text: str, in_title: bool) -> None:
+        lexicon = self.lexicon(analysis.lang)
+        position = analysis.positions[-1] + _TITLE_GAP if analysis.words else 0
+        end = negated_up_to = 0
+        for segment in segments(without_masks(text)):
+            end += len(segment)
+            if segment == " ":
+                continue
+            word = lexicon[segment]
+            if isinstance(word, Word):
+                if len(analysis.words) == MAX_WORDS_A_REVIEW:
+                    return
+                position += 1
+                analysis.words.append(word)
+                analysis.in_title.append(in_title)
+                analysis.negated.append(position <= negated_up_to)
+                analysis.positions.append(position)
+                analysis.starts.append(end - len(segment))
+                analysis.ends.append(end)
+                negated_up_to = position + _NEGATION_REACH if word.key & NEGATOR else 0
+            elif word is FUNCTION_WORD:
+                position += 1
+            elif word is LIMITER:
+                position, negated_up_to = position + 1, 0
+            elif word is CLAUSE_END:
+                negated_up_to = 0

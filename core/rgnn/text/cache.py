@@ -1,0 +1,47 @@
+"""Recent analyses, kept because each write and explanation reads a whole window of reviews."""
+
+import threading
+from sys import getsizeof
+
+import xxhash
+from cachetools import TTLCache
+
+from rgnn.review import Review
+from rgnn.text.analysis import Analyser, Analysis
+
+_MAX_BYTES = 80_000_000
+_MAX_SECONDS = 3_600
+_BYTES_A_WORD, _BYTES_A_REVIEW = 24, 1_100
+
+
+class AnalysisCache:
+    """It belongs to one model, and finds a review by a hash of its text, so nothing goes stale."""
+
+    def __init__(self, analyser: Analyser) -> None:
+        self._analyser = analyser
+        self._recent = TTLCache[int, Analysis](_MAX_BYTES, _MAX_SECONDS, getsizeof=_size)
+        self._lock = threading.Lock()
+
+    def __call__(self, review: Review) -> Analysis:
+        key = xxhash.xxh3_128_intdigest(f"{review.lang}\0{review.title}\0{review.text}".encode())
+        with self._lock:
+            analysis = self._recent.get(key)
+        if analysis is None:
+            analysis = self._analyser(review)
+            with self._lock:
+                self._recent[key] = analysis
+        return analysis
+
+    def expire(self) -> None:
+        """Let go of old analyses, since another process may have erased their reviews."""
+        with self._lock:
+            self._recent.expire()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._recent.clear()
+
+
+def _size(analysis: Analysis) -> int:
+    texts = getsizeof(analysis.title.text) + getsizeof(analysis.text.text)
+    return _BYTES_A_REVIEW + _BYTES_A_WORD * len(analysis.words) + texts

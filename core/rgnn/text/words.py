@@ -1,0 +1,102 @@
+"""Cutting a text into words, and what a language makes of each."""
+
+import tomllib
+from collections.abc import Iterable
+from enum import Enum, auto
+from importlib import resources
+from typing import NamedTuple
+
+import regex
+import xxhash
+from icu4py.breakers import WordBreaker
+
+from rgnn.text.lemmas import lemma_of, spelling_of
+
+CLAUSE_MARKS = ".,;:!?()。、，！？،؛؟।"
+NEGATOR = 1
+"""The lowest bit of a key. The bit above it is always clear, as released vocabularies have it."""
+
+_MAX_WORD_LENGTH = 40
+_MAX_CACHED_WORDS = 300_000
+_POLARITIES = {"good": 1.0, "middling": 0.0, "bad": -1.0}
+_LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
+
+_APOSTROPHE = regex.compile(r"['’](?=\p{Latin})(?!(?<=[nN].)[tT]\b)")
+_ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
+# These are numbers, serial numbers, single letters, and the short endings of Japanese words.
+_NO_KEYWORD = regex.compile(r"^\P{L}*$|\d{7}|^[^\p{Han}\p{Hangul}]$|^(?!いい)\p{Hiragana}{2}$")
+
+
+class Word(NamedTuple):
+    """A word that can be a node of a graph."""
+
+    spelling: str
+    lemma: str
+    key: int  # A hash of the lemma, which is the same in every language.
+    is_filler: bool  # It says nothing about an item, as "really" or "bought".
+    verdict: float | None  # It is bare praise (1) or blame (-1), or lies between them (0).
+
+
+class Skipped(Enum):
+    """Why a segment of a text is no keyword."""
+
+    GAP = auto()
+    CLAUSE_END = auto()
+    FUNCTION_WORD = auto()
+    LIMITER = auto()  # It lifts a negation, as in "not only quiet".
+
+
+GAP, CLAUSE_END, FUNCTION_WORD, LIMITER = Skipped
+
+
+def segments(text: str) -> Iterable[str]:
+    """Words, spaces and marks, each as long as its part of the text."""
+    # ICU would keep "good.Bad", "one,two", "a_b" and "l'hôtel" in one piece.
+    text = text.replace(".", "!").replace(":", "!").replace("_", " ")
+    if "'" in text or "’" in text:
+        text = _APOSTROPHE.sub(" ", text)
+    return WordBreaker(text, "und")
+
+
+def key_of(lemma: str) -> int:
+    return xxhash.xxh3_64_intdigest(lemma.encode()) & ~0b11
+
+
+class Lexicon(dict[str, Word | Skipped]):
+    """Maps one language's segments to words, working each out once."""
+
+    def __init__(self, lang: str, stop_words: Iterable[str], keep_negators: bool) -> None:
+        def listed(name: str) -> frozenset[str]:
+            return frozenset(_LISTS.get(lang, {}).get(name, "").split())
+
+        self._lang = lang
+        self._negators = listed("negators") if keep_negators else frozenset()
+        self._limiters, self._fillers = listed("limiters"), listed("fillers")
+        self._content = listed("content")
+        self._function_words = listed("function").union(stop_words, listed("negators"))
+        self._verdicts = {word: v for name, v in _POLARITIES.items() for word in listed(name)}
+
+    def __missing__(self, segment: str) -> Word | Skipped:
+        if len(segment) > _MAX_WORD_LENGTH:
+            return FUNCTION_WORD
+        if len(self) > _MAX_CACHED_WORDS:
+            self.clear()
+        self[segment] = word = self._word(segment)
+        return word
+
+    def _word(self, segment: str) -> Word | Skipped:
+        if not _ALPHANUMERIC.search(segment):
+            return CLAUSE_END if segment in CLAUSE_MARKS else GAP
+        spelling = spelling_of(segment, self._lang)
+        if spelling in self._negators:
+            return Word(spelling, spelling, key_of(spelling) | NEGATOR, False, None)
+        if spelling in self._limiters:
+            return LIMITER
+        if _NO_KEYWORD.search(spelling):
+            return FUNCTION_WORD
+        lemma = lemma_of(spelling, self._lang)
+        forms = {spelling, lemma}
+        if forms & self._function_words and not forms & self._content:
+            return FUNCTION_WORD
+        verdict = self._verdicts.get(spelling, self._verdicts.get(lemma))
+        return Word(spelling, lemma, key_of(lemma), bool(forms & self._fillers), verdict)

@@ -1,0 +1,52 @@
+"""Cutting a short excerpt around a word."""
+
+import re
+from typing import NamedTuple
+
+from rgnn.text.sentences import Passage
+
+MAX_EXCERPT = 160
+MAX_MARKED = MAX_EXCERPT - 2  # Each end may get an ellipsis.
+_MIN_SENTENCE = 20
+
+_CLAUSE_END = re.compile(r"[,;:] | [-–—]{1,2} |[、，]")
+_LOOSE_ENDS = " ,;:-–—、，"
+
+
+class Excerpt(NamedTuple):
+    text: str
+    start: int
+    end: int
+    whole: bool  # It starts and ends with a sentence.
+
+
+def excerpt(passage: Passage, start: int, end: int) -> Excerpt:
+    """The sentence around a span or, if that is too long, its nearest clauses or words."""
+    text, (first, last) = passage.text, passage.sentence(start, end)
+    if last - first < _MIN_SENTENCE and last < len(text):
+        _, following = passage.sentence(last, last + 1)
+        last = following if following - first <= MAX_EXCERPT else last
+    left, right = first, last
+    if last - first > MAX_EXCERPT:
+        room = max(MAX_MARKED - (end - start), 0)
+        before = min(start - first, max(room // 2, room - (last - end)))
+        left = _left_cut(text, start - before, start) if start - before > first else first
+        limit = max(left + MAX_MARKED, end)
+        right = _right_cut(text, end, limit) if limit < last else last
+    head = ("…" if left > first else "") + text[left:start].lstrip(_LOOSE_ENDS)
+    tail = text[end:right].rstrip(_LOOSE_ENDS) + ("…" if right < last else "")
+    whole = (left, right) == (first, last)
+    return Excerpt(head + text[start:end] + tail, len(head), len(head) + end - start, whole)
+
+
+def _left_cut(text: str, earliest: int, start: int) -> int:
+    if clause := _CLAUSE_END.search(text, earliest, (earliest + start) // 2):
+        return clause.end()
+    return max(text.find(" ", earliest, start), earliest)
+
+
+def _right_cut(text: str, end: int, latest: int) -> int:
+    if clauses := list(_CLAUSE_END.finditer(text, (end + latest) // 2, latest)):
+        return clauses[-1].start()
+    space = text.rfind(" ", end, latest)
+    return latest if space < 0 else space

@@ -1,0 +1,200 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rgnn.review import Review
+from rgnn.text import cache
+from rgnn.text.analysis import MAX_WORDS_A_REVIEW, Analyser
+from rgnn.text.cache import AnalysisCache
+from rgnn.text.clean import plain
+from rgnn.text.lemmas import spelling_of
+from rgnn.text.sentences import Passage
+from rgnn_training.data.languages import stop_words
+
+analyse = Analyser(stop_words(), ("en", "es"))
+
+
+def review(text, **fields):
+    return Review("u", "i", 5, text=text, **fields)
+
+
+def spellings(text, **fields):
+    return " ".join(word.spelling for word in analyse(review(text, **fields)).words)
+
+
+def keys(text, lang):
+    return [word.key for word in analyse(review(text, lang=lang)).words]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Good, great, the best: it works!", "good great best works"),
+        ("The war made them die", "war die"),
+        ("It doesn’t hum and I can't complain, it wont buzz", "not hum not complain not buzz"),
+        ("Loud<br />hum &amp; a &quot;buzz&quot; &amp;lt;br&amp;gt;", "loud hum buzz"),
+        ("Write to ann.lee@mail.example or https://shop.example/x?y=1", "write"),
+        ("An SM57 for 99 dollars", "sm57 dollars"),
+        ("The amp's tone is warm.Bass,treble:fine_tuned", "amp tone warm bass treble fine tuned"),
+        ("Una peli\u0301cula para niños que emociona mucho", "película niños emociona"),
+        ("que buena", "buena"),
+        ("Die Saiten sind nicht gut und das war teuer", "saiten nicht gut teuer"),
+        (
+            "L'hôtel est propre, mais l'accueil n'est pas aimable",
+            "hôtel propre accueil pas aimable",
+        ),
+        ("电池有问题，包装也破损了", "电池 问题 包装 破损"),
+        ("このバッテリーはとても便利です", "バッテリー 便利"),
+        ("แบตเตอรี่ไม่ดีเลยครับ", "แบตเตอรี่ ไม่ ดี"),
+        ("Это просто ужасно, всё зависает у этих моделей", "ужасно зависает моделей"),
+        ("Telefon, który kupiłem, jest jednak bardzo wolny", "telefon kupiłem wolny"),
+        ("هذا الطعام لذيذ جداً ولكن السعر مرتفع", "الطعام لذيذ السعر مرتفع"),
+        ("İADE ETTİM, KUMAŞI KALİTESİZ", "iade ettim kumaşı kalitesiz"),
+        ("배터리는 정말 좋아요 고양이가 좋아해요", "배터리 좋아요 고양이 좋아해요"),
+        ("\x01\x7f\ufffe broken \U000e0001", "broken"),
+        ("Thin body, thick head", "thin body thick head"),
+        ("It didn\x92t hum", "not hum"),
+        ("soft\u00adware", "software"),
+        pytest.param("Nice &#" + "1" * 5_000 + " &amp;#" + "1" * 5_000, "nice", id="entity"),
+        ("Ring SN2125550123", "ring"),
+        ("", ""),
+    ],
+)
+def test_keywords(text, words):
+    assert spellings(text) == words
+
+
+@pytest.mark.parametrize(
+    ("lang", "forms"),
+    [
+        ("en", "string strings STRINGS"),
+        ("en", "battery batteries"),
+        ("en", "knife knives"),
+        ("en", "child children"),
+        ("en", "doppelbock doppelbocks"),
+        ("es", "canción canciones cancion"),
+        ("es", "película peliculas"),
+        ("es", "actriz actrices"),
+        ("fr", "journal journaux"),
+        ("pt", "canção canções"),
+        ("de", "Saite Saiten"),
+        ("ru", "ёлка елки ёлкой"),
+        ("pl", "bateria baterii baterią"),
+        ("tr", "kumaş KUMAŞI kumaşlar"),
+        ("ar", "لَذِيذٌ لذيذ لذيــــذ"),
+        ("ar", "خدمة الخدمة والخدمة"),
+        ("ko", "배터리 배터리가 배터리는 배터리를 배터리도 배터리에는"),
+        ("ko", "디자인 디자인이 디자인은"),
+        ("ko", "고양이 고양이가"),
+    ],
+)
+def test_the_forms_of_a_word_share_a_key(lang, forms):
+    found = keys(forms, lang)
+    assert (len(found), len(set(found))) == (len(forms.split()), 1)
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("en", "bass bas"),
+        ("en", "tones ton"),
+        ("en", "news new"),
+        ("en", "wines win"),
+        ("en", "parking park"),
+        ("es", "año ano"),
+        ("ko", "마을 마"),
+        ("ko", "평가 평"),
+    ],
+)
+def test_lookalikes_stay_apart(lang, words):
+    assert len(set(keys(words, lang))) == 2
+
+
+def test_a_stated_language_beats_detection():
+    assert spellings("die war", lang="de-AT") == ""
+    assert spellings("die war", lang="EN_us") == "die war"
+    assert analyse(review("Una película para toda la familia", lang="Spanish")).lang == "es"
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("Not very durable strings. No, lovely tone.", ["durable"]),
+        ("Not only quiet, but cheap", []),
+        ("Not one of the loud ones", []),
+    ],
+)
+def test_a_negator_reaches_the_next_keyword_of_its_clause_alone(text, negated):
+    found = analyse(review(text))
+    assert [w.spelling for w, no in zip(found.words, found.negated, strict=True) if no] == negated
+
+
+PIECES = [
+    "🙂",
+    "İSTANBUL",
+    " ",
+    "电池",
+    "'s",
+    "a@example.com",
+    ". ",
+    "𠮷野家",
+    "Isn’t",
+    "<br>",
+    "é",
+]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(*[st.lists(st.sampled_from(PIECES)).map("".join)] * 2)
+def test_each_keyword_stands_at_its_place_in_the_masked_text(title, text):
+    found = analyse(review(text, title=title))
+    for k, word in enumerate(found.words):
+        passage, start, end = found.place(k)
+        assert spelling_of(passage.text[start:end], found.lang) == word.spelling
+        assert "mail" not in word.spelling
+
+
+def test_sentences():
+    passage = Passage("It came late.Mr. Lee paid 2.50! really? 很好。هل هو جيد؟ نعم")
+    assert [passage.text[a:b].strip() for a, b in pairwise(passage.boundaries)] == [
+        *("It came late.", "Mr. Lee paid 2.50!", "really?", "很好。", "هل هو جيد؟", "نعم")
+    ]
+
+
+def test_a_very_long_review_is_read_up_to_the_limit():
+    assert len(analyse(review("loud hum " * 10_000)).words) == MAX_WORDS_A_REVIEW
+
+
+def test_piled_up_accents_are_cut_before_they_are_normalised():
+    assert len(plain("a" + "\u0301" * 40_000 + "\u0316" * 40_000)) <= 31
+
+
+def test_a_cached_analysis_follows_an_edit():
+    cached = AnalysisCache(analyse)
+    first = cached(review("loud"))
+    assert cached(review("loud")) is first
+    assert all(cached(review("", title="loud")).in_title)
+    assert cached(review("quiet")).words[0].spelling == "quiet"
+
+
+def test_a_cached_analysis_does_not_outlive_its_time(monkeypatch):
+    monkeypatch.setattr(cache, "_MAX_SECONDS", 0)
+    cached = AnalysisCache(analyse)
+    assert cached(review("loud")) is not cached(review("loud"))
+
+
+def test_one_pass_learns_the_languages_that_then_decide_doubtful_reviews():
+    spanish = review("Una película para niños que emociona mucho a toda la familia")
+    english = review("These strings keep their bright tone for many weeks, and they were cheap")
+    learning = Analyser(stop_words())
+    found = dict(learning.stream(iter([review("Ideal"), spanish, english, spanish])))
+    assert learning.languages == ("es", "en")
+    assert found[review("Ideal")].lang == "es"
+    assert Analyser(stop_words(), ["en"])(review("Ideal")).lang == "en"
+
+
+def test_a_shop_without_text_is_taken_for_english():
+    learning = Analyser(stop_words())
+    assert [analysis.lang for _, analysis in learning.stream([review("")])] == ["en"]
