@@ -21,7 +21,7 @@ from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
 from rgnn_service.records.users import user_data
-from rgnn_service.results import Imported, Prediction, Receipt, Status, UserData
+from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
 
 
@@ -76,14 +76,19 @@ class Recommender:
         """Predictions for (user, item) pairs, in order and all from one model."""
         users = as_ids("user", [user for user, _ in pairs])
         items = as_ids("item", [item for _, item in pairs])
-        found = self.profiles.lookup(users, items)
+        model, ratings, by_user, of_item = self.predict_columns(users, items)
+        rows = zip(users, items, ratings, by_user, of_item, strict=True)
+        return [Prediction(user, item, rating, model, u, i) for user, item, rating, u, i in rows]
+
+    def predict_columns(self, users: Sequence[str], items: Sequence[str]) -> Predicted:
+        """As `predict_many`, for `users[k]` and `items[k]`."""
+        found = self.lookup(users, items)
+        model = found.model
         if not users:
-            return []
-        model, sides = found.model, (table(found.users), table(found.items))
-        ratings, version = model.predict_tables(*sides).tolist(), model.version
+            return Predicted(model.version, [], [], [])
+        sides = table(found.users), table(found.items)
         counts = (side["reviews"].tolist() for side in sides)
-        rows = zip(users, items, ratings, *counts, strict=True)
-        return [Prediction(user, item, rating, version, u, i) for user, item, rating, u, i in rows]
+        return Predicted(model.version, model.predict_tables(*sides).tolist(), *counts)
 
     def explain(self, user: Id, item: Id, *, k: int = 10, lang: str | None = None) -> Explanation:
         """The prediction with its parts, k keywords a side, and the k words that matter most."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rgnn.model.bundle import Manifest
 from rgnn.scale import Scale
@@ -20,6 +20,15 @@ class Prediction:
     model: str
     user_reviews: int
     item_reviews: int
+
+
+class Predicted(NamedTuple):
+    """Many predictions, as columns: an object for each would cost more than its rating does."""
+
+    model: str
+    ratings: list[float]
+    user_reviews: list[int]
+    item_reviews: list[int]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from copy import copy
-from itertools import chain, islice
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 from rgnn.errors import RgnnError
@@ -15,12 +15,15 @@ from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_R
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.queues import BoundedPool, Coalescer
 from rgnn_service.recommender import Recommender
-from rgnn_service.results import Prediction, Receipt
+from rgnn_service.results import Predicted, Receipt
 from rgnn_service.settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
+
+PairColumns = tuple[list[str], list[str]]
+"""A list of users, and a list with the item of each."""
 
 
 _SECONDS_BETWEEN_OPENS = 0.5
@@ -35,7 +38,7 @@ class Backend:
         self._was_ready = False
 
         self.predictions = Coalescer(self._predict, MAX_BATCH, MAX_WAITING_READS)
-        self.prediction_batches = Coalescer(self._predict_batches, 8, MAX_WAITING_READS)
+        self.prediction_batches = Coalescer(self._predict, 8, MAX_WAITING_READS)
         self.explanations = Coalescer(self._explain, 32, MAX_WAITING_READS)
         self.reviews = Coalescer(self._add, 64, settings.write_queue)
         self._reads = BoundedPool(4, MAX_WAITING_READS)
@@ -84,15 +87,14 @@ class Backend:
             await self.rank(lambda recommender: recommender.lists.load())
             self._was_ready = True
 
-    def _predict(self, pairs: list[tuple[str, str]]) -> list[Prediction]:
-        predictions = self._recommender().predict_many(pairs)
-        self.metrics.count_predictions(predictions)
-        return predictions
-
-    def _predict_batches(self, batches: list[list[tuple[str, str]]]) -> list[list[Prediction]]:
-        """One call answers them all, so that an id in several batches is read once."""
-        predictions = iter(self._predict(list(chain.from_iterable(batches))))
-        return [list(islice(predictions, len(batch))) for batch in batches]
+    def _predict(self, requests: list[PairColumns]) -> list[Predicted]:
+        """One call answers them all, so that an id in several requests is read once."""
+        users, items = (list(chain.from_iterable(side)) for side in zip(*requests, strict=True))
+        found = self._recommender().predict_columns(users, items)
+        self.metrics.count_predictions(found)
+        model, ratings, by_user, of_item = found
+        ends = pairwise(accumulate((len(own) for own, _ in requests), initial=0))
+        return [Predicted(model, ratings[a:b], by_user[a:b], of_item[a:b]) for a, b in ends]
 
     def _explain(self, questions: list[Question]) -> list[Explanation]:
         return self._recommender().explain_many(questions)

@@ -11,7 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from rgnn.review import Review
-from rgnn_service.results import Prediction, Receipt, Status
+from rgnn_service.results import Predicted, Receipt, Status
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The variable that makes prometheus_client count in files, which any worker can add up."""
@@ -43,10 +43,10 @@ class Metrics:
             self._latencies[labels] = self._latency.labels(*labels)
         self._latencies[labels].observe(seconds)
 
-    def count_predictions(self, predictions: Sequence[Prediction]) -> None:
-        self._predictions.inc(len(predictions))
-        self._cold_users.inc(sum(not p.user_reviews for p in predictions))
-        self._cold_items.inc(sum(not p.item_reviews for p in predictions))
+    def count_predictions(self, predicted: Predicted) -> None:
+        self._predictions.inc(len(predicted.ratings))
+        self._cold_users.inc(predicted.user_reviews.count(0))
+        self._cold_items.inc(predicted.item_reviews.count(0))
 
     def count_reviews(self, reviews: Sequence[Review], receipts: Sequence[Receipt]) -> None:
         for review, receipt in zip(reviews, receipts, strict=True):

@@ -132,8 +132,8 @@ def test_batches_that_share_a_call_each_get_their_own_answers(api, known, shop, 
     pairs = [{"user": review.user, "item": review.item} for review in shop[:6]]
     batches = [[known], pairs[:2], [], [{**known, "user": "nobody"}, *pairs[2:]]]
     expected = [[api.post("/predict", json=pair).json() for pair in own] for own in batches]
-    held = Held(Recommender.predict_many)
-    monkeypatch.setattr(Recommender, "predict_many", lambda *arguments: held(*arguments))
+    held = Held(Recommender.predict_columns)
+    monkeypatch.setattr(Recommender, "predict_columns", lambda *arguments: held(*arguments))
     waiting = api.app_state["backend"].prediction_batches._waiting
     with ThreadPoolExecutor(len(batches)) as pool:
         posts = []
