@@ -1,6 +1,7 @@
 """Running the service: one process, or several workers on one port."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -92,6 +93,8 @@ def _worker_app(settings: ServiceSettings) -> FastAPI:
         threading.Thread(target=_stop_after, args=[parent], daemon=True).start()
     # NumPy's BLAS spins a thread for each of the host's cores, whatever a container's CPU limit.
     threadpool_limits(1, user_api="blas")
+    # A library's warning may quote a request's data, which our log leaves out.
+    logging.captureWarnings(True)
     app = create_app(settings)
     tune_garbage_collector()
     return app

@@ -1,11 +1,15 @@
 import json
 import logging
+import warnings
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import TypeAdapter
 
 from rgnn_service.http.logs import JsonFormatter
+from rgnn_service.http.server import _worker_app
 from rgnn_service.recommender import Recommender
+from rgnn_service.settings import ServiceSettings
 from tests.redis_servers import wait_until
 
 
@@ -84,3 +88,14 @@ def test_a_failure_is_logged_by_its_frames_and_not_its_message(untrained, monkey
     line = json.loads(ours)
     assert (line["exception"], line["request_id"]) == ("KeyError", response.headers["X-Request-ID"])
     assert line["frames"][-1].endswith(" fail")
+
+
+def test_a_warning_about_an_answer_is_logged_without_its_values(caplog):
+    logging.captureWarnings(False)
+    with warnings.catch_warnings(action="always"):
+        _worker_app(ServiceSettings())
+        TypeAdapter(int).dump_json("private-user")
+        logging.captureWarnings(False)
+    (record,) = caplog.records
+    assert "private" in record.getMessage()
+    assert "private" not in JsonFormatter().format(record)
