@@ -1,4 +1,4 @@
-"""The `rgnn` command: its subcommands, and how each way of ending looks."""
+"""The `rgnn` command: its subcommands, and its messages and exit statuses."""
 
 import io
 import os

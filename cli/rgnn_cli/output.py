@@ -4,20 +4,22 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-# Control characters, line and paragraph separators, and the marks that reorder text.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# These are the control characters, line and paragraph separators, and marks that reorder text.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # A URL typed in the wrong place comes back in a message, as a missing file or a stray argument.
 _PASSWORDS = (
     re.compile(r"(rediss?:/*).*(?=@)", re.IGNORECASE),
-    re.compile(r"(:)[^\s/]{1,256}(?=@[\w.,\[\]:-]{1,256}:\d)"),  # the same without its scheme
+    re.compile(r"(:)[^\s/]{1,256}(?=@[\w.,\[\]:-]{1,256}:\d)"),  # This URL lacks its scheme.
     re.compile(r"(password=)[^&\s]+", re.IGNORECASE),
 )
 _FORMULA = re.compile(r"\s*(?![+-]\d+\Z)[=+\-@]")
 
+NO_MODEL = "The store has no model yet; run `rgnn train`"
+
 
 def inert(text: str) -> str:
-    """The text with what could drive a terminal spelled out, as in `\\x1b`."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Spell out the characters that could drive a terminal, as in `\\x1b`."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def cell(text: str) -> str:

@@ -27,7 +27,7 @@ def parse_interval(text: str) -> float:
 
 @dataclass(slots=True)
 class Schedule:
-    """Trains at the start and after each interval; sooner while the shop is young."""
+    """Trains at the start, after each interval, and whenever the reviews have doubled."""
 
     interval: float
     connect: Callable[[], Recommender]

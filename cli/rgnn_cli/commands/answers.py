@@ -3,6 +3,7 @@
 import csv
 import sys
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
@@ -151,7 +152,7 @@ def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: b
     """One answer for each pair, in order, as JSON Lines or as CSV."""
     from rgnn.batches import batched
 
-    recommender.model()
+    recommender.model()  # A store with no model is an error even if the file has no pairs.
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for number, batch in enumerate(batched(pairs, PAIRS_AT_ONCE)):
         predictions = recommender.predict_many(batch)
@@ -159,7 +160,7 @@ def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: b
             output.emit(*predictions)
             continue
         if number == 0:
-            writer.writerow(["user", "item", "rating", "model", "user_reviews", "item_reviews"])
+            writer.writerow(field.name for field in fields(predictions[0]))
         for p in predictions:
             ids = output.cell(p.user), output.cell(p.item)
             writer.writerow([*ids, f"{p.rating:.4f}", p.model, p.user_reviews, p.item_reviews])

@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Option
 from rgnn.phrasing import counted
 from rgnn_cli import options, output
 
-_RESTORED = {
+_RESTORE_LABELS = {
     "restored": "restored",
     "unchanged": "unchanged",
     "stale": "left as the store has them",
@@ -82,7 +82,7 @@ def restore(
     if json:
         output.emit(restored)
     else:
-        counts = [f"{n:,} {_RESTORED[result]}" for result, n in asdict(restored).items() if n]
+        counts = [f"{n:,} {_RESTORE_LABELS[result]}" for result, n in asdict(restored).items() if n]
         output.say(f"Reviews: {', '.join(counts) or 'none'}")
     if not trained:
-        output.note("The store has no model yet; run `rgnn train`")
+        output.note(output.NO_MODEL)

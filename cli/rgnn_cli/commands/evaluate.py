@@ -48,7 +48,7 @@ def evaluate(
     with progress.shown() as shown, check(files, read_options, shown) as checked:
         reviews, found_scale, described = checked.latest(), checked.scale, checked.describe()
     output.note(*described)
-    out.mkdir(parents=True, exist_ok=True)  # before the long work, in case it cannot be
+    out.mkdir(parents=True, exist_ok=True)  # A bad folder must fail before the long work.
 
     from rgnn_training import evaluation
     from rgnn_training.evaluation.page import render_page

@@ -62,7 +62,7 @@ def models(store: options.Store = None, json: options.Json = False) -> None:
     if json:
         output.emit([{"live": v.live, **v.manifest.model_dump(mode="json")} for v in versions])
     elif not versions:
-        output.note("The store has no model yet; run `rgnn train`")
+        output.note(output.NO_MODEL)
     else:
         rows = [("Version", "Preset", "Reviews", "Validation", "MSE", "Bias MSE", "")]
         for version in versions:

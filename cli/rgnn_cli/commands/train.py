@@ -47,7 +47,7 @@ def train(
       rgnn train --validation random --seed 3 --set epochs=10
     """
     if every is not None:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # how a schedule is meant to end
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # This is a schedule's normal end.
 
     from rgnn_cli import extras
 

@@ -16,9 +16,12 @@ NOTICE = "This sample shop is generated: its shoppers, products and reviews are 
 
 _OPENED = datetime(2023, 1, 1, tzinfo=UTC)
 _OPEN_SECONDS = 2 * 365 * 86_400
-_TASTE_IN_RATING = 1.7  # stars, for a product that is perfect in all that the shopper cares about
-_TASTE_IN_CHOICE = 2.2  # log odds, for the same
-_FAVOURITE_IN_CHOICE = 1.5  # log odds, for the shopper's favourite kind of product
+
+# A product that is perfect in all that a shopper cares about gains this many stars, and this much
+# in the log odds of being chosen. The shopper's favourite kind of product gains log odds too.
+_TASTE_IN_RATING = 1.7
+_TASTE_IN_CHOICE = 2.2
+_FAVOURITE_IN_CHOICE = 1.5
 
 
 @dataclass(frozen=True)
