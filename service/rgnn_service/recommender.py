@@ -253,7 +253,9 @@ class Recommender:
     def ready(self) -> Model:
         """Load the live model, or raise the StoreError or NoModelError that says why not."""
         self.store.check()
-        return self.model()
+        model = self.model()
+        model.analyser.load()
+        return model
 
     def status(self) -> Status:
         manifest = live_manifest(self.store)

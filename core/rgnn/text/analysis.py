@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rgnn.review import Review
-from rgnn.text.language import clear_language, likeliest_language, usual_languages
+from rgnn.text.language import clear_language, likeliest_language, load_identifier, usual_languages
+from rgnn.text.lemmas import lemma_of
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
 from rgnn.text.words import CLAUSE_END, FUNCTION_WORD, LIMITER, NEGATOR, Lexicon, Word, segments
@@ -90,6 +91,12 @@ class Analyser:
         self.languages = self.languages or usual_languages(counts)
         for review, texts in doubtful:
             yield review, self._analyse(texts)
+
+    def load(self) -> None:
+        """Load what the shop's own languages need, so that no request waits for it."""
+        load_identifier()
+        for lang in self.languages:
+            lemma_of("words", lang)
 
     def lexicon(self, lang: str) -> Lexicon:
         if lang not in self._lexicons:

@@ -43,9 +43,11 @@ def usual_languages(counts: Counter[str]) -> tuple[str, ...]:
 
 @cache
 def load_identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    """It takes about a second and 100 MB, and unpacks itself in the temporary folder."""
+    full = LanguageIdentifier.from_model_file(MODEL_FILE)
     # Longer codes are mostly dialects, which would split the votes of Chinese and Arabic.
-    identifier.set_languages([lang for lang in identifier.labels if len(lang) == 2])
-    # That leaves the weights in a layout which makes each detection over twice as slow.
-    identifier.nb_ptc = np.ascontiguousarray(identifier.nb_ptc, np.float32)
-    return identifier
+    full.set_languages([lang for lang in full.labels if len(lang) == 2])
+    # A copy lets the other weights go, and in this layout each detection is over twice as quick.
+    weights = np.ascontiguousarray(full.nb_ptc, np.float32)
+    tables = weights, full.nb_pc, full.nb_classes, full.tk_nextmove, full.tk_output
+    return LanguageIdentifier(*tables, norm_probs=True, tk_row=full.tk_row)

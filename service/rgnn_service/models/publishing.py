@@ -72,7 +72,6 @@ def publish(
                 store.models.track(loaded.version)
             else:
                 loaded = _stage(store, model, snapshot.taken if snapshot else UNDATED, force)
-            store.reviews.mend(age=0)  # A write that began untracked must show on both sides.
             current = Snapshot.of(store)
             if snapshot and isinstance(model, Trained):
                 reviews = current.update(model.reviews, snapshot, store, loaded.analyser)

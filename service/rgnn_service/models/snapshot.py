@@ -7,7 +7,7 @@ import xxhash
 
 from rgnn.batches import batched
 from rgnn.model.review_table import ReviewTable
-from rgnn.review import SIDES, Side
+from rgnn.review import Side
 from rgnn.text.analysis import Analyser
 from rgnn_service.stores import Store
 
@@ -24,8 +24,10 @@ class Snapshot:
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        taken = store.now()
-        return cls(taken, {side: dict(store.reviews.revisions(side)) for side in SIDES})
+        taken, items = store.now(), dict(store.reviews.revisions("item"))
+        # `update` goes by users, so each write that an item has must have reached its user.
+        store.reviews.mend(age=0)
+        return cls(taken, {"item": items, "user": dict(store.reviews.revisions("user"))})
 
     def digest(self) -> int:
         """It changes whenever a review does."""

@@ -9,7 +9,7 @@ from rgnn.review import Review
 from rgnn.text import analysis
 from rgnn_service.models.publishing import publish
 from rgnn_service.models.snapshot import Snapshot
-from tests.service.recommender.models import variant
+from tests.service.recommender.models import assert_fresh, variant
 
 
 def as_if_trained(live, trained):
@@ -36,6 +36,22 @@ def test_what_changed_during_a_training_is_published_as_if_it_had_been_read(live
         assert (served.reviews, served.keywords) == (profile.reviews, profile.keywords)
         assert served.offset == pytest.approx(profile.offset, abs=1e-5)
     assert live.predict(few[4].user, few[-1].item).user_reviews == 0
+
+
+@pytest.mark.parametrize("after", ["item", "user"])
+def test_a_write_amid_the_second_snapshot_is_not_missed(live, few, trained, monkeypatch, after):
+    model, snapshot = as_if_trained(live, trained)
+    revisions = live.store.reviews.revisions
+
+    def interrupted(side):
+        yield from revisions(side)
+        if side == after:
+            live.add_review(Review("ann", few[0].item, 1, text="The zipper broke."))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(live.store.reviews, "revisions", interrupted)
+        publish(live.store, model, snapshot=snapshot)
+    assert_fresh(live)
 
 
 def test_publishing_analyses_only_the_users_who_changed(live, trained, monkeypatch):
