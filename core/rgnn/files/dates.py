@@ -89,7 +89,7 @@ class DateReader:
         first: dict[str, str] = {}
         short: dict[tuple[int, ...], str] = {}
         for line, match in self._matches():
-            if len(match[3]) == 2:
+            if len(match[3]) == 2 and int(match[2]):
                 short.setdefault(tuple(map(int, match.groups())), match[0])
             if (order := _order_of(int(match[1]), int(match[2]))) and order not in first:
                 first[order] = f"{quoted(match.string)} at {self._table.unit} {line:,}"

@@ -47,6 +47,7 @@ def test_a_short_year_that_stands_first_is_never_read_as_a_day(shape, year):
     dates = [shape.format(year, *rest) for rest in (("11", "20"), ("06", "08"), ("09", "09"))]
     content = table("user;item;rating;date", *(f"u;i;5;{date}" for date in dates))
     assert "--dates year-first" in refusal(content)
+    assert "--dates year-first" in refusal(f"{content}u;i;5;00.00.00\n")
     full = ("19" if year == "99" else "20") + year
     assert days(*dates, dates="year-first") == [f"{full}-11-20", f"{full}-06-08", f"{full}-09-09"]
 

@@ -89,6 +89,11 @@ def test_the_first_accent_may_come_late(encoding):
     assert read(content.encode(encoding))[-1].text == "It’s a café grinder"
 
 
+def test_plain_ascii_is_called_utf_8():
+    with opened(SAMPLES.parent / "awkward" / "okendo-mixed-ids.csv") as checked:
+        assert checked.files[0].format == "CSV with commas, utf-8"
+
+
 def test_a_wrong_or_mixed_encoding_is_refused():
     content = (HEADER + "u,i,5,Très bon câble\n" * 5).encode()
     assert "mixes UTF-8" in refusal(content + b"u,i,5,caf\xe9 noir\n")
@@ -119,7 +124,7 @@ def test_a_bad_json_line_is_skipped_at_its_number():
 
 def test_bad_json_is_refused_at_its_line():
     assert "not valid JSON at line 3" in refusal(f"[\n{RECORD},\n{{oops}},\n{RECORD}]")
-    assert "not valid JSON at line 1" in refusal(f"```json\n{RECORD}\n```\n")
+    assert "not valid JSON at line 1, at '```json'" in refusal(f"```json\n{RECORD}\n```\n")
     assert "nesting too deep" in refusal('[{"a":' + "[" * 100_000)
 
 
@@ -242,6 +247,7 @@ def test_standard_input_is_read_without_the_heavy_libraries(tmp_path):
         (HEADER + 'u,i,5,"', '"\n'),
         (RECORD + '\n{"text": "', '"}\n'),
         ('[\n{"text": "', '"}]'),
+        ('{"reviews": [\n{"text": "', '"}]}'),
     ],
 )
 @pytest.mark.parametrize("times", [1, 3])

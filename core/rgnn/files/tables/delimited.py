@@ -28,7 +28,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _SIGNS = re.compile(r"""[^\w\s"'./()\0-]+""")
 _STAND_IN = "\x1f"  # The csv module splits at one character, so this replaces a longer separator.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman"),
     *("cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
@@ -210,7 +210,7 @@ def _detect_encoding(name: str, path: Path) -> str:
         blocks = iter(partial(file.read, 4096), b"")
         # The first accent may come late, and plain ASCII says nothing.
         telling = chain(islice(blocks, 1), (block for block in blocks if not block.isascii()))
-        # A last byte that starts a UTF-8 character would pass for another encoding's letter.
+        # Half a UTF-8 character at the end would pass for another encoding's letter.
         sample = re.sub(rb"[\xc2-\xf4][\x80-\xbf]{0,2}\Z", b"", b"".join(islice(telling, 48)))
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     as_utf8 = sample.decode(errors="replace")
@@ -218,4 +218,4 @@ def _detect_encoding(name: str, path: Path) -> str:
     if not encoding.lower().startswith("utf") and accents > 3 * as_utf8.count("\ufffd"):
         # One stray byte would otherwise garble every accent in the file.
         raise UnusableFileError(name, "mixes UTF-8 with another encoding; save it again as UTF-8")
-    return encoding
+    return "utf-8" if encoding == "ascii" else encoding

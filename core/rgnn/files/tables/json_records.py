@@ -14,6 +14,7 @@ from rgnn.files.refusals import (
     OtherContentError,
     RowTooLongError,
     UnusableFileError,
+    quoted,
     row_too_long,
     truncated,
     undecodable,
@@ -24,7 +25,7 @@ from rgnn.files.tables.wrappers import WRAPPER_KEYS, Wrappers, flatten
 
 _START = re.compile(r"""\s*(?:(?:```|//|#).*\n)*(?:\{\s*(?:u?["'}]|\w+:)|\[\s*[{\[\]])""")
 _SINGLE_QUOTED = re.compile(r"[\s\[]*\{\s*u?'")
-_FRAME_START = re.compile(r'\{\s*"[^"]*"\s*:\s*[\[{]|\[\s*\[')
+_FRAME_START = re.compile(r'\{\s*"([^"]*)"\s*:\s*[\[{]|\[\s*\[')
 _NOT_RECORDS = (
     "holds columns or arrays, not one JSON object for each row; if pandas wrote it, "
     'save it again with to_json(orient="records")'
@@ -61,7 +62,11 @@ class JsonTable(Table):
         if not rest and not self._by_line:
             self.unit = "record"  # Every record is at line 1.
 
-        may_be_a_frame = bool(_FRAME_START.match(head))
+        start = _FRAME_START.match(head)
+        self.header = self._keys(bool(start and (start[1] or "").lower() not in WRAPPER_KEYS))
+
+    def _keys(self, may_be_a_frame: bool) -> list[str]:
+        """All records' keys. A frame saved by columns shows as one record that is no review."""
         keys: dict[str, object] = {}
         self._size = 0
         try:
@@ -76,12 +81,14 @@ class JsonTable(Table):
                 raise
         is_one_object = self._size == 1 and len(self._wrappers.fields(record)) < 2
         if may_be_a_frame and (not keys or is_one_object):
-            raise OtherContentError(name, _NOT_RECORDS)
+            raise OtherContentError(self.name, _NOT_RECORDS)
         if len(keys) > MAX_COLUMNS:
-            raise OtherContentError(name, f"has over {MAX_COLUMNS:,} different keys, the limit")
+            raise OtherContentError(
+                self.name, f"has over {MAX_COLUMNS:,} different keys, the limit"
+            )
         if not keys:
-            raise OtherContentError(name, "holds no JSON objects with fields")
-        self.header = list(keys)
+            raise OtherContentError(self.name, "holds no JSON objects with fields")
+        return list(keys)
 
     def size(self) -> int:
         return self._size
@@ -250,4 +257,6 @@ class _Document:
         self._at = position
 
     def _invalid(self, reason: str) -> UnusableFileError:
-        return UnusableFileError(self._name, f"is not valid JSON at line {self._line:,}: {reason}")
+        found = quoted(self._text[self._at : self._at + 20].partition("\n")[0])
+        problem = f"is not valid JSON at line {self._line:,}, at {found}: {reason}"
+        return UnusableFileError(self._name, problem)

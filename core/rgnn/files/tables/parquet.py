@@ -24,7 +24,7 @@ class ParquetTable(Table):
         packed = path.stat().st_size
         self._size = unpacked = 0
         with self._opened() as file:
-            self.header = _flattened(file.schema_arrow.empty_table()).column_names
+            self.header = _flattened([], file.schema_arrow).column_names
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
                 self._size += batch.num_rows
                 unpacked += batch.nbytes
@@ -37,7 +37,7 @@ class ParquetTable(Table):
         number = 1
         with self._opened() as file:
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                table = _flattened(pa.table(batch))
+                table = _flattened([batch], batch.schema)
                 columns = [_values(table.column(position)) for position in positions]
                 yield from enumerate(zip(*columns, strict=True), number)
                 number += batch.num_rows
@@ -52,8 +52,9 @@ class ParquetTable(Table):
             raise truncated(self.name, str(error).strip()) from error
 
 
-def _flattened(table: Any) -> Any:
-    """The table with each struct's fields as columns, called as in `reviewer.email`."""
+def _flattened(batches: list[Any], schema: Any) -> Any:
+    """A table with each struct's fields as columns, called as in `reviewer.email`."""
+    table = pa.Table.from_batches(batches, schema)
     for _ in range(MAX_NESTING):
         table = table.flatten()
     return table
