@@ -59,5 +59,5 @@ class Address:
         return str(error).replace(password, "***") if password else str(error)
 
 
-def name_of(node: Node) -> str:
+def host_and_port(node: Node) -> str:
     return f"{node[0]}:{node[1]}"

@@ -13,7 +13,7 @@ from redis import exceptions
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores.base import Durability
-from rgnn_service.stores.redis.address import Address, Node, name_of
+from rgnn_service.stores.redis.address import Address, Node, host_and_port
 from rgnn_service.stores.redis.connections import (
     Command,
     Connections,
@@ -176,7 +176,9 @@ class Servers:
         while True:
             answers = conversation.exchange({node: [("INFO", "persistence")] for node in nodes})
             infos = {node: parse_info(value_of(reply)) for node, (reply,) in answers.items()}
-            nodes = [node for node, info in infos.items() if not is_written(name_of(node), info)]
+            nodes = [
+                node for node, info in infos.items() if not is_written(host_and_port(node), info)
+            ]
             if not nodes:
                 return
             if time.monotonic() > deadline:

@@ -12,7 +12,7 @@ from redis import exceptions
 
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
-from rgnn_service.stores.redis.address import Address, Node, name_of
+from rgnn_service.stores.redis.address import Address, Node, host_and_port
 from rgnn_service.stores.redis.connections import Connections, is_denied, value_of
 from rgnn_service.stores.redis.durability import (
     check_primary,
@@ -64,7 +64,9 @@ class Surveyor:
         if cluster:
             self._seeds = list(dict.fromkeys([seed, *nodes, *self._address.nodes]))
         elif len(self._address.nodes) > 1:
-            raise StoreError(f"Redis at {name_of(seed)} is not in a Cluster; name only one host")
+            raise StoreError(
+                f"Redis at {host_and_port(seed)} is not in a Cluster; name only one host"
+            )
 
         counting, silent = set(), set()
         probes = {node: [("INFO",), ("WAIT", 0, 1)] for node in set(nodes)}
@@ -72,7 +74,7 @@ class Surveyor:
             info = None if is_denied(reply) else parse_info(value_of(reply))
             self._check_role(node, info or self._greet(node), cluster)
             if self._durability == "strict":
-                check_strictly(name_of(node), info, can_wait=not is_denied(waited))
+                check_strictly(host_and_port(node), info, can_wait=not is_denied(waited))
             if self._durability == "disposable":
                 continue
             if self._durability == "managed" and is_denied(waited):
@@ -95,7 +97,7 @@ class Surveyor:
                 raise exceptions.TryAgainError("a failover is under way")
             # After a failover, only a new connection follows the host's name to the new primary.
             self._connections.close()
-        check_primary(name_of(node), info)
+        check_primary(host_and_port(node), info)
 
     def _with_a_replica(self, nodes: set[Node]) -> set[Node]:
         """Without INFO, the only sign of a replica is that it confirms."""
