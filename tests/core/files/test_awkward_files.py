@@ -176,12 +176,19 @@ def test_olists_title_and_text():
     assert (first.title, first.text) == ("Gostei", "Caneca bem embalada.")
 
 
-@pytest.mark.parametrize("prose", ["fits my desk", "Sturdy.", "质量很好", "음악이 오래 남는다"])
+@pytest.mark.parametrize(
+    "prose", ["fits my desk", "NOT WORTH THE MONEY", "Sturdy.", "质量很好", "음악이 오래 남는다"]
+)
 def test_prose_under_an_unknown_name_is_never_left_out(prose):
     content = table("user,item,rating,Mielipide", "u,i,5,", "v,i,5,", f"w,i,5,{prose}")
     assert "--column text='Mielipide'" in refusal(content)
     assert read(content, columns={"text": "Mielipide"})[2].text == prose
     assert read(content, columns={"text": ""})[2].text == ""
+
+
+def test_prose_is_found_in_repeated_rows_and_beside_an_empty_text():
+    rows = ["u,i,5,,fits my desk", "v,j,2,,far too loud"] * 2
+    assert "--column text='Mielipide'" in refusal(table("user,item,rating,text,Mielipide", *rows))
 
 
 def test_facts_about_an_item_are_not_taken_for_a_review():

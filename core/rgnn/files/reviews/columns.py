@@ -101,8 +101,9 @@ def map_columns(
     more_texts, status = chosen.get("text", [])[:-1], chosen.get("status", [])
     if "text" in fields and "text" not in chosen:
         more_texts = [p for p in among(names.PROS_AND_CONS) if _holds_words(table, p)]
-        if "text" not in found and not more_texts:
-            _refuse_unread_prose(table, [p for p in unread if p not in display_names], found)
+        if not more_texts and not any(_is_filled(table, p) for p in best["text"]):
+            unknown = [p for p in unread if header[p] not in _FIELD_OF and p not in display_names]
+            _refuse_unread_prose(table, unknown, found)
     if "rating" in fields and "status" not in chosen:
         status = [position for position in among(_MODERATION) if not is_a_place(table, position)]
         status += [position for position in unread if looks_like_a_status(table, position)]
@@ -130,10 +131,11 @@ def _refuse_unread_prose(table: Table, unread: list[int], found: dict[str, int])
     rows = [cells for _, cells in sample if not isinstance(cells, SkippedRowError)]
     prose = []
     for index, position in enumerate(unread, len(ids)):
-        filled = [row for row in rows if isinstance(row[index], str) and row[index]]
-        texts = [str(row[index])[:200] for row in filled]
+        cells = (([*map(str, row[: len(ids)])], row[index]) for row in rows)
+        filled = {(*owners, text[:200]) for owners, text in cells if isinstance(text, str) and text}
+        texts = [row[-1] for row in filled]
         is_label = len(set(texts)) <= len(texts) / 10 or any(
-            _is_fixed_by([(str(row[n]), row[index]) for row in filled]) for n in range(len(ids))
+            _is_fixed_by([(row[n], row[-1]) for row in filled]) for n in range(len(ids))
         )
         if 3 * sum(map(_is_prose, texts)) > len(texts) and not is_label:
             prose.append(f"--column text={table.header[position].strip()[:100]!r}")
@@ -143,18 +145,19 @@ def _refuse_unread_prose(table: Table, unread: list[int], found: dict[str, int])
         raise UnusableFileError(table.name, f"{problem} {advice}")
 
 
-def _is_fixed_by(ids_and_texts: list[tuple[str, object]]) -> bool:
-    """Whether ids repeat, and always with the same text, as a product's description does."""
-    return len(dict(ids_and_texts)) == len(set(ids_and_texts)) < len(ids_and_texts)
+def _is_fixed_by(ids_and_texts: list[tuple[str, str]]) -> bool:
+    """Whether ids often repeat, always with the same text, as a product's description does."""
+    return len(dict(ids_and_texts)) == len(set(ids_and_texts)) <= len(ids_and_texts) / 2
 
 
 def _is_prose(text: str) -> bool:
-    """Unlike a name, a code or a list, prose has words in lower case, or ends a sentence."""
+    """Unlike a name, a code or a list, prose has many or lower-case words, or a full stop."""
     if text[0] in "[{":
         return False
-    later_words = (not match[1].isupper() for match in _WORD_PAIR.finditer(text))
+    initials = _WORD_PAIR.findall(text)
+    is_wordy = len(initials) > 2 or not all(map(str.isupper, initials))
     ends_a_sentence = text[-1] in ".!?" and text[-3:-1].isalpha()
-    return any(later_words) or ends_a_sentence or bool(_UNSPACED.search(text))
+    return is_wordy or ends_a_sentence or bool(_UNSPACED.search(text))
 
 
 def _holds_words(table: Table, position: int) -> bool:
