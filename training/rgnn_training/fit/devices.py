@@ -15,6 +15,9 @@ THREADS = 2
 
 T = TypeVar("T")
 
+# The threads are kept between steps, because a new one has to ask the system for its memory anew.
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="rgnn-fit")
+
 # On a GPU, torch-geometric advises a package that has to be compiled for each version of torch.
 warnings.filterwarnings("ignore", message=".*can be accelerated via the 'torch-scatter' package")
 
@@ -45,5 +48,4 @@ def without_torch_threads() -> Iterator[None]:
 
 def in_threads(work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
     """Like `map`. The calls run side by side, since torch computes without Python's lock."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, *arguments))
+    return list(_pool.map(work, *arguments))
