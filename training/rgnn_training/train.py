@@ -34,9 +34,9 @@ def train(
 ) -> Trained:
     settings = settings or Settings()
     _check_enough(len(reviews))
-    choose_device(settings.device)
+    choose_device(settings.device)  # A missing GPU is refused before the long work.
     data = Dataset.of(reviews, scale, settings.graph, progress)
-    _check_enough(len(data.ratings))  # a store may have lost some meanwhile
+    _check_enough(len(data.ratings))  # Reviews may have been deleted while they were read.
     prepared = Preparation.of(data, settings, progress)
     ratings, plan, norms, vocabulary = (
         data.ratings,

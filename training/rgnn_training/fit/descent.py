@@ -73,14 +73,14 @@ def find_gradients(
     word_dropout: float,
     rng: np.random.Generator,
 ) -> None:
-    """Give the weights the gradient of the pairs' mean loss. On a CPU, each thread takes a part."""
+    """Give the weights the gradient of the pairs' mean loss. Each thread takes a part of them."""
 
     def backward(part: Array, rng: np.random.Generator) -> None:
         batch = drop_words(task.batch(part, network.device), word_dropout, rng)
         loss, _ = batch_loss(network, batch, task.left[part], settings)
         (loss / len(pairs)).backward()  # type: ignore[no-untyped-call]
 
-    parts = min(THREADS, len(pairs)) if network.device.type == "cpu" else 1
+    parts = min(THREADS, len(pairs))
     in_threads(backward, np.array_split(pairs, parts), rng.spawn(parts))
 
 

@@ -11,7 +11,7 @@ import torch
 from rgnn.errors import InvalidInputError
 
 THREADS = 2
-"""Two gradients have the same sum in either order, so a seed repeats a training. Three do not."""
+"""Two gradients add up to the same bits in either order. With more, a seed would not repeat."""
 
 T = TypeVar("T")
 
