@@ -25,7 +25,7 @@ def unpack_arrays(blob: bytes) -> dict[str, Array]:
     arrays = {}
     for name, (dtype, shape) in orjson.loads(blob[:offset]).items():
         flat = np.frombuffer(blob, dtype, math.prod(shape), offset)
-        arrays[name] = flat.reshape(shape).copy()  # the copy is aligned and writable
+        arrays[name] = flat.reshape(shape).copy()  # The copy is aligned and writable.
         offset += flat.nbytes
     return arrays
 

@@ -22,7 +22,7 @@ MAX_TEXT_LENGTH = 100_000
 MAX_LANG_LENGTH = 35
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-LAST_DATE = datetime(2200, 1, 1, tzinfo=UTC)  # microseconds still fit a double, as Redis keeps them
+LAST_DATE = datetime(2200, 1, 1, tzinfo=UTC)  # Redis keeps microseconds in a double.
 UNDATED = -1
 
 _MICROSECOND = timedelta(microseconds=1)
@@ -72,7 +72,7 @@ def as_ids(field: str, values: Iterable[Id]) -> list[str]:
     ids = [value if type(value) is str else id_text(field, value) for value in values]
     if ids:
         check_id(field, max(ids, key=len))
-        check_id(field, min(ids, key=str.strip))  # a blank one, if there is any
+        check_id(field, min(ids, key=str.strip))  # A blank id sorts first.
         check_text(field, "".join(ids), len(ids) * MAX_ID_LENGTH)
     return ids
 

@@ -15,8 +15,8 @@ LEANING_SIZE = len(CURRENT.leanings)
 
 _DAMPING = 3.0
 _NOISE_DAMPING = 8.0
-_OUTLIER = 1.4  # times the usual residual
-_MOST_RELIABLE = 3.0  # or one who always gives five stars would outvote everybody
+_OUTLIER = 1.4  # A residual is clipped at this many times the usual one.
+_MOST_RELIABLE = 3.0  # Without a cap, one who always gives five stars would outvote all.
 
 
 def damped_bias(histories: Histories, unexplained: Array, damping: float) -> Array:
@@ -86,7 +86,7 @@ def leanings(
     alike = np.ones(len(standard))
     columns = [
         biases / norms.spread,
-        biases / norms.spread * _DAMPING / (n + _DAMPING),  # lets short histories be damped apart
+        biases / norms.spread * _DAMPING / (n + _DAMPING),  # It damps short histories.
         mean(np.minimum(standard**2, 9), alike),
         mean(standard.clip(-_OUTLIER * usual, _OUTLIER * usual), alike),
         mean(standard, np.minimum(reliability, _MOST_RELIABLE)),

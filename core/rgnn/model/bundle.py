@@ -32,7 +32,7 @@ class Validation(Frozen):
     mse: float
     bias_mse: float
     mean_mse: float
-    clearly_worse: bool  # than the biases, by more than chance explains
+    clearly_worse: bool  # It loses to the biases by more than chance explains.
 
 
 class Manifest(Frozen):
@@ -46,11 +46,11 @@ class Manifest(Frozen):
     reviews: int
     users: int
     items: int
-    mean_rating: float  # of all those reviews
+    mean_rating: float
     validation: Validation
     config: ModelConfig
     features: FeatureSet
-    settings: dict[str, Any]  # how it was trained: for the record, and never read
+    settings: dict[str, Any]  # They are kept for the record, and never read.
 
     @model_validator(mode="before")
     @classmethod

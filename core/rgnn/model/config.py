@@ -53,6 +53,6 @@ class ModelConfig(Frozen):
     norms: Norms
     damping: dict[Side, float]
     taste: TasteConfig
-    recency: bool  # a profile knows how its ratings have drifted lately
+    recency: bool  # A profile knows how its ratings have drifted lately.
     gist: bool  # p and q end with the mean of the word embeddings under softmax(β)
     id_embeddings: bool  # e and the biases are looked up by id, as in the paper

@@ -24,7 +24,7 @@ class OnnxEncoder:
         options = onnxruntime.SessionOptions()
         # The default pool has a spinning thread for each of the host's cores, whatever the limit.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it plans for shapes that recur, and ours never do
+        options.enable_mem_pattern = False  # It plans for shapes that recur, and ours never do.
         options.log_severity_level = 3
         try:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -30,7 +30,7 @@ class Window(NamedTuple):
 
     reviews: Sequence[Review]  # newest first
     neighbours: Sequence[Profile | None]  # the other side of each review, where it has a profile
-    total: int  # of all its stored reviews
+    total: int  # It counts all stored reviews, not only the window's.
     learned: Learned | None = None
 
 

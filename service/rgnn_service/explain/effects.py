@@ -76,7 +76,7 @@ def _embedding_shares(mentions: Mentions, kept: Array) -> Array:
 def _summary_shares(mentions: Mentions, terms: list[Term]) -> Array:
     corpus, encoding = mentions.corpus, mentions.window.encoding
     rows, reviews = len(terms) + 1, len(corpus)
-    row = np.full(len(corpus.words), len(terms))  # the last row takes the words of no term
+    row = np.full(len(corpus.words), len(terms))  # The last row takes the words of no term.
     for n, term in enumerate(terms):
         row[term.mentions] = n
 

@@ -42,6 +42,6 @@ class ItemWords:
             Match(self.keywords[n].word, effect, self.keywords[n].quote)
             for n, effect in zip(best, effects, strict=True)
         ]
-        matches.sort(key=lambda match: -abs(match.effect))  # the scale's end may have cut some
+        matches.sort(key=lambda match: -abs(match.effect))  # The scale's end may have cut some.
         strongest = max(map(abs, (whole, *effects)))
         return tuple(matches), whole, strongest >= _NOTICEABLE * (scale.high - scale.low)

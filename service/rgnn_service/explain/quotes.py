@@ -11,7 +11,7 @@ from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.results import Quote, Tone
 
 _CANDIDATES = 5
-_MIN_INFORMATIVE = 25  # characters
+_MIN_INFORMATIVE = 25  # A quote with fewer characters says too little.
 _SIGNS = {"praise": 1, "complaint": -1, "neutral": 0}
 
 

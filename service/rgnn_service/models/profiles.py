@@ -92,7 +92,7 @@ class ProfileCache:
                     lost[owners[k]] = k
         for batch in batched(_items_first(lost), REBUILT_AT_ONCE):
             rebuilt = self._build(model, batch)
-            with suppress(StoreFullError):  # a full store still answers
+            with suppress(StoreFullError):  # A full store still answers.
                 self._put(model, rebuilt)
             for owner, found in rebuilt.items():
                 revisions[lost[owner]], profiles[lost[owner]] = found

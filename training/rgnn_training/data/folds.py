@@ -14,8 +14,8 @@ Method = Literal["time", "random"]
 TRAINING_FOLDS = 8
 VALIDATION_SHARE = 0.1
 
-_MAX_TARGETS = 12_000  # a fold; more would cost time and teach the few weights nothing new
-_STREAMED_SHARE = 0.6  # of a dated history: older reviews are only ever context
+_MAX_TARGETS = 12_000  # A larger fold would cost time and teach the few weights nothing new.
+_STREAMED_SHARE = 0.6  # Only this newest share is predicted; older reviews are context.
 _STEPS_A_FOLD = 6
 _NEWCOMER_SHARE = 0.04
 

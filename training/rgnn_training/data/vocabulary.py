@@ -85,7 +85,7 @@ def _repeat(data: Dataset, side: Side, known: Array, config: GraphConfig) -> Arr
     repeats, chances = np.zeros((2, size))
     for histories in data.ratings.histories(side, config.window, known).parts(ENTRIES_AT_ONCE):
         counts, others = data.word_counts(histories), np.maximum(histories.lengths - 1, 0)
-        weights = 1 / np.sqrt(others + 1)  # or the longest histories would decide alone
+        weights = 1 / np.sqrt(others + 1)  # Otherwise the longest histories would decide alone.
         chances += (weights * others) @ counts
         counts.data *= counts.data - 1
         repeats += weights @ counts

@@ -29,7 +29,7 @@ from rgnn_training.ranking.traits import Traits
 _DEFAULTS = np.array([0.9, 0.3, 0.3, 2.5, 0.5, 2.0])
 _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.1])
 
-_RECENT = 0.1  # a review fades by 1/e once this share of the reviews is newer
+_RECENT = 0.1  # A review fades by 1/e once this share of the reviews is newer.
 _PARTS, _MAX_FOLDS = 10, 4
 _ENOUGH_REVIEWERS, _ENOUGH_NEWCOMERS = 1_500, 500
 

@@ -14,7 +14,7 @@ from rgnn.ranking.signals import LINKED, STRENGTHS
 MAX_LINKS = 150
 """Kept for each item."""
 
-_USER_WINDOW = 500  # a user's pairs grow with the square of this
+_USER_WINDOW = 500  # A user's pairs grow with the square of this.
 _DAMPING = 10.0
 _PAIRS_AT_ONCE = 4_000_000
 

@@ -26,7 +26,7 @@ MASKS = EMAIL, LINK, HANDLE, ACCOUNT, PHONE = (
 )
 
 _FINDERS = (EMAIL, emails), (LINK, links), (HANDLE, handles), (ACCOUNT, accounts), (PHONE, phones)
-_LOOKAHEAD = 1_000  # past the cut, to recognise a detail that starts before it
+_LOOKAHEAD = 1_000  # A detail that starts before the cut may end after it.
 _LONGEST_WORD = 64
 
 
@@ -42,7 +42,7 @@ def masked(written: str) -> str:
     for start, end, mask in sorted(found, key=itemgetter(0)):
         if start >= cut:
             break
-        if start >= done:  # details that overlap share the first one's mask
+        if start >= done:  # Details that overlap share the first one's mask.
             parts += text[done:start], mask
         done = max(done, end)
     return "".join([*parts, text[done:cut], "…" * (max(done, cut) < len(text))])

@@ -20,7 +20,7 @@ _CLASSES = {
     "¦": "[—―]",  # a long dash stands between words, not within a number
     "$": r"\p{Sc}",
 }
-_CODE_POINTS = 0x20000  # beyond them lie only rare ideographs and private characters
+_CODE_POINTS = 0x20000  # Beyond these lie only rare ideographs and private characters.
 
 
 def fold(text: str) -> str:
