@@ -113,7 +113,7 @@ class _Reversion:
 def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Review]:
     """Each pair's latest row, where all of its rows would lose to the stored version."""
     latest: dict[Pair, Review] = {}
-    for review, loses in _losing(store, checked.reviews(), exported):
+    for review, loses in _losing(store, _differing(store, checked.reviews()), exported):
         pair = review.user, review.item
         if loses and review.edited >= latest.get(pair, review).edited:
             latest[pair] = review
@@ -122,6 +122,13 @@ def _earlier(store: Store, checked: CheckedReviews, exported: int) -> list[Revie
         if not loses:
             latest.pop((review.user, review.item), None)
     return list(latest.values())
+
+
+def _differing(store: Store, rows: Iterable[Review]) -> Iterator[Review]:
+    """The rows whose pair has a stored review that says something else."""
+    for batch in batched(rows, _BATCH):
+        stored = store.reviews.get([(review.user, review.item) for review in batch])
+        yield from (r for r, own in zip(batch, stored, strict=True) if own and not own.says(r))
 
 
 def _losing(store: Store, rows: Iterable[Review], exported: int) -> Iterator[tuple[Review, bool]]:

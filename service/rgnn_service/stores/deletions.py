@@ -1,8 +1,7 @@
 """The part of a store that remembers deletions: their markers, and the erasures under way."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple, Self
 
 from rgnn_service.stores.entries import (
     ERASURES,
@@ -21,6 +20,7 @@ from rgnn_service.stores.records import (
     Pair,
     Record,
     State,
+    folded,
     marker_name,
     owner_of,
     pair_marker_name,
@@ -35,47 +35,55 @@ def erasure_marker(owner: Owner) -> Key:
     return Key(MARKERS, marker_name(*owner), owner)
 
 
-class MarkerKeys(NamedTuple):
-    """Where the markers that can refuse a pair's review are kept."""
-
-    pair: list[Key]
-    """There is one for each spelling of the user. A deletion writes the last."""
-    item: Key
-    user: list[Key]
-
-    @classmethod
-    def of(cls, pair: Pair) -> Self:
-        users, item = spellings(pair[0]), erasure_marker(("item", pair[1]))
-        own = [Key(MARKERS, pair_marker_name(user, pair[1]), item.home) for user in users]
-        return cls(own, item, [erasure_marker(("user", user)) for user in users])
-
-    def all(self) -> list[Key]:
-        return [*self.pair, self.item, *self.user]
-
-    def with_restored(self) -> list[Key]:
-        """A marker from a backup has no home, since its hashed name does not tell whose it is."""
-        return [*(keys := self.all()), *(Key(MARKERS, key.name) for key in keys)]
+def deletion_marker(pair: Pair) -> Key:
+    """A deletion holds for every spelling of an e-mail address."""
+    user, item = pair
+    return Key(MARKERS, pair_marker_name(folded(user), item), ("item", item))
 
 
 class Markers:
-    """Markers as they were read at one time, merged by name."""
+    """The markers that can refuse the reviews of some pairs. Read the `wanted`, then `load`."""
 
-    def __init__(self, found: Iterable[tuple[Key, bytes | None]], now: int) -> None:
-        self._named: dict[bytes, Marker] = {}
-        self.redated: dict[Key, bytes] = {}
-        """The markers that a fast clock dated, as a writer must store them."""
-        for key, packed in found:
-            if packed:
-                marker = Marker.unpack(packed).redated(now)
-                if marker.pack() != packed:
-                    self.redated[key] = marker.pack()
-                self._named[key.name] = marker.merged(self._named.get(key.name, NO_MARKER))
+    def __init__(self, pairs: Iterable[Pair]) -> None:
+        # An import passes thousands of pairs, so each id is hashed once and few objects are kept.
+        self._deletions = {
+            (user, item): tuple(pair_marker_name(id_, item) for id_ in spellings(user))
+            for user, item in pairs
+        }
+        users = {id_ for user, _ in self._deletions for id_ in spellings(user)}
+        owners: list[Owner] = [("user", user) for user in users]
+        owners += {("item", item) for _, item in self._deletions}
+        self._erasures = {owner: marker_name(*owner) for owner in owners}
+        self._found: dict[bytes, Marker] = {}
+        self.stored: dict[Key, bytes] = {}
 
-    def state(self, record: Record | None, keys: MarkerKeys) -> State:
-        if not self._named:
+    def wanted(self) -> Iterator[Key]:
+        homes = {name: owner for owner, name in self._erasures.items()}
+        for (_, item), names in self._deletions.items():
+            homes |= dict.fromkeys(names, ("item", item))
+        yield from (Key(MARKERS, name, home) for name, home in homes.items())
+        # A marker from a backup has no home, since its hashed name does not tell whose it is.
+        yield from (Key(MARKERS, name) for name in homes)
+
+    def load(self, values: Sequence[bytes | None], now: int) -> dict[Key, bytes]:
+        """Return the markers that a fast clock dated, as a writer must store them."""
+        if any(values):
+            self.stored = {key: v for key, v in zip(self.wanted(), values, strict=True) if v}
+        redated = {key: Marker.unpack(packed).redated(now) for key, packed in self.stored.items()}
+        for key, marker in redated.items():
+            self._found[key.name] = marker.merged(self._found.get(key.name, NO_MARKER))
+        return {key: m.pack() for key, m in redated.items() if m.pack() != self.stored[key]}
+
+    def beside_item(self, pair: Pair) -> tuple[bytes, ...]:
+        """The names of those whose home is the item. The last is the pair's `deletion_marker`."""
+        return self._erasures["item", pair[1]], *self._deletions[pair]
+
+    def state(self, pair: Pair, record: Record | None) -> State:
+        if not (found := self._found):
             return State(record, NO_MARKER, NEVER)
-        own = reduce(Marker.merged, [self._named.get(key.name, NO_MARKER) for key in keys.pair])
-        erased = max(self._named.get(key.name, NO_MARKER).date for key in (keys.item, *keys.user))
+        own = reduce(Marker.merged, [found.get(name, NO_MARKER) for name in self._deletions[pair]])
+        owners: list[Owner] = [("item", pair[1]), *(("user", id_) for id_ in spellings(pair[0]))]
+        erased = max(found.get(self._erasures[owner], NO_MARKER).date for owner in owners)
         return State(record, own, erased)
 
 

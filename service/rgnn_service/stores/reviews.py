@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from rgnn.batches import batched
 from rgnn.review import Review, Side
 from rgnn_service.stores.changes import Change, Outcome
-from rgnn_service.stores.deletions import MarkerKeys, Markers
+from rgnn_service.stores.deletions import Markers
 from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.records import Owner, Pair, Record, State
 from rgnn_service.stores.sharding import SHARDS, Partition
@@ -139,11 +139,10 @@ class ReviewStore(ABC):
         """Each change's pair before and after it, and its outcome, if it alone were applied."""
         for batch in batched(changes, _READ_AT_ONCE):
             pairs, now = [change.pair for change in batch], self._now()
-            keys = [MarkerKeys.of(pair) for pair in pairs]
-            wanted = list({key for own in keys for key in own.with_restored()})
-            markers = Markers(zip(wanted, self._entries.get(wanted), strict=True), now)
-            for change, record, own in zip(batch, self.get(pairs), keys, strict=True):
-                state = markers.state(record, own)
+            markers = Markers(pairs)
+            markers.load(self._entries.get(list(markers.wanted())), now)
+            for change, record in zip(batch, self.get(pairs), strict=True):
+                state = markers.state(change.pair, record)
                 yield state, *change.apply(state, now)
 
     def _items(self, partition: Partition) -> Iterator[tuple[str, Links]]:

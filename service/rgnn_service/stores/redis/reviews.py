@@ -48,7 +48,7 @@ class RedisReviews(ReviewStore):
         outcomes: dict[int, Outcome] = {}
         waiting = dict(enumerate(changes))
         while waiting:
-            pairs = (change.pair for change in waiting.values())
+            pairs = list(dict.fromkeys(change.pair for change in waiting.values()))
             now, seen = read_states(self._shards, self._entries, pairs)
             new = {pair: own.state for pair, own in seen.items()}
             for k, change in waiting.items():

@@ -88,7 +88,7 @@ class Shards:
 
     def fields(self, wanted: Sequence[Field], *, timed: bool = False) -> list[Any]:
         """The fields' values in their order, followed if `timed` by the reply to TIME."""
-        groups = _grouped([field[:2] for field in wanted])
+        groups = _grouped(field[:2] for field in wanted)
         commands = [
             self._read(shard, key, [wanted[k][2] for k in group])
             for (shard, key), group in groups.items()
@@ -155,7 +155,7 @@ class Shards:
         return shard, ("EVALSHA", _DIGESTS[access], 1, self.prefixes[shard], *arguments)
 
 
-def _grouped(labels: Sequence[Group]) -> dict[Group, list[int]]:
+def _grouped(labels: Iterable[Group]) -> dict[Group, list[int]]:
     groups = defaultdict(list)
     for index, label in enumerate(labels):
         groups[label].append(index)

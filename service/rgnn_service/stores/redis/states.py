@@ -1,12 +1,12 @@
 """Reading the states of pairs from Redis, and packing them to be written."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Sequence
 from hashlib import sha1
 from typing import NamedTuple
 
 from rgnn.ranking.signals import fingerprint
-from rgnn_service.stores.deletions import MarkerKeys, Markers
+from rgnn_service.stores.deletions import Markers
 from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.records import Pair, Record, State, decode, encode
 from rgnn_service.stores.redis.connections import Command
@@ -46,28 +46,25 @@ class Seen(NamedTuple):
 
 
 def read_states(
-    shards: Shards, entries: EntryStore, pairs: Iterable[Pair]
+    shards: Shards, entries: EntryStore, pairs: Sequence[Pair]
 ) -> tuple[int, dict[Pair, Seen]]:
-    """The store's time, and each pair as it stands, in one round trip."""
-    keys = {pair: MarkerKeys.of(pair) for pair in pairs}
-    wanted = list({key for own in keys.values() for key in own.with_restored()})
-    records = [record_field(kind, pair) for pair in keys for kind in (SHOWN, HIDDEN)]
-    *values, time = shards.fields([*records, *map(field_of, wanted)], timed=True)
+    """The store's time, and each of these distinct pairs as it stands, in one round trip."""
+    markers = Markers(pairs)
+    records = [record_field(kind, pair) for pair in pairs for kind in (SHOWN, HIDDEN)]
+    *values, time = shards.fields([*records, *map(field_of, markers.wanted())], timed=True)
     now = microseconds_of(time)
-    found = {key: v for key, v in zip(wanted, values[len(records) :], strict=True) if v}
-    markers = Markers(found.items(), now)
-    if markers.redated:
-        entries.write(markers.redated, expected={key: found[key] for key in markers.redated})
+    if redated := markers.load(values[len(records) :], now):
+        entries.write(redated, expected={key: markers.stored[key] for key in redated})
 
+    at_home = {key.name: packed for key, packed in markers.stored.items() if key.home}
     seen = {}
-    for k, (pair, own) in enumerate(keys.items()):
+    for k, pair in enumerate(pairs):
         shown, hidden = values[2 * k] or b"", values[2 * k + 1] or b""
-        record = unpack(SHOWN, pair, shown) or unpack(HIDDEN, pair, hidden)
-        guarded = own.item, *own.pair  # These lie in the item's shard, where `swap` can see them.
-        parts = shown, hidden, *(found.get(key, b"") for key in guarded)
+        state = markers.state(pair, unpack(SHOWN, pair, shown) or unpack(HIDDEN, pair, hidden))
+        names = markers.beside_item(pair)
+        parts = shown, hidden, *(at_home.get(name, b"") for name in names)
         checksum = sha1(b"|".join(parts), usedforsecurity=False).hexdigest()
-        names = b"".join(key.name for key in guarded)
-        seen[pair] = Seen(markers.state(record, own), records[2 * k][0], names, checksum)
+        seen[pair] = Seen(state, records[2 * k][0], b"".join(names), checksum)
     return now, seen
 
 

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from rgnn.review import Side, other
 from rgnn_service.stores.changes import Change, Outcome
-from rgnn_service.stores.deletions import MarkerKeys, Markers
+from rgnn_service.stores.deletions import Markers, deletion_marker
 from rgnn_service.stores.entries import MARKERS, EntryStore
 from rgnn_service.stores.records import (
     NEVER,
@@ -23,13 +23,14 @@ from rgnn_service.stores.records import (
 )
 from rgnn_service.stores.reviews import Counts, History, Links, Listing, ReviewStore
 from rgnn_service.stores.sharding import SHARDS, Partition
-from rgnn_service.stores.sqlite.database import Database, array, get_entry, put_entries
+from rgnn_service.stores.sqlite.database import Database, array, put_entries
 from rgnn_service.stores.sqlite.profiles import revise
 
 _ANY_ENTRY = "SELECT 1 FROM entries WHERE tbl = ? LIMIT 1"
 _RECORD = """
     SELECT body, as_of, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
-    UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2"""
+    UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2
+    LIMIT 1"""
 
 # No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
 _STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
@@ -56,7 +57,7 @@ class SqliteReviews(ReviewStore):
                 new, outcome = change.apply(old, now())
                 outcomes.append(outcome)
                 if new.marker != old.marker:
-                    put_entries(sql, {MarkerKeys.of(pair).pair[-1]: new.marker.pack()})
+                    put_entries(sql, {deletion_marker(pair): new.marker.pack()})
                     marked = True
                 if new.record != old.record:
                     _replace(sql, pair, old.record, new.record)
@@ -122,10 +123,13 @@ def _record(sql: Connection, pair: Pair) -> Record | None:
 
 
 def _state(sql: Connection, pair: Pair) -> State:
-    keys = MarkerKeys.of(pair)
-    markers = Markers(((key, get_entry(sql, key)) for key in keys.all()), now())
-    put_entries(sql, markers.redated)
-    return markers.state(_record(sql, pair), keys)
+    markers = Markers([pair])
+    names = [key.name for key in markers.wanted()]
+    places = ", ".join("?" * len(names))
+    query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
+    found = dict(sql.execute(query, (MARKERS, *names)))
+    put_entries(sql, markers.load([found.get(name) for name in names], now()))
+    return markers.state(pair, _record(sql, pair))
 
 
 def _linked(sql: Connection, table: str, owner: Owner) -> list[str]:
