@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+import redis
 
 from rgnn.files import to_json_line
 from rgnn.review import Review
@@ -160,3 +161,17 @@ def test_a_migration_survives_a_kill_at_any_step(kind, tmp_path):
         if process.exitcode != -signal.SIGKILL:
             break
     assert process.exitcode == 0 and step >= 3
+
+
+def test_old_replicas_keep_their_keys_for_a_while_and_a_slow_migration_undoes_nothing(tmp_path):
+    with (
+        released_store("redis", tmp_path) as url,
+        closing(open_store(url, durability="disposable", timeout=20)) as store,
+        redis.Redis.from_url(url) as client,
+    ):
+        kept = client.keys("*:unavailable") + client.keys("*:published")
+        assert len(kept) > 1 and all(client.ttl(key) > 86_400 for key in kept)
+        store.catalogue.set_available([(item, True) for item in old.UNAVAILABLE])
+        client.set("rgnn:{meta}:format", "rgnn store 1")
+        store.check()
+        assert list(store.catalogue.unavailable()) == []

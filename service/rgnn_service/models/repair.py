@@ -23,7 +23,7 @@ def backlog(store: Store) -> int:
 
 
 def repair(store: Store, cache: ProfileCache, age: float, progress: Progress = silent) -> int:
-    store.check()  # a copy of an older format may have been restored under us
+    store.check()  # A copy of an older format may have been restored meanwhile.
     done = store.reviews.mend(age)
     for owner, date in store.deletions.erasures():
         if abs(store.now() - date) >= age * 1e6:
@@ -63,7 +63,7 @@ class Repairer:
                 self._repair()
             except RgnnError as error:
                 logger.warning("repair must wait: %s", error)
-            except Exception as error:  # its message might quote an id
+            except Exception as error:  # Its message might quote an id, so it is not logged.
                 logger.error("repair failed with %s", type(error).__name__)
 
     def _repair(self) -> None:

@@ -21,17 +21,20 @@ UNKNOWN = 0
 """The row that stands for any item without reviews. It is never listed."""
 
 _READ_AT_ONCE = 1_024
-_PATIENCE = 10.0  # seconds; a long load must not tie up every thread of a server
+_PATIENCE = 10.0
+"""A list waits this many seconds for a load, which must not tie up every thread of a server."""
 
 
-class Columns(NamedTuple):
-    """One row an item."""
+class ItemColumns(NamedTuple):
+    """Each array has one row for each item."""
 
-    described: Array  # by `describe_items`
+    described: Array
+    """The signals that `describe_profiles` gives."""
     offsets: Array
     vectors: Array
     fingerprints: Array
-    barred: Array  # unavailable or gone
+    barred: Array
+    """Whether the item is unavailable or gone."""
 
 
 class ItemIndex:
@@ -45,7 +48,7 @@ class ItemIndex:
         self.ranker = Ranker.of(model.bundle)
         self.ids = [""]
         self.rows: dict[int, int] = {}
-        """By fingerprint."""
+        """Each item's row, by its fingerprint."""
         unknown = ItemBatch(model, [""], [model.cold("item")], [model.average], [None], [False])
         self.columns = self._room = _columns(unknown)
 
@@ -56,17 +59,17 @@ class ItemIndex:
     def put(self, batch: ItemBatch) -> None:
         """The batch names each item once."""
         fresh = _columns(batch)
-        stocked = np.array([profile.reviews > 0 for profile in batch.profiles])
-        self.remove(fresh.fingerprints[~stocked].tolist())
+        reviewed = np.array([profile.reviews > 0 for profile in batch.profiles])
+        self.remove(fresh.fingerprints[~reviewed].tolist())
 
         rows = self.find(batch.ids)
-        new = np.flatnonzero(stocked & (rows == UNKNOWN))
+        new = np.flatnonzero(reviewed & (rows == UNKNOWN))
         rows[new] = np.arange(len(new)) + len(self.ids)
         self.ids += [batch.ids[k] for k in new.tolist()]
         self._make_room(len(self.ids))
         for column, values in zip(self._room, fresh, strict=True):
-            column[rows[stocked]] = values[stocked]
-        self.columns = Columns(*(column[: len(self.ids)] for column in self._room))
+            column[rows[reviewed]] = values[reviewed]
+        self.columns = ItemColumns(*(column[: len(self.ids)] for column in self._room))
         self.rows.update(zip(fresh.fingerprints[new].tolist(), rows[new].tolist(), strict=True))
 
     def remove(self, fingerprints: Iterable[int]) -> None:
@@ -79,8 +82,8 @@ class ItemIndex:
     def _make_room(self, size: int) -> None:
         if size > len(self._room.barred):
             # The system gives memory only to the pages that are written, so spare rows are free.
-            # Column by column, a product with so few columns runs twice as fast.
-            larger = Columns(
+            # With so few columns, a product runs twice as fast in Fortran order.
+            larger = ItemColumns(
                 *(np.empty((2 * size, *c.shape[1:]), c.dtype, order="F") for c in self._room)
             )
             for column, values in zip(larger, self.columns, strict=True):
@@ -88,9 +91,9 @@ class ItemIndex:
             self._room = larger
 
 
-def _columns(batch: ItemBatch) -> Columns:
+def _columns(batch: ItemBatch) -> ItemColumns:
     numbers, standings = table(batch.profiles), Standings.of(batch.model.bundle.manifest)
-    return Columns(
+    return ItemColumns(
         describe_profiles(standings, numbers, np.array(batch.mean_ratings), batch.learned),
         numbers["offset"].copy(),
         numbers["vector"].copy(),
@@ -121,7 +124,7 @@ class LiveIndex:
         if index is None or changes.reload or index.model.version != model.version:
             if self._cache.model().version != model.version:
                 return None
-            self._index = None  # frees its memory first
+            self._index = None  # This frees the old index before the new one is built.
             index, batches = ItemIndex(model), scan_items(self._store, self._cache)
         else:
             index.remove(changes.gone)
@@ -131,6 +134,6 @@ class LiveIndex:
             if batch.model.version != model.version:
                 return None
             index.put(batch)
-        # Only now, so that a failure above is made good by the next call.
+        # The cursor moves last, so that the next call repeats whatever failed above.
         self._index, self._cursor = index, changes.cursor
         return index

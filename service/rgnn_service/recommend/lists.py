@@ -1,4 +1,4 @@
-"""Recommending, ranking and finding similar items."""
+"""Recommending, ranking and finding similar items, for ids that the Recommender has checked."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
 from rgnn.ranking.signals import best, disliked
-from rgnn.review import check_count, check_id
+from rgnn.review import check_count
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
 from rgnn_service.recommend.reasons import reasons
@@ -24,16 +24,16 @@ MAX_SEARCHED = 10_000
 """How far down its order a list looks for items that the user has not reviewed."""
 
 _RATED_FIRST = 200
-_ROUNDING = 1e-5  # the index predicts in single precision; the rating shown has the last word
+_ROUNDING = 1e-5  # The index predicts in single precision, so it may differ from the rating shown.
 
 
 @dataclass(frozen=True, slots=True)
 class Pick:
     item: str
     score: float
-    """Orders one list; it is no rating."""
+    """It orders one list, and is not a rating."""
     rating: float
-    """Predicted for the user, or for somebody new."""
+    """The rating predicted for the user, or for somebody new."""
     because: tuple[str, ...]
 
 
@@ -56,7 +56,7 @@ class Lists:
     def load(self) -> ItemIndex:
         """Read the items now, so that the first list does not wait for them."""
         while (index := self._live.current(self._cache.model())) is None:
-            pass  # another model went live meanwhile
+            pass  # Another model went live meanwhile.
         return index
 
     def recommend(
@@ -67,7 +67,7 @@ class Lists:
         k: int,
         min_rating: float | None,
     ) -> Ranking:
-        _check_ids("exclude", exclude, MAX_EXCLUDED)
+        _check_length("exclude", exclude, MAX_EXCLUDED)
         check_count("k", k, 1, MAX_K)
         if min_rating is not None and not math.isfinite(min_rating):
             raise InvalidInputError("min_rating", "must be a finite number")
@@ -97,25 +97,24 @@ class Lists:
         return replace(found, items=tuple(p for p in found.items if p.rating >= min_rating))
 
     def rank(self, candidates: Sequence[str], user: str | None, viewed: Sequence[str]) -> Ranking:
-        _check_ids("candidates", candidates, MAX_CANDIDATES)
+        _check_length("candidates", candidates, MAX_CANDIDATES)
         distinct = list(dict.fromkeys(candidates))
 
         def choose(visit: Visit) -> Scored:
             scored = zip(distinct, visit.scores(distinct).tolist(), strict=True)
-            return sorted(scored, key=lambda pair: -pair[1])  # ties keep the caller's order
+            return sorted(scored, key=lambda pair: -pair[1])  # Ties keep the caller's order.
 
         return self._answer(user, viewed, choose)
 
     def similar(self, item: str, exclude: Sequence[str], k: int) -> Ranking:
-        check_id("item", item)
-        _check_ids("exclude", exclude, MAX_EXCLUDED)
+        _check_length("exclude", exclude, MAX_EXCLUDED)
         check_count("k", k, 1, MAX_K)
 
         def choose(visit: Visit) -> Scored:
             if visit.interests is None:
                 return []
             scores = visit.catalogue_scores(exclude)
-            scores[scores == 0] = -np.inf  # neither words nor reviewers relate the two
+            scores[scores == 0] = -np.inf  # Neither words nor reviewers relate the two.
             scores[disliked(visit.columns.described)] = -np.inf
             return _best(visit, scores, k)
 
@@ -129,10 +128,8 @@ class Lists:
         *,
         alike: bool = False,
     ) -> Ranking:
-        """Starts again if another model goes live meanwhile."""
-        if user is not None:
-            check_id("user", user)
-        _check_ids("items", viewed, MAX_VIEWED)
+        """Start again if another model goes live meanwhile."""
+        _check_length("items", viewed, MAX_VIEWED)
         while True:
             visitor = self._cache.lookup([] if user is None else [user], viewed if alike else ())
             model = visitor.model
@@ -155,7 +152,7 @@ class Lists:
             return Ranking(items, model.version, personal=visit.interests is not None)
 
     def _best_unreviewed(self, visit: Visit, scores: Array, k: int, user: str) -> Scored:
-        """Asks the store about the best items only, so a long history costs no more."""
+        """Ask the store about the best items only, so a long history costs no more."""
         found: Scored = []
         asked = 0
         while len(found) < k and asked < MAX_SEARCHED:
@@ -172,13 +169,9 @@ class Lists:
 def _best(visit: Visit, scores: Array, k: int) -> Scored:
     rows = best(scores, visit.columns.fingerprints, k)
     named = zip([visit.index.ids[row] for row in rows], scores[rows].tolist(), strict=True)
-    return [(item, score) for item, score in named if item]  # no name: deleted just now
+    return [(item, score) for item, score in named if item]  # One deleted just now has no name.
 
 
-def _check_ids(field: str, ids: Sequence[str], limit: int) -> None:
-    if isinstance(ids, str):
-        raise InvalidInputError(field, "is one text; give a list of ids")
+def _check_length(field: str, ids: Sequence[str], limit: int) -> None:
     if len(ids) > limit:
         raise InvalidInputError(field, f"has {len(ids):,} ids; the limit is {limit:,}")
-    for place, id_ in enumerate(ids):
-        check_id(f"{field}.{place}", id_)

@@ -28,7 +28,7 @@ def reasons(
     keys = _keys(model, [word for best in keywords for word in best])
     rows = _likeliest_rows(model, keys, items, counts)
     vectors, idf = vocabulary.vectors[rows], -np.log(vocabulary.rate(rows, np.ones(len(rows))))
-    # By angle and IDF, since the commonest words have the longest vectors and say the least.
+    # Angle and IDF decide, since the commonest words have the longest vectors and say the least.
     pulls = idf * (vectors @ direction) / (np.linalg.norm(vectors, axis=1) + 1e-9)
     pulls[np.isin(keys, _keys(model, wanted)).any(axis=1)] = np.inf
 
@@ -36,7 +36,7 @@ def reasons(
     starts = starts_of(counts)
     for best, start in zip(keywords, starts, strict=False):
         places = np.arange(len(best))
-        own = pulls[start + places] / (places + 1)  # an item's best keywords count most
+        own = pulls[start + places] / (places + 1)  # An item's best keywords count most.
         words = [best[k] for k in np.argsort(-own, kind="stable")[:WORDS] if own[k] > 0]
         found.append(tuple(words) or best[:WORDS])
     return found

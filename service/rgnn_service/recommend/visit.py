@@ -11,14 +11,14 @@ from rgnn.model.profile import Profile
 from rgnn.ranking.signals import GENERAL, HISTORY, Interests, Ranker, attention, fingerprint
 from rgnn.review import Review
 from rgnn_service.models.profiles import ProfileCache
-from rgnn_service.recommend.index import UNKNOWN, Columns, ItemIndex
+from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex
 from rgnn_service.stores import Store
 
 
 @dataclass(frozen=True, slots=True)
 class Visit:
     index: ItemIndex
-    columns: Columns
+    columns: ItemColumns
     """The index as this request sees it: items that arrive later lie beyond these rows."""
     ranker: Ranker
     profile: Profile
@@ -60,20 +60,20 @@ class Visit:
         return cls(index, columns, ranker, profile, interests, own, count > len(reviews))
 
     def scores(self, items: Sequence[str]) -> Array:
-        """For distinct items. One without reviews scores as an item of which nothing is known."""
+        """The scores of distinct items. One without reviews scores as an unknown item."""
         described = self.columns.described[self.rows(items)]
         places = {fingerprint(item): place for place, item in enumerate(items)}
         return self.ranker.scores(described, places, self.interests)
 
     def catalogue_scores(self, exclude: Sequence[str]) -> Array:
-        """For every row; -inf where the item is the visitor's own, excluded or barred."""
+        """Every row's score, or -inf where the item is the visitor's own, excluded or barred."""
         scores = self.ranker.scores(self.columns.described, self.index.rows, self.interests)
         scores[self.columns.barred] = -np.inf
         scores[self.rows([*self.own, *exclude])] = -np.inf
         return scores
 
     def ratings(self, rows: Array | slice) -> Array:
-        """Predicted, for these rows."""
+        """The ratings predicted for these rows."""
         model, user, columns = self.index.model, self.profile, self.columns
         ratings = model.intercept + user.offset + columns.offsets[rows]
         ratings += columns.vectors[rows] @ user.vector

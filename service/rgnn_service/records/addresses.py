@@ -8,7 +8,7 @@ from rgnn_service.stores.records import folded, is_address
 from rgnn_service.stores.reviews import Listing
 
 _READ_AT_ONCE = 16
-_CASED_BELOW = 0x20000  # no later code point has a case
+_CASED_BELOW = 0x20000  # No later code point has a case.
 
 
 def stored_spellings(store: Store, user: str) -> list[str]:

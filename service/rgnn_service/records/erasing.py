@@ -61,7 +61,7 @@ def compact(store: Store) -> None:
     if removed <= compacted or abs(now - compacted) < COMPACT_EVERY:
         return
     try:
-        store.set_setting("compacted", str(now))  # first, so that other replicas leave it
+        store.set_setting("compacted", str(now))  # Other replicas now leave it to us.
         store.compact()
     except StoreError as error:
         note_removal(store)
@@ -70,10 +70,10 @@ def compact(store: Store) -> None:
 
 def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late: bool) -> int:
     side, id_ = owner
-    store.reviews.mend(age=0)  # a write that died halfway is not yet found from its user's side
+    store.reviews.mend(age=0)  # A write that died halfway is not yet found from its user's side.
     ids = stored_spellings(store, id_) if side == "user" else [id_]
     removed, touched = 0, [(side, each) for each in ids]
-    for spelling in reversed(ids):  # the one that began the erasure ends it
+    for spelling in reversed(ids):  # The spelling that began the erasure ends it.
         store.deletions.begin_erasure((side, spelling), date)
         counterparts = store.reviews.counterparts((side, spelling))
         for batch in batched(counterparts, REMOVED_AT_ONCE):

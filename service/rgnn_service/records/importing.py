@@ -1,4 +1,4 @@
-"""Checked files into the store, a batch at a time. Each batch is whole, so Ctrl-C is safe."""
+"""Storing checked files, a batch at a time. Each batch is whole, so Ctrl-C is safe."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -58,7 +58,7 @@ def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Prog
         tally.update(
             updated=reverted, stale=-reverted, removed=sync.remove(store), newer=sync.newer
         )
-    store.reviews.mend(age=0)  # an earlier import may have been stopped between the two sides
+    store.reviews.mend(age=0)  # An earlier import may have been stopped between the two sides.
     return Imported(**tally)
 
 

@@ -58,7 +58,7 @@ def is_sample(store: Store) -> bool:
 def mark_sample(store: Store) -> None:
     if is_sample(store):
         return
-    if scale(store) is not None:  # the first review or import sets it
+    if scale(store) is not None:  # The first review or import sets it.
         raise StoreError(f"{store.location} holds a real shop; give the demo a store of its own")
     store.set_setting("sample", "yes")
 

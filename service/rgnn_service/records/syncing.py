@@ -30,9 +30,9 @@ class Sync:
     """What a sync will do, worked out before anything is stored."""
 
     missing: list[Pair]
-    """Stored, and in no row of the files."""
+    """The pairs that are stored, but are in no row of the files."""
     hidden: list[Pair]
-    """Shown by the store, and only in rows that are marked as hidden."""
+    """The pairs that the store shows, but whose rows are all marked as hidden."""
     earlier: list[Review]
     """Rows to put in the place of a later version, which has left the platform."""
     newer: int
@@ -78,7 +78,7 @@ class Sync:
         return _count(store, (_Reversion(review, self.exported) for review in self.earlier))
 
     def remove(self, store: Store) -> int:
-        """None of them leaves a marker, so a later export can bring it back."""
+        """These removals leave no marker, so a later export can bring the reviews back."""
 
         def may_go(record: Record, _: State, now: int) -> bool:
             return _may_go(record, self.exported, now)

@@ -1,4 +1,4 @@
-"""Posted reviews: stored, and their profiles refreshed, before the caller hears back."""
+"""Storing posted reviews, and refreshing their profiles before the caller hears back."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
 
     results = store.reviews.apply([Write(review, posted=True) for review in reviews], version)
     if model:
-        # Whatever the result: `unchanged` may be the retry of a write that died before this step.
+        # Even an `unchanged` review may be the retry of a write that died before this step.
         cache.refresh(model, [(side, review.owner(side)) for review in reviews for side in SIDES])
     return [
         Receipt(r.user, r.item, result, version, predicted if result == "created" else None)

@@ -53,6 +53,6 @@ def file_of(location: str | os.PathLike[str]) -> Path | None:
     if is_url and scheme.lower() in ("redis", "rediss"):
         return None
     if is_url or not location or _MISTYPED_URL.search(location):
-        # Never echoed: a mistyped URL may hold a password.
+        # The location is not repeated, since a mistyped URL may hold a password.
         raise StoreError("the store must be a file path, or a URL starting redis:// or rediss://")
     return Path(location).expanduser()

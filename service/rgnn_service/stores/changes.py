@@ -95,7 +95,7 @@ class Deletion:
 
     pair: Pair
     date: int | None = None
-    """For one that is carried out late: its date. A review written since then stays."""
+    """A deletion that is carried out late has a date, and spares a review written since then."""
 
     def apply(self, state: State, now: int) -> tuple[State, bool]:
         stored, date = state.record, now if self.date is None else self.date
@@ -141,7 +141,7 @@ class Hiding:
 
 @dataclass(frozen=True, slots=True)
 class Visibility:
-    """Hides a pair's review whatever arrives later, or shows it. Its outcome: is there one?"""
+    """Hides a pair's review from now on, or shows it. Its outcome is whether it exists."""
 
     pair: Pair
     hidden: bool

@@ -72,11 +72,11 @@ def is_refused(record: Record, state: State, now: int, *, stamped: bool = False)
     if date != NEVER and predates(record, date, now):
         return True
     if now + MINUTE < review.written <= state.erased + _FURTHEST_ZONE:
-        return True  # it is in local time, so it may well be from before the erasure
+        return True  # It is in local time, so it may well be from before the erasure.
     if not known:
         return False
     if state.erased != NEVER and not review.time:
-        return True  # nothing shows that this is no edit of the erased review
+        return True  # It has no date to show that it is not an edit of the erased review.
     if _time_digest(review) in known or _version_digest(review) in known:
         return True
     if date != NEVER and (stamped or not review.time):

@@ -21,13 +21,13 @@ DAY = 24 * 60 * MINUTE
 
 DIGEST_SIZE = 8
 DIGESTS_SIZE = 16 * DIGEST_SIZE
-"""Enough for what a review's last eight versions said, and for a few of its dates and its id."""
+"""This holds what a review's last eight versions said, a few of its dates, and its id."""
 
 _MARKER_DATES = struct.Struct(">dd")
 
 
 def now() -> int:
-    """By this machine's clock. Whatever is stored is dated by `Store.now`."""
+    """The time by this machine's clock. Whatever is stored is dated by `Store.now`."""
     return microseconds(datetime.now(UTC))
 
 
@@ -61,7 +61,7 @@ def spellings(user: str) -> list[str]:
 
 
 def marker_name(*names: str) -> bytes:
-    """What stands for a deleted pair, user or item."""
+    """The hash that stands for a deleted pair, user or item."""
     return blake2b("\0".join(names).encode(), digest_size=16).digest()
 
 
@@ -85,7 +85,7 @@ def digest(*values: object) -> bytes:
 
 
 def content_digest(review: Review) -> bytes:
-    """Of what a review says, without its dates."""
+    """The digest of what a review says, without its dates."""
     return digest(review.user, review.item, *_content(review))
 
 
@@ -105,9 +105,9 @@ class Record:
     as_of: int
     """When this version was current: a post's arrival, or a row's date unless that lay ahead."""
     digests: bytes
-    """Of this version's content, and then of earlier versions."""
+    """The digest of this version's content, followed by those of earlier versions."""
     hidden_until: int | None = None
-    """Set while it is hidden: a version of this date or later shows it again."""
+    """While it is hidden, a version of this date or later shows it again."""
 
     @property
     def shown(self) -> bool:
@@ -167,6 +167,6 @@ class State(NamedTuple):
 
     record: Record | None
     marker: Marker
-    """Of the pair's own deletions."""
+    """What the pair's own deletions left."""
     erased: int
     """When its user or its item was last erased."""

@@ -24,7 +24,7 @@ FORMAT = 1
 File = str | os.PathLike[str] | IO[bytes]
 
 _SIGNATURE = b'["rgnn backup",'
-_LONGEST_LINE = 1 << 20  # the longest review fits, with every character escaped
+_LONGEST_LINE = 1 << 20  # The longest review fits, with every character escaped.
 
 
 class BackupError(RgnnError):
@@ -55,7 +55,7 @@ class Contents:
 
     reviews: int = 0
     hidden: int = 0
-    """Reviews, which `reviews` does not count."""
+    """The hidden reviews, which `reviews` does not count."""
     markers: int = 0
     unavailable: int = 0
 
@@ -82,7 +82,7 @@ def is_backup(file: IO[bytes]) -> bool:
 
 
 def read(file: IO[bytes], name: str) -> Iterator[Header | Entry]:
-    """From the file's start: the header, then the entries. Only reaching the end shows it whole."""
+    """Yield the header and then the entries. Only reaching the end shows that the file is whole."""
     if not is_backup(file):
         raise BackupError(
             f"{name} is not a file that `rgnn backup` wrote; `rgnn import` reads exports"

@@ -55,7 +55,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     if not path.parent.is_dir():
         raise BackupError(f"there is no folder {path.parent}; make it, or choose another")
     prefix = f".{path.name}.partial-"
-    for left in path.parent.glob(f"{glob.escape(prefix)}*"):  # by a backup that was killed
+    for left in path.parent.glob(f"{glob.escape(prefix)}*"):  # A killed backup left it.
         left.unlink(missing_ok=True)
     with NamedTemporaryFile(dir=path.parent, prefix=prefix, delete=False) as partial:
         try:

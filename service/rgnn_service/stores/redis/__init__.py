@@ -30,7 +30,7 @@ class RedisStore(Store):
         try:
             self.check()
             if durability == "strict":
-                with suppress(StoreError):  # CONFIG may be denied
+                with suppress(StoreError):  # CONFIG may be denied.
                     command = META, ("CONFIG", "GET", "appendfsync")
                     for policy in self._shards.servers.run([command])[0][1:]:
                         warn_unless_synced(self.location, policy)
@@ -47,7 +47,7 @@ class RedisStore(Store):
 
     def compact(self) -> None:
         if self._durability != "strict":
-            return  # there may be no append-only file, and a rewrite would make one
+            return  # There may be no append-only file, and a rewrite would make one.
         servers = self._shards.servers
         for shard in {node: shard for shard, node in enumerate(servers.survey().nodes)}.values():
             servers.run([(shard, ("BGREWRITEAOF",))])

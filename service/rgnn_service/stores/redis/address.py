@@ -11,7 +11,7 @@ from rgnn_service.errors import StoreError
 
 Node = tuple[str, int]
 
-# An unescaped `/`, `?` or `#` in a password would make its start a host or port. It does not match.
+# An unescaped `/`, `?` or `#` would turn a password's start into a host. Such a URL fails here.
 _URL = re.compile(
     r"(?P<scheme>\w+://)(?P<login>[^/?#]*@|)(?P<hosts>[^/?#@]+)(?P<db>/\d*|)(?P<query>[?#][^@]*|)"
 )
@@ -34,7 +34,7 @@ class Address:
             for host in hosts.split(","):
                 own = f"{scheme}{login}{host.strip()}{db}{query}"
                 options: dict[str, Any] = parse_url(own)  # type: ignore[no-untyped-call]
-                ConnectionPool(**options).make_connection()  # checks the options; does not connect
+                ConnectionPool(**options).make_connection()  # This only checks the options.
                 nodes.append((options.pop("host"), options.pop("port", 6379)))
         except Exception:
             raise StoreError(
@@ -44,13 +44,12 @@ class Address:
         return cls(f"{scheme.lower()}{hosts}{db}", tuple(dict.fromkeys(nodes)), options)
 
     def pool(self, node: Node, timeout: float) -> ConnectionPool:
-        """Its connections never retry by themselves."""
+        """The pool's connections never retry by themselves."""
         options: dict[str, Any] = {"socket_timeout": timeout, "socket_connect_timeout": timeout}
         options |= self.options
         options |= {"host": node[0], "port": node[1], "protocol": 2, "decode_responses": False}
-        options["max_connections"] = (
-            10_000  # one for each waiting thread; the default raises at 100
-        )
+        # Each waiting thread needs a connection, and by default the pool raises at 100.
+        options["max_connections"] = 10_000
         return ConnectionPool(**options)
 
     def masked(self, error: Exception) -> str:

@@ -24,7 +24,7 @@ class RedisCatalogue(CatalogueStore):
             return everything
         moved = [shard for shard in SHARDS if ends[shard] != cursor[shard]]
         if any(int(ends[shard] or 0) < int(cursor[shard] or 0) for shard in moved):
-            return everything  # a failover or a restored backup took the log back
+            return everything  # A failover or a restored backup took the log back.
         logs = self._shards.map("read", ("changes",), [(s, (cursor[s] or 0,)) for s in moved])
         if None in logs:
             return everything

@@ -68,7 +68,7 @@ class Conversation:
             }
         except BaseException:
             for _, connection in self._taken.values():
-                connection.disconnect()  # or its unread replies would go to the next caller
+                connection.disconnect()  # Its unread replies must not reach the next caller.
             raise
 
 
@@ -92,7 +92,7 @@ def _reply(connection: Any) -> Any:
 
 
 def _packed(commands: Sequence[Any]) -> list[bytes]:
-    """In pieces, since the timeout is for each: a long pipeline is not a stalled one."""
-    # Straight through hiredis: redis-py's packer would first encode each argument in Python.
+    """The timeout applies to each piece, so that a long pipeline is not taken for a stalled one."""
+    # hiredis is called directly, since redis-py would first encode each argument in Python.
     packed = b"".join(map(pack_command, commands))
     return [packed[start : start + _PIECE] for start in range(0, len(packed), _PIECE)]

@@ -8,11 +8,10 @@ from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableErro
 
 _UNLESS = "or, if that is wanted, set RGNN_DURABILITY to managed (hosted, replicated) or disposable"
 
-
 logger = logging.getLogger(__name__)
 
 
-@cache  # once, however often a process opens the store
+@cache  # A process warns once, however often it opens the store.
 def warn_unless_synced(name: str, policy: bytes) -> None:
     if policy != b"always":
         logger.warning(
@@ -62,14 +61,14 @@ def check_primary(name: str, info: Mapping[str, str]) -> None:
     version = info.get("redis_version", "0")
     if int(version.partition(".")[0]) < 7:
         raise StoreError(f"Redis at {name} is version {version}; rgnn needs 7.0 or later")
-    if info.get("loading") == "1":  # until it is done, it reports no append-only file
+    if info.get("loading") == "1":  # Until it is done, it reports no append-only file.
         raise StoreUnavailableError(f"Redis at {name} is loading its data; try again")
     if info.get("role") != "master":
         raise StoreUnavailableError(f"Redis at {name} is a replica; use its primary's address")
 
 
 def check_strictly(name: str, info: Mapping[str, str] | None, can_wait: bool) -> None:
-    """Judged by INFO alone, because hosted servers deny CONFIG."""
+    """Judge by INFO alone, because hosted servers deny CONFIG."""
     if info is None:
         raise StoreError(
             f"Redis at {name} denies INFO, so rgnn cannot see whether it keeps reviews; "

@@ -28,7 +28,7 @@ def migrate(shards: Shards, location: str) -> None:
 def _format(shards: Shards, location: str) -> int:
     if not shards.one(META, "EXISTS", "format"):
         shards.one(META, "SETNX", "format", f"{_SIGNATURE}{FORMAT}")
-    found = shards.one(META, "MGET", "format")[0] or b""  # None for another type of key
+    found = shards.one(META, "MGET", "format")[0] or b""  # MGET gives None for a non-string.
     number = found.removeprefix(_SIGNATURE.encode())
     if number == found or not number.isdigit():
         raise StoreError(

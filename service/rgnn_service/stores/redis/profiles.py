@@ -73,7 +73,7 @@ class RedisProfiles(ProfileStore):
 
 
 def _behind(revision: bytes | None, value: bytes | None) -> Cached:
-    """For a profile that is not of the id's revision, or is missing or corrupt."""
+    """What is cached, where the profile is behind the id's revision, missing or corrupt."""
     if revision and value and value[:16].isdigit():
         return int(revision), int(value[:16]), value[16:]
     return int(revision or 0), 0, None

@@ -25,11 +25,11 @@ from rgnn_service.stores.redis.durability import count_replicas, is_written, par
 from rgnn_service.stores.redis.survey import Survey, Surveyor
 
 SURVEY_EVERY = 5.0
-"""Seconds for which writes trust what is known of the primaries' settings."""
+"""Writes trust what is known of the primaries' settings for this many seconds."""
 
 _PAUSE = 0.02
 
-_MOVING = exceptions.AskError, exceptions.TryAgainError  # MOVED is a kind of ASK in redis-py
+_MOVING = exceptions.AskError, exceptions.TryAgainError  # In redis-py, MOVED is a kind of ASK.
 _DOWN = (
     exceptions.ConnectionError,
     exceptions.TimeoutError,
@@ -54,7 +54,7 @@ class Servers:
         self._scripts = scripts
         self._durability = durability
         self._timeout = timeout
-        self._patience = max(1, int(timeout * 500))  # half of it, in milliseconds
+        self._patience = max(1, int(timeout * 500))  # This is half of it, in milliseconds.
         self._connections = Connections(address, timeout)
         self._surveyor = Surveyor(address, slots, self._connections, durability, self._patience)
         self._survey: Survey | None = None
@@ -145,12 +145,12 @@ class Servers:
         written: set[Node],
         answers: dict[Node, list[Any]],
     ) -> dict[Node, exceptions.TryAgainError]:
-        """Gives the nodes that would not wait: they stepped down, or have begun to deny WAIT."""
+        """Return the nodes that would not wait: they stepped down, or have begun to deny WAIT."""
         waits = {}
         for node in written:
             replicas = int(node in survey.replicated)
             if node in survey.counting:
-                if is_denied(info := answers[node][-1]):  # since the survey
+                if is_denied(info := answers[node][-1]):  # It was allowed at the survey.
                     self._survey = None
                 else:
                     replicas = count_replicas(parse_info(value_of(info)))
@@ -200,7 +200,7 @@ class Servers:
         if code == "MISCONF":
             return StoreFullError(f"{where} cannot write to its disk; free space there")
         if isinstance(error, exceptions.ReadOnlyError):
-            self._connections.close()  # a new connection follows the name to the new primary
+            self._connections.close()  # A new connection follows the name to the new primary.
         if isinstance(error, _DOWN) or code in ("BUSY", "NOREPLICAS"):
             self._survey = None
             self._surveyor.doubt_seed()

@@ -22,10 +22,10 @@ from rgnn_service.stores.redis.durability import (
 )
 
 HEAD_START = 0.2
-"""Seconds that a node has to answer before the next one is asked too."""
+"""A node has this many seconds to answer before the next one is asked too."""
 
 _GLANCE = 50
-"""Milliseconds to wait for a replica that is not known to exist."""
+"""A replica that is not known to exist gets this many milliseconds to confirm."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +123,7 @@ class Surveyor:
 
         unasked, errors = list(seeds), list[Exception]()
         while len(errors) < len(seeds):
-            if unasked:  # in a daemon thread, so that a command's exit does not wait for it
+            if unasked:  # The thread is a daemon, so that a command's exit does not wait for it.
                 threading.Thread(target=ask, args=[unasked.pop(0)], daemon=True).start()
             with suppress(Empty):
                 outcome = outcomes.get(timeout=HEAD_START)

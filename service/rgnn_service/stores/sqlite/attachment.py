@@ -23,7 +23,7 @@ class Attachment:
 
     def __init__(self, path: Path, timeout: float) -> None:
         self._given = os.fspath(path)
-        self._path = path.resolve()  # as SQLite does to name the log
+        self._path = path.resolve()  # SQLite names the log after the resolved path.
         self._log, self._index = (Path(f"{self._path}-{end}") for end in ("wal", "shm"))
         self._lock = WriteLock(Path(f"{self._path}-lock"), timeout)
         self._timeout = timeout
@@ -32,7 +32,7 @@ class Attachment:
         self._held: tuple[sqlite3.Connection, BinaryIO, int] | None = None
         """A connection that keeps the log in being, the open log, and its inode."""
         self._closed = False
-        if self._lock.path.exists():  # a file that is not ours gets no lock file
+        if self._lock.path.exists():  # A file that is not ours gets no lock file.
             self._claim_log(self._inode)
 
     def keep(self) -> None:
@@ -87,7 +87,7 @@ class Attachment:
         if successor := _inode(self._path):
             self._claim_log(successor)
         elif not emptied and _inode(self._log) == log_inode:
-            raise FileNotFoundError  # our hold on the log must warn whoever opens the next file
+            raise FileNotFoundError  # Our hold on the log must warn whoever opens the next file.
 
     def close(self) -> None:
         """The last connection of all checkpoints as it closes, and SQLite keeps others out then."""
@@ -109,12 +109,12 @@ class Attachment:
 
     def _connect(self) -> sqlite3.Connection:
         self._require_current()
-        uri = f"{self._path.as_uri()}?mode=rw"  # it must not make a file where one was removed
+        uri = f"{self._path.as_uri()}?mode=rw"  # It must not make a file where one was removed.
         sql = sqlite3.connect(
             uri, self._timeout, isolation_level=None, check_same_thread=False, uri=True
         )
         try:
-            self._require_current()  # before the first statement opens the log
+            self._require_current()  # The first statement would open the log.
             sql.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
             sql.execute("PRAGMA user_version").fetchall()
         except BaseException:
@@ -134,7 +134,7 @@ class Attachment:
                 self._log.unlink(missing_ok=True)
                 self._index.unlink(missing_ok=True)
             self._lock.path.write_text(str(inode))
-            with suppress(OSError):  # so that a command run as root does not shut the service out
+            with suppress(OSError):  # A command run as root must not shut the service out.
                 self._lock.path.chmod(found.st_mode & 0o666)
                 os.chown(self._lock.path, found.st_uid, found.st_gid)
 

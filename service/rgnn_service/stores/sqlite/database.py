@@ -44,7 +44,7 @@ def put_entries(sql: sqlite3.Connection, entries: Entries) -> None:
             sql.execute("DELETE FROM entries WHERE tbl = ? AND name = ?", key[:2])
 
 
-def check_library() -> None:
+def check_sqlite() -> None:
     """Python uses the SQLite of the system, or the one that it was built with."""
     advice = "use a Python with a newer one (uv and conda have them), or keep the store in Redis"
     found = f"this Python has SQLite {sqlite3.sqlite_version}"
@@ -62,7 +62,7 @@ class Database:
     """Each call uses the file that is at the path then. Only `writing` may change it."""
 
     def __init__(self, path: Path, timeout: float) -> None:
-        check_library()
+        check_sqlite()
         self.location = str(path)
         self._path = path.absolute()
         self._timeout = max(timeout, MIN_TIMEOUT)
@@ -72,7 +72,7 @@ class Database:
         except OSError as error:
             raise StoreError(f"cannot make the folder of {path}: {error.strerror}") from error
         with self._explained():
-            sqlite3.connect(self._path).close()  # makes an empty file, if there is none
+            sqlite3.connect(self._path).close()  # This makes an empty file if there is none.
             self._attached: Attachment | None = self._attach(first=True)
 
     def check(self) -> None:
@@ -115,7 +115,7 @@ class Database:
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages from before a deletion."""
-        with suppress(StoreUnavailableError):  # the deletion itself is done
+        with suppress(StoreUnavailableError):  # The deletion itself is done.
             for _attempt in range(5):
                 with self._exclusive() as sql:
                     if empty_log(sql, self._timeout):
@@ -130,7 +130,7 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:  # not through `_explained`: every prediction passes here
+        try:  # Every prediction passes here, so this avoids the cost of `_explained`.
             with self._current().connection() as sql:
                 yield sql
         except (sqlite3.DatabaseError, OSError) as error:
@@ -225,7 +225,7 @@ def _is_blank(sql: sqlite3.Connection) -> bool:
 def _create(attached: Attachment) -> None:
     with attached.exclusive() as sql, sql:
         sql.execute("BEGIN IMMEDIATE")
-        if _is_blank(sql):  # or another process came first
+        if _is_blank(sql):  # Another process may have come first.
             formats.create(sql)
             sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 

@@ -27,6 +27,6 @@ def migrate(sql: Connection, location: str) -> None:
 
 
 def _run(sql: Connection, script: str) -> None:
-    """Statement by statement, since `executescript` would commit first."""
+    """Run one statement at a time, since `executescript` would commit first."""
     for statement in (files(__package__) / script).read_text("utf-8").split(";"):
         sql.execute(statement)

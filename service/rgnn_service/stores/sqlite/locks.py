@@ -15,12 +15,12 @@ from pathlib import Path
 
 
 class WriteLock:
-    """A file of its own: closing any descriptor of the database would drop SQLite's locks on it."""
+    """It has its own file, since closing a descriptor of the database drops SQLite's locks."""
 
     def __init__(self, path: Path, timeout: float) -> None:
         self.path = path
         self._timeout = timeout
-        self._threads = threading.Lock()  # our own threads queue here, and need not poll
+        self._threads = threading.Lock()  # Our own threads queue here, and need not poll.
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -29,7 +29,7 @@ class WriteLock:
         if not self._threads.acquire(timeout=self._timeout):
             raise TimeoutError
         try:
-            # Opened each time, since it may have been removed along with the database.
+            # The file is opened each time, since it may have been removed along with the database.
             descriptor = os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o644)
             try:
                 while not try_lock(descriptor):
@@ -38,7 +38,7 @@ class WriteLock:
                     time.sleep(0.001)
                 yield
             finally:
-                fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may share the descriptor
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # A forked child may share the descriptor.
                 os.close(descriptor)
         finally:
             self._threads.release()

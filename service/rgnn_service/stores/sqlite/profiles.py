@@ -83,7 +83,7 @@ class SqliteProfiles(ProfileStore):
     def outdated(self, version: str, age: float = 0) -> Iterator[Owner]:
         query = "SELECT owner, revision FROM outdated WHERE version = ? AND owner > ?"
         for name, revision in self._db.pages(query, version, start=[""]):
-            if abs(now() - revision) >= age * 1e6:  # a clock that was fast leaves them ahead
+            if abs(now() - revision) >= age * 1e6:  # A clock that was fast leaves them ahead.
                 yield owner_of(name)
 
     def count_outdated(self, version: str) -> int:
