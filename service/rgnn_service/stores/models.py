@@ -30,16 +30,15 @@ class ModelStore:
 
     def manifests(self) -> dict[str, bytes]:
         """The versions that can be published, the one that was live longest ago first."""
-        switches = sorted(self._entries.scan(SWITCHES), key=lambda entry: int(entry[1]))
-        versions = [name.decode() for name, _ in switches]
+        versions = self._published()
         manifests = self._entries.get([_manifest(version) for version in versions])
         return {v: manifest for v, manifest in zip(versions, manifests, strict=True) if manifest}
 
     def leftovers(self) -> list[str]:
         """The versions that were staged and never went live, or were withdrawn and not swept."""
-        versions = [name.decode() for name, _ in self._entries.scan(MANIFESTS)]
-        switches = self._entries.get([_switch(version) for version in versions])
-        return [v for v, switched in zip(versions, switches, strict=True) if not switched]
+        staged = [name.decode() for name, _ in self._entries.scan(MANIFESTS)]
+        published = self._published()
+        return [version for version in staged if version not in published]
 
     def bundle(self, version: str) -> bytes | None:
         return self._entries.get([_bundle(version)])[0]
@@ -84,6 +83,12 @@ class ModelStore:
         """Drop all that the store holds of a leftover."""
         self._profiles.drop(version, learned=True)
         self._entries.write({_manifest(version): None, _bundle(version): None})
+
+    def _published(self) -> list[str]:
+        switches = sorted(self._entries.scan(SWITCHES), key=lambda entry: int(entry[1]))
+        versions, live = [name.decode() for name, _ in switches], self.live()
+        # During an upgrade, an old trainer can still put a version live without noting the switch.
+        return [*versions, live] if live and live not in versions else versions
 
 
 def _manifest(version: str) -> Key:
