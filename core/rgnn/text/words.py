@@ -23,8 +23,9 @@ _LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_
 
 _APOSTROPHE = regex.compile(r"['’](?=\p{Latin})(?!(?<=[nN].)[tT]\b)")
 _ALPHANUMERIC = regex.compile(r"[\p{L}\p{N}]")
-# These are numbers, serial numbers, single letters, and the short endings of Japanese words.
-_NO_KEYWORD = regex.compile(r"^\P{L}*$|\d{7}|^[^\p{Han}\p{Hangul}]$|^(?!いい)\p{Hiragana}{2}$")
+# These are numbers, serial numbers, and the short endings of Japanese words.
+_NO_KEYWORD = regex.compile(r"^\P{L}*$|\d{7}|^(?!いい)\p{Hiragana}{2}$")
+_ONE_CHARACTER_WORD = {"zh": r"\p{Han}", "ja": r"\p{Han}", "ko": r"\p{Hangul}"}
 
 
 class Word(NamedTuple):
@@ -70,6 +71,7 @@ class Lexicon(dict[str, Word | Skipped]):
             return frozenset(_LISTS.get(lang, {}).get(name, "").split())
 
         self._lang = lang
+        self._one_character_word = regex.compile(_ONE_CHARACTER_WORD.get(lang, "(?!)"))
         self._negators = listed("negators") if keep_negators else frozenset()
         self._limiters, self._fillers = listed("limiters"), listed("fillers")
         self._content = listed("content")
@@ -92,7 +94,8 @@ class Lexicon(dict[str, Word | Skipped]):
             return Word(spelling, spelling, key_of(spelling) | NEGATOR, False, None)
         if spelling in self._limiters:
             return LIMITER
-        if _NO_KEYWORD.search(spelling):
+        is_letter = len(spelling) == 1 and not self._one_character_word.match(spelling)
+        if is_letter or _NO_KEYWORD.search(spelling):
             return FUNCTION_WORD
         lemma = lemma_of(spelling, self._lang)
         forms = {spelling, lemma}

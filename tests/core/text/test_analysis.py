@@ -50,6 +50,8 @@ def keys(text, lang):
         ("แบตเตอรี่ไม่ดีเลยครับ", "แบตเตอรี่ ไม่ ดี"),
         ("Это просто ужасно, всё зависает у этих моделей", "ужасно зависает моделей"),
         ("Этот крем очень хорошо впитывается", "крем хорошо впитывается"),
+        ("这个锅太差了", "锅 差"),
+        ("The gym at the hotel was small, but it鈥檚 clean", "gym hotel small clean"),
         ("Telefon, który kupiłem, jest jednak bardzo wolny", "telefon kupiłem wolny"),
         ("هذا الطعام لذيذ جداً ولكن السعر مرتفع", "الطعام لذيذ السعر مرتفع"),
         ("İADE ETTİM, KUMAŞI KALİTESİZ", "iade ettim kumaşı kalitesiz"),
