@@ -120,7 +120,7 @@ class LiveIndex:
 
     def _catch_up(self, model: Model) -> ItemIndex | None:
         index = self._index
-        changes = self._store.catalogue.changes(self._cursor)
+        changes = self._store.profiles.changes(self._cursor)
         if index is None or changes.reload or index.model.version != model.version:
             if self._cache.model().version != model.version:
                 return None

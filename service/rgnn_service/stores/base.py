@@ -1,7 +1,7 @@
 """A store, put together from the parts that a backend implements and those that all share.
 
-A backend subclasses `Store`, `EntryStore`, `ReviewStore`, `ProfileStore` and `CatalogueStore`, and
-implements their abstract methods. Every method is synchronous and thread-safe.
+A backend subclasses `Store`, `EntryStore`, `ReviewStore` and `ProfileStore`, and implements their
+abstract methods. Every method is synchronous and thread-safe.
 """
 
 import logging
@@ -14,7 +14,7 @@ from rgnn.review import Review
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.catalogue import CatalogueStore
 from rgnn_service.stores.deletions import DeletionStore
-from rgnn_service.stores.entries import SETTINGS, EntryStore, Key
+from rgnn_service.stores.entries import EntryStore, Key, Table
 from rgnn_service.stores.models import ModelStore
 from rgnn_service.stores.profiles import ProfileStore
 from rgnn_service.stores.reviews import ReviewStore
@@ -40,19 +40,14 @@ def report_migration(location: str) -> None:
 
 class Store(ABC):
     def __init__(
-        self,
-        location: str,
-        entries: EntryStore,
-        reviews: ReviewStore,
-        profiles: ProfileStore,
-        catalogue: CatalogueStore,
+        self, location: str, entries: EntryStore, reviews: ReviewStore, profiles: ProfileStore
     ) -> None:
         self.location = location
         """It is for people to read, and holds no password."""
         self.entries = entries
         self.reviews = reviews
         self.profiles = profiles
-        self.catalogue = catalogue
+        self.catalogue = CatalogueStore(entries)
         self.deletions = DeletionStore(entries, self.now)
         self.models = ModelStore(entries, profiles, self.now)
 
@@ -72,10 +67,10 @@ class Store(ABC):
     def close(self) -> None: ...
 
     def setting(self, name: str) -> str | None:
-        return self.entries.text(Key(SETTINGS, name.encode()))
+        return self.entries.text(Key(Table.SETTINGS, name.encode()))
 
     def set_setting(self, name: str, value: str) -> None:
-        self.entries.write({Key(SETTINGS, name.encode()): value.encode()})
+        self.entries.write({Key(Table.SETTINGS, name.encode()): value.encode()})
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,15 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
-from rgnn_service.stores.entries import (
-    ERASURES,
-    ITEMS,
-    MANIFESTS,
-    MARKERS,
-    EntryStore,
-    Key,
-    learned_table,
-)
+from rgnn_service.stores.entries import EntryStore, Key, Table, learned_table
 from rgnn_service.stores.records import (
     NEVER,
     NO_MARKER,
@@ -27,18 +19,18 @@ from rgnn_service.stores.records import (
     spellings,
 )
 
-OWNED_TABLES = {"user": (), "item": (ITEMS,)}
+OWNED_TABLES = {"user": (), "item": (Table.ITEMS,)}
 """An id's entries in its side's tables are erased with it."""
 
 
 def erasure_marker(owner: Owner) -> Key:
-    return Key(MARKERS, marker_name(*owner), owner)
+    return Key(Table.MARKERS, marker_name(*owner), owner)
 
 
 def deletion_marker(pair: Pair) -> Key:
     """A deletion holds for every spelling of an e-mail address."""
     user, item = pair
-    return Key(MARKERS, pair_marker_name(folded(user), item), ("item", item))
+    return Key(Table.MARKERS, pair_marker_name(folded(user), item), ("item", item))
 
 
 class Markers:
@@ -61,9 +53,9 @@ class Markers:
         homes = {name: owner for owner, name in self._erasures.items()}
         for (_, item), names in self._deletions.items():
             homes |= dict.fromkeys(names, ("item", item))
-        yield from (Key(MARKERS, name, home) for name, home in homes.items())
+        yield from (Key(Table.MARKERS, name, home) for name, home in homes.items())
         # A marker from a backup has no home, since its hashed name does not tell whose it is.
-        yield from (Key(MARKERS, name) for name in homes)
+        yield from (Key(Table.MARKERS, name) for name in homes)
 
     def load(self, values: Sequence[bytes | None], now: int) -> dict[Key, bytes]:
         """Return the markers that a fast clock dated, as a writer must store them."""
@@ -93,31 +85,36 @@ class DeletionStore:
 
     def markers(self) -> Iterator[tuple[bytes, Marker]]:
         """Every marker, with its name. A name may come more than once."""
-        return ((name, Marker.unpack(packed)) for name, packed in self._entries.scan(MARKERS))
+        return ((name, Marker.unpack(packed)) for name, packed in self._entries.scan(Table.MARKERS))
 
     def add_markers(self, markers: Iterable[tuple[bytes, Marker]]) -> None:
         """Merge these with the markers of the same names. They remove nothing by themselves."""
         added: dict[Key, Marker] = {}
         for name, marker in markers:
-            key = Key(MARKERS, name)
+            key = Key(Table.MARKERS, name)
             added[key] = marker.merged(added.get(key, NO_MARKER))
         self._merge(added, {})
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
         """Refuse the id's reviews up to this date, and forget what was learned for it."""
-        self._merge({erasure_marker(owner): Marker(date)}, {Key.of(ERASURES, owner): b"%d" % date})
+        self._merge(
+            {erasure_marker(owner): Marker(date)}, {Key.of(Table.ERASURES, owner): b"%d" % date}
+        )
         # The versions are listed after the marker is in, which keeps the id out of any later one.
-        tables = [learned_table(name.decode()) for name, _ in self._entries.scan(MANIFESTS)]
+        tables = [learned_table(name.decode()) for name, _ in self._entries.scan(Table.MANIFESTS)]
         self._entries.write({Key.of(table, owner): None for table in tables})
 
     def end_erasure(self, owner: Owner) -> None:
         """Forget the last of the id, once the caller has removed its reviews."""
-        tables = *OWNED_TABLES[owner[0]], ERASURES
+        tables = *OWNED_TABLES[owner[0]], Table.ERASURES
         self._entries.write({Key.of(table, owner): None for table in tables})
 
     def erasures(self) -> list[tuple[Owner, int]]:
         """The erasures that have begun and not ended, each with its date."""
-        return [(owner_of(name.decode()), int(date)) for name, date in self._entries.scan(ERASURES)]
+        return [
+            (owner_of(name.decode()), int(date))
+            for name, date in self._entries.scan(Table.ERASURES)
+        ]
 
     def _merge(self, added: Mapping[Key, Marker], beside: Mapping[Key, bytes]) -> None:
         """Start again if somebody else changes one of the markers after it was read."""

@@ -2,19 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 from rgnn_service.stores.records import Owner, name_of
 
-SINGLES = ""
-"""Its entries are read by name, and it cannot be scanned."""
-SETTINGS = "settings"
-ITEMS = "items"
-MARKERS = "markers"
-ERASURES = "erasures"
-LEASE = "lease"
-MANIFESTS = "manifests"
-SWITCHES = "switches"
+
+class Table(StrEnum):
+    SINGLES = ""
+    """Its entries are read by name, and it cannot be scanned."""
+    SETTINGS = "settings"
+    ITEMS = "items"
+    MARKERS = "markers"
+    ERASURES = "erasures"
+    LEASE = "lease"
+    MANIFESTS = "manifests"
+    SWITCHES = "switches"
 
 
 def learned_table(version: str) -> str:
@@ -36,8 +39,8 @@ class Key(NamedTuple):
 Entries = Mapping[Key, bytes | None]
 """None stands for no entry. A value is never empty."""
 
-LIVE = Key(SINGLES, b"live")
-SWITCHED = Key(SINGLES, b"switched")
+LIVE = Key(Table.SINGLES, b"live")
+SWITCHED = Key(Table.SINGLES, b"switched")
 """It changes whenever a version goes live, even the same one again."""
 
 
@@ -51,7 +54,7 @@ class EntryStore(ABC):
         """Write durably, and say whether every expected value was found.
 
         The entries of one home change together, and only if that home's expected values hold.
-        A change to an entry in ITEMS enters the log of item changes.
+        A change to an entry in Table.ITEMS enters the log of item changes.
         """
 
     @abstractmethod
@@ -65,4 +68,4 @@ class EntryStore(ABC):
 
 def changed_items(new: Entries) -> list[str]:
     """The items that a write must put in the log."""
-    return [key.home[1] for key in new if key.table == ITEMS and key.home]
+    return [key.home[1] for key in new if key.table == Table.ITEMS and key.home]

@@ -5,20 +5,11 @@ Only the holder of the lease changes them, so each write expects the lease to be
 
 from collections.abc import Callable
 
-from rgnn_service.stores.entries import (
-    LEASE,
-    LIVE,
-    MANIFESTS,
-    SINGLES,
-    SWITCHED,
-    SWITCHES,
-    EntryStore,
-    Key,
-)
+from rgnn_service.stores.entries import LIVE, SWITCHED, EntryStore, Key, Table
 from rgnn_service.stores.profiles import ProfileStore
 from rgnn_service.stores.records import MINUTE
 
-_HOLDER, _ENDS = Key(LEASE, b"holder"), Key(LEASE, b"ends")
+_HOLDER, _ENDS = Key(Table.LEASE, b"holder"), Key(Table.LEASE, b"ends")
 
 
 class ModelStore:
@@ -36,7 +27,7 @@ class ModelStore:
 
     def leftovers(self) -> list[str]:
         """The versions that were staged and never went live, or were withdrawn and not swept."""
-        staged = [name.decode() for name, _ in self._entries.scan(MANIFESTS)]
+        staged = [name.decode() for name, _ in self._entries.scan(Table.MANIFESTS)]
         published = self._published()
         return [version for version in staged if version not in published]
 
@@ -85,20 +76,20 @@ class ModelStore:
         self._entries.write({_manifest(version): None, _bundle(version): None})
 
     def _published(self) -> list[str]:
-        switches = sorted(self._entries.scan(SWITCHES), key=lambda entry: int(entry[1]))
+        switches = sorted(self._entries.scan(Table.SWITCHES), key=lambda entry: int(entry[1]))
         versions, live = [name.decode() for name, _ in switches], self.live()
         # During an upgrade, an old trainer can still put a version live without noting the switch.
         return [*versions, live] if live and live not in versions else versions
 
 
 def _manifest(version: str) -> Key:
-    return Key(MANIFESTS, version.encode())
+    return Key(Table.MANIFESTS, version.encode())
 
 
 def _switch(version: str) -> Key:
     """When the version last went live. A leftover has no such entry."""
-    return Key(SWITCHES, version.encode())
+    return Key(Table.SWITCHES, version.encode())
 
 
 def _bundle(version: str) -> Key:
-    return Key(SINGLES, f"bundle:{version}".encode())
+    return Key(Table.SINGLES, f"bundle:{version}".encode())

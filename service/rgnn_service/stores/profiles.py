@@ -5,12 +5,25 @@ A profile is stored with the revision that it was built from, so an older never 
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from rgnn_service.stores.entries import EntryStore, Key, learned_table
 from rgnn_service.stores.records import Owner
 
 Cached = tuple[int, int, bytes | None]
 """An id's revision (0 without reviews), the revision that its profile has, and that profile."""
+
+
+@dataclass(frozen=True, slots=True)
+class ItemChanges:
+    cursor: Any
+    """Pass it to the next call as it is."""
+    changed: list[str]
+    gone: list[int]
+    """The `fingerprint` of each item that lost its last review. Apply these before `changed`."""
+    reload: bool = False
+    """Read every item: the log has lost the cursor, the store was restored, or the model is new."""
 
 
 class ProfileStore(ABC):
@@ -48,6 +61,10 @@ class ProfileStore(ABC):
     @abstractmethod
     def drop(self, version: str, *, learned: bool = False) -> None:
         """Undo `track` and drop the version's profiles, and with `learned` all that it holds."""
+
+    @abstractmethod
+    def changes(self, cursor: Any = None) -> ItemChanges:
+        """The items whose reviews, profile or entry changed. No cursor means `reload`."""
 
     def learned(self, version: str, owners: Sequence[Owner]) -> list[bytes | None]:
         table = learned_table(version)

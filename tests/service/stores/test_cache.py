@@ -133,12 +133,12 @@ def test_the_lease_has_one_holder_and_runs_out(store):
 
 def test_the_log_tells_of_each_kind_of_item_change(store):
     add_version(store, "v1")
-    last = store.catalogue.changes()
+    last = store.profiles.changes()
     assert last.reload
 
     def news():
         nonlocal last
-        last = store.catalogue.changes(last.cursor)
+        last = store.profiles.changes(last.cursor)
         return "reload" if last.reload else (sorted(last.changed), last.gone)
 
     assert news() == ([], [])
@@ -156,14 +156,14 @@ def test_the_log_tells_of_each_kind_of_item_change(store):
 
 
 def test_a_replica_too_far_behind_is_told_to_reload(store, monkeypatch):
-    monkeypatch.setattr("rgnn_service.stores.sqlite.catalogue.LOG_LENGTH", 1_024)
+    monkeypatch.setattr("rgnn_service.stores.sqlite.item_log.LOG_LENGTH", 1_024)
     names = (str(k) for k in range(10**6))
     items = [next(n for n in names if shard_of(("item", n)) == 0) for _ in range(1_025)]
     add_version(store, "v1")
-    start = store.catalogue.changes().cursor
+    start = store.profiles.changes().cursor
     write(store, *(review(item=item) for item in items[:-1]))
-    middle = store.catalogue.changes(start)
+    middle = store.profiles.changes(start)
     assert len(middle.changed) == 1_024
     write(store, review(item=items[-1]))
-    assert store.catalogue.changes(start).reload
-    assert store.catalogue.changes(middle.cursor).changed == items[-1:]
+    assert store.profiles.changes(start).reload
+    assert store.profiles.changes(middle.cursor).changed == items[-1:]

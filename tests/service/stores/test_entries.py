@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from rgnn_service.stores.entries import SETTINGS, SINGLES, Key
+from rgnn_service.stores.entries import Key, Table
 from rgnn_service.stores.records import Marker, marker_name
 from tests.service.stores.steps import ODD_IDS, raw_contents
 
@@ -11,7 +11,7 @@ def test_entries_come_back_by_key_and_by_scan_until_they_are_deleted(store):
     keys = [Key.of("notes", (side, id_)) for side in ("user", "item") for id_ in ODD_IDS]
     keys.append(Key("notes", b"\0\xff"))
     entries = {key: b"\0%d" % k for k, key in enumerate(keys)}
-    assert store.entries.write({**entries, Key(SETTINGS, keys[0].name): b"another table's"})
+    assert store.entries.write({**entries, Key(Table.SETTINGS, keys[0].name): b"another table's"})
     assert store.entries.get([*keys, Key("notes", b"none")]) == [*entries.values(), None]
     assert sorted(store.entries.scan("notes")) == sorted((k.name, v) for k, v in entries.items())
     store.entries.write(dict.fromkeys(keys))
@@ -19,7 +19,7 @@ def test_entries_come_back_by_key_and_by_scan_until_they_are_deleted(store):
 
 
 def test_a_write_changes_nothing_unless_all_that_it_expects_holds(store):
-    one, two = Key(SINGLES, b"one"), Key(SETTINGS, b"two")
+    one, two = Key(Table.SINGLES, b"one"), Key(Table.SETTINGS, b"two")
     assert store.entries.write({one: b"1"}, expected={one: None})
     for expected in ({one: None, two: None}, {one: b"1", two: b"2"}):
         assert not store.entries.write({one: None, two: b"2"}, expected)

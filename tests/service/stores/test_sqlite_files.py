@@ -12,7 +12,7 @@ import pytest
 
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.stores import open_store
-from rgnn_service.stores.entries import SETTINGS, Key
+from rgnn_service.stores.entries import Key, Table
 from rgnn_service.stores.sqlite.database import Database, put_entries
 from tests.service.stores.steps import review, write
 
@@ -128,7 +128,7 @@ def test_a_write_during_which_the_file_goes_is_not_acknowledged(path):
         pytest.raises(StoreUnavailableError, match="removed"),
         db.writing() as sql,
     ):
-        put_entries(sql, {Key(SETTINGS, b"name"): b"value"})
+        put_entries(sql, {Key(Table.SETTINGS, b"name"): b"value"})
         path.unlink()
 
 

@@ -6,7 +6,6 @@ from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability, Store
 from rgnn_service.stores.redis import formats
 from rgnn_service.stores.redis.address import Address
-from rgnn_service.stores.redis.catalogue import RedisCatalogue
 from rgnn_service.stores.redis.durability import warn_unless_synced
 from rgnn_service.stores.redis.entries import RedisEntries
 from rgnn_service.stores.redis.profiles import RedisProfiles
@@ -20,13 +19,8 @@ class RedisStore(Store):
         self._durability = durability
         self._shards = shards = Shards(address, prefix, durability, timeout)
         entries = RedisEntries(shards)
-        super().__init__(
-            address.shown,
-            entries,
-            RedisReviews(shards, entries),
-            RedisProfiles(shards, entries),
-            RedisCatalogue(shards, entries),
-        )
+        reviews, profiles = RedisReviews(shards, entries), RedisProfiles(shards, entries)
+        super().__init__(address.shown, entries, reviews, profiles)
         try:
             self.check()
             if durability == "strict":

@@ -3,22 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from rgnn.batches import batched
-from rgnn_service.stores.entries import (
-    ITEMS,
-    MANIFESTS,
-    SETTINGS,
-    Entries,
-    EntryStore,
-    Key,
-    changed_items,
-)
+from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, changed_items
 from rgnn_service.stores.redis.connections import Command
 from rgnn_service.stores.redis.shards import META, Field, Shards
 from rgnn_service.stores.sharding import SHARDS, shard_of
 
 _PAGE = 1_000
 
-_GROWING = ITEMS, MANIFESTS, SETTINGS
+_GROWING = Table.ITEMS, Table.MANIFESTS, Table.SETTINGS
 """A full Redis refuses additions to these tables. Deleting and cleaning up need the others."""
 
 

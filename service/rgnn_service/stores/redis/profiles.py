@@ -1,11 +1,12 @@
-"""Profiles and what was learned for each id, in Redis."""
+"""Profiles, what was learned for each id, and each shard's log of item changes, in Redis."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 from zlib import crc32
 
 from rgnn.review import SIDES
-from rgnn_service.stores.entries import EntryStore
-from rgnn_service.stores.profiles import Cached, ProfileStore
+from rgnn_service.stores.entries import SWITCHED, EntryStore
+from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Owner, marker_name, name_of
 from rgnn_service.stores.redis.shards import META, Shards
 from rgnn_service.stores.sharding import SHARDS, shard_of
@@ -15,6 +16,8 @@ class RedisProfiles(ProfileStore):
     def __init__(self, shards: Shards, entries: EntryStore) -> None:
         super().__init__(entries)
         self._shards = shards
+        ends = [f"{shards.prefixes[shard]}log:end" for shard in SHARDS]
+        self._cursor_keys = [*ends, shards.prefixes[META] + SWITCHED.name.decode()]
 
     def get(self, version: str, owners: Sequence[Owner]) -> tuple[str | None, list[Cached]]:
         # Every prediction passes here, so `name_of` and `shard_of` are spelled out.
@@ -70,6 +73,23 @@ class RedisProfiles(ProfileStore):
                 self._shards.servers.run([self._shards.on(s, "DEL", key + id_) for s, id_ in page])
         if learned:
             self._shards.call("tidy", ("forget_version", version), durable=True)
+
+    def changes(self, cursor: Any = None) -> ItemChanges:
+        ends = self._shards.get([*SHARDS, META], self._cursor_keys)
+        if ends == cursor:
+            return ItemChanges(ends, [], [])
+        everything = ItemChanges(ends, [], [], reload=True)
+        if cursor is None or cursor[META] != ends[META]:
+            return everything
+        moved = [shard for shard in SHARDS if ends[shard] != cursor[shard]]
+        if any(int(ends[shard] or 0) < int(cursor[shard] or 0) for shard in moved):
+            return everything  # A failover or a restored backup took the log back.
+        logs = self._shards.map("read", ("changes",), [(s, (cursor[s] or 0,)) for s in moved])
+        if None in logs:
+            return everything
+        entries = [entry.decode() for log in logs for entry in log]
+        changed = [entry for entry in entries if entry[0] != "\0"]
+        return ItemChanges(ends, changed, [int(entry[1:]) for entry in entries if entry[0] == "\0"])
 
 
 def _behind(revision: bytes | None, value: bytes | None) -> Cached:

@@ -12,7 +12,7 @@ from redis.crc import key_slot
 from rgnn.review import Side
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
-from rgnn_service.stores.entries import SINGLES
+from rgnn_service.stores.entries import Table
 from rgnn_service.stores.redis.address import Address
 from rgnn_service.stores.redis.connections import Command
 from rgnn_service.stores.redis.servers import Servers
@@ -147,7 +147,7 @@ class Shards:
             starts = {shard: b"(" + ids[-1] for shard, ids in found.items() if len(ids) == each}
 
     def _read(self, shard: int, key: str, names: list[bytes]) -> tuple[int, Command]:
-        if key == SINGLES:
+        if key == Table.SINGLES:
             return shard, ("MGET", *(self.prefixes[shard].encode() + name for name in names))
         return self.on(shard, "HMGET", key, *names)
 

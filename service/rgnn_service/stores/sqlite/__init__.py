@@ -4,7 +4,6 @@ from pathlib import Path
 
 from rgnn_service.stores.base import Store
 from rgnn_service.stores.records import now
-from rgnn_service.stores.sqlite.catalogue import SqliteCatalogue
 from rgnn_service.stores.sqlite.database import Database
 from rgnn_service.stores.sqlite.entries import SqliteEntries
 from rgnn_service.stores.sqlite.profiles import SqliteProfiles
@@ -18,13 +17,8 @@ class SqliteStore(Store):
     def __init__(self, path: Path, timeout: float) -> None:
         self._db = db = Database(path, timeout)
         entries = SqliteEntries(db)
-        super().__init__(
-            db.location,
-            entries,
-            SqliteReviews(db, entries),
-            SqliteProfiles(db, entries),
-            SqliteCatalogue(db, entries),
-        )
+        reviews, profiles = SqliteReviews(db, entries), SqliteProfiles(db, entries)
+        super().__init__(db.location, entries, reviews, profiles)
 
     def now(self) -> int:
         return now()

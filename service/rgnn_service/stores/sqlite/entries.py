@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from rgnn_service.stores.entries import ERASURES, Entries, EntryStore, Key, changed_items
-from rgnn_service.stores.sqlite.catalogue import log_items
+from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, changed_items
 from rgnn_service.stores.sqlite.database import Database, get_entry, put_entries
+from rgnn_service.stores.sqlite.item_log import log_items
 
 
 class SqliteEntries(EntryStore):
@@ -21,7 +21,7 @@ class SqliteEntries(EntryStore):
                 return False
             put_entries(sql, new)
             log_items(sql, changed_items(new))
-        if any(key.table == ERASURES and value is None for key, value in new.items()):
+        if any(key.table == Table.ERASURES and value is None for key, value in new.items()):
             self._db.scrub()  # The write-ahead log still holds the erased id.
         return True
 

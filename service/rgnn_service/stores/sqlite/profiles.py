@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from sqlite3 import Connection
+from typing import Any
 
 from rgnn_service.stores.deletions import erasure_marker
-from rgnn_service.stores.entries import LIVE, SINGLES, EntryStore, Key, learned_table
-from rgnn_service.stores.profiles import Cached, ProfileStore
+from rgnn_service.stores.entries import LIVE, EntryStore, Key, Table, learned_table
+from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Marker, Owner, name_of, now, owner_of
 from rgnn_service.stores.sharding import shard_of
-from rgnn_service.stores.sqlite.catalogue import log_gone, log_items
 from rgnn_service.stores.sqlite.database import PAGE, Database, array, get_entry, put_entries
+from rgnn_service.stores.sqlite.item_log import log_gone, log_items, read_log
 
-_CLOCK = Key(SINGLES, b"clock")
+_CLOCK = Key(Table.SINGLES, b"clock")
 _TRACKED = "EXISTS (SELECT 1 FROM versions WHERE version = ?1 AND tracked)"
 
 
@@ -114,6 +115,10 @@ class SqliteProfiles(ProfileStore):
         if learned:
             self._delete("entries", "tbl", learned_table(version))
             self._delete("versions", "version", version)
+
+    def changes(self, cursor: Any = None) -> ItemChanges:
+        with self._db.reading() as sql:
+            return read_log(sql, cursor)
 
     def _delete(self, table: str, column: str, value: str) -> None:
         page = f"SELECT rowid FROM {table} WHERE {column} = ? LIMIT {PAGE}"

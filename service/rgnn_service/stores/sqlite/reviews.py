@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from rgnn.review import Side, other
 from rgnn_service.stores.changes import Change, Outcome
 from rgnn_service.stores.deletions import Markers, deletion_marker
-from rgnn_service.stores.entries import MARKERS, EntryStore
+from rgnn_service.stores.entries import EntryStore, Table
 from rgnn_service.stores.records import (
     NEVER,
     NO_MARKER,
@@ -50,7 +50,7 @@ class SqliteReviews(ReviewStore):
         outcomes, removed = [], False
         with self._db.writing() as sql:
             # Until something is deleted, an import need not look for each pair's markers.
-            marked = bool(sql.execute(_ANY_ENTRY, (MARKERS,)).fetchall())
+            marked = bool(sql.execute(_ANY_ENTRY, (Table.MARKERS,)).fetchall())
             for change in changes:
                 user, item = pair = change.pair
                 old = _state(sql, pair) if marked else State(_record(sql, pair), NO_MARKER, NEVER)
@@ -127,7 +127,7 @@ def _state(sql: Connection, pair: Pair) -> State:
     names = [key.name for key in markers.wanted()]
     places = ", ".join("?" * len(names))
     query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
-    found = dict(sql.execute(query, (MARKERS, *names)))
+    found = dict(sql.execute(query, (Table.MARKERS, *names)))
     put_entries(sql, markers.load([found.get(name) for name in names], now()))
     return markers.state(pair, _record(sql, pair))
 

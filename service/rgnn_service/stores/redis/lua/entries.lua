@@ -18,8 +18,9 @@ end
 
 -- The rows that expect a value come first. If one of them fails, the others are skipped.
 function verbs.write()
-  local replies, holds = {}, true
-  for action, hash, name, value in rows(2, 4) do
+  local holds = true
+  tick()
+  return each_row(2, 4, function(action, hash, name, value)
     if action == 'expect' then
       holds = holds and get_entry(hash, name) == value
     elseif holds and action == 'put' then
@@ -27,10 +28,8 @@ function verbs.write()
     elseif holds and action == 'log' and call('EXISTS', P .. 'r:i:' .. name) == 1 then
       log(name)
     end
-    replies[#replies + 1] = holds and 1 or 0
-  end
-  tick()
-  return replies
+    return holds and 1 or 0
+  end)
 end
 
 -- The log's entries after a position, or false if some of them were dropped, or if the log never

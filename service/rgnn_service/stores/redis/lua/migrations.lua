@@ -18,29 +18,26 @@ end
 -- Only a review removed as spam has a marker dated just before itself. It may now be shown again,
 -- and its earlier versions still may not.
 function verbs.lift_spam_markers()
-  for name in rows(2, 1) do
+  return each_row(2, 1, function(name)
     local packed = field('markers', name)
     local date, edited = struct.unpack('>dd', packed)
     if date == edited - 1 then
       put_field('markers', name, struct.pack('>dd', NEVER, edited - 1) .. packed:sub(17))
     end
-  end
+  end)
 end
 
 -- No profile of format 1 is served, so repair is to rebuild them before anybody asks. Until then
 -- each stands in for itself while its neighbours are rebuilt.
 function verbs.outdate_profiles()
-  local replies = {}
-  for name in rows(2, 1) do
+  return each_row(2, 1, function(name)
     local revision = call('GET', P .. 'r:' .. name)
     for version, tracked in pairs(versions()) do
       if tracked and revision then
         call('ZADD', P .. 'outdated:' .. version .. ':' .. name:sub(1, 1), revision, name:sub(3))
       end
     end
-    replies[#replies + 1] = 1
-  end
-  return replies
+  end)
 end
 
 -- A slow process must not take the number back from one that has migrated further.

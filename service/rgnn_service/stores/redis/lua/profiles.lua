@@ -1,8 +1,7 @@
 -- A stored profile starts with its revision, in 16 digits.
 
 function verbs.put(version, announce)
-  local replies = {}
-  for name, value in rows(4, 2) do
+  return each_row(4, 2, function(name, value)
     local key, revision = P .. 'p:' .. version .. ':' .. name, tonumber(value:sub(1, 16))
     local current = tonumber(call('GET', P .. 'r:' .. name) or 0)
     local accepted = versions()[version] and (revision == current or (revision < current
@@ -13,20 +12,16 @@ function verbs.put(version, announce)
       if revision == current then call('ZREM', P .. 'outdated:' .. version .. ':' .. side, id) end
       if side == 'i' and announce == '1' then log(id) end
     end
-    replies[#replies + 1] = accepted and 1 or 0
-  end
-  return replies
+  end)
 end
 
 function verbs.put_learned(version, read)
-  local replies = {}
-  for name, arrays, marker in rows(4, 3) do
+  return each_row(4, 3, function(name, arrays, marker)
     local erased = field('markers', marker)
     local wanted = versions()[version] and call('EXISTS', P .. 'r:' .. name) == 1
       and (erased == '' or struct.unpack('>d', erased) < tonumber(read))
-    replies[#replies + 1] = wanted and call('HSET', P .. 'learned:' .. version, name, arrays) or 0
-  end
-  return replies
+    if wanted then put_field('learned:' .. version, name, arrays) end
+  end)
 end
 
 function verbs.count_outdated(version)

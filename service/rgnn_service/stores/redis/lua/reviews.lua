@@ -49,24 +49,22 @@ end
 -- Gives each pair its next state, unless it has changed since the caller read it: that replies 0.
 -- A row that expects nothing changes nothing. The last marker that it names is the pair's own.
 function verbs.swap(serving)
-  local replies = {}
-  for user, item, expected, marker_names, shown, hidden, written, marker, fingerprint
-    in rows(3, 9) do
+  tick()
+  return each_row(3, 9, function(user, item, expected, marker_names, shown, hidden, written,
+                                 marker, fingerprint)
     local holds = expected == '' or expected == checksum(user, item, marker_names)
     if holds and expected ~= '' then
       if marker ~= '' then call('HSET', P .. 'markers', marker_names:sub(-16), marker) end
       replace(user, item, shown, hidden, written, serving, fingerprint)
     end
-    replies[#replies + 1] = {holds and 1 or 0, pending(user, item)}
-  end
-  tick()
-  return replies
+    return {holds and 1 or 0, pending(user, item)}
+  end)
 end
 
 -- The user's side. The fence keeps a late or repeated step from undoing a later one.
 function verbs.link(serving)
-  local replies = {}
-  for user, item, serial, written, hidden, fence in rows(3, 6) do
+  tick()
+  return each_row(3, 6, function(user, item, serial, written, hidden, fence)
     if tonumber(serial) > tonumber(call('HGET', P .. 'fences', fence) or 0) then
       call('HSET', P .. 'fences', fence, serial)
       put_field('h:u:' .. user, item, hidden == '1' and '1' or '')
@@ -82,20 +80,15 @@ function verbs.link(serving)
         revise('u:' .. user, '')
       end
     end
-    replies[#replies + 1] = 1
-  end
-  tick()
-  return replies
+  end)
 end
 
 function verbs.settle()
-  local replies = {}
-  for user, item, serial in rows(2, 3) do
+  return each_row(2, 3, function(user, item, serial)
     local entry = user .. '\0' .. item
     local latest = tonumber(call('ZSCORE', P .. 'journal', entry) or 0) == tonumber(serial)
-    replies[#replies + 1] = latest and call('ZREM', P .. 'journal', entry) or 0
-  end
-  return replies
+    if latest then call('ZREM', P .. 'journal', entry) end
+  end)
 end
 
 function verbs.journal(age)
@@ -108,24 +101,19 @@ function verbs.journal(age)
 end
 
 function verbs.links()
-  local replies = {}
-  for name in rows(2, 1) do
-    local shown = call('ZRANGE', P .. 'o:' .. name, 0, -1)
-    replies[#replies + 1] = {shown, call('HKEYS', P .. 'h:' .. name)}
-  end
-  return replies
+  return each_row(2, 1, function(name)
+    return {call('ZRANGE', P .. 'o:' .. name, 0, -1), call('HKEYS', P .. 'h:' .. name)}
+  end)
 end
 
 -- An id's revision, count and newest counterparts.
 function verbs.histories(limit)
-  local replies = {}
-  for name in rows(3, 1) do
+  return each_row(3, 1, function(name)
     local order = P .. 'o:' .. name
     local newest = tonumber(limit) > 0 and call('ZRANGE', order, 0, limit - 1, 'REV') or {}
     local revision = tonumber(call('GET', P .. 'r:' .. name) or 0)
-    replies[#replies + 1] = {revision, call('ZCARD', order), newest}
-  end
-  return replies
+    return {revision, call('ZCARD', order), newest}
+  end)
 end
 
 function verbs.ratings(item)

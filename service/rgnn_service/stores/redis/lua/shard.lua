@@ -8,12 +8,13 @@ local P, call, verbs = KEYS[1], redis.call, {}
 local NEVER, LOG_LENGTH = -2, 1024
 local TRAIL_SIZE = 8 * 4096
 
-local function rows(first, width)
-  local at = first - width
-  return function()
-    at = at + width
-    if at <= #ARGV then return unpack(ARGV, at, at + width - 1) end
+-- Calls `handle` with each row, and gives one reply for each: what it returned, or else 1.
+local function each_row(first, width, handle)
+  local replies = {}
+  for at = first, #ARGV, width do
+    replies[#replies + 1] = handle(unpack(ARGV, at, at + width - 1)) or 1
   end
+  return replies
 end
 
 local function field(key, name)

@@ -51,8 +51,7 @@ DROP TABLE unavailable;
 DROP TABLE bundles;
 DROP TABLE learned;
 
-CREATE TABLE old_versions AS SELECT version, tracked FROM versions;
-DROP TABLE versions;
+ALTER TABLE versions RENAME TO old_versions;
 CREATE TABLE versions (version TEXT NOT NULL UNIQUE, tracked INTEGER NOT NULL);
-INSERT INTO versions SELECT * FROM old_versions;
+INSERT INTO versions SELECT version, tracked FROM old_versions;
 DROP TABLE old_versions;

@@ -5,9 +5,9 @@ from sqlite3 import Connection
 from typing import Any
 
 from rgnn.ranking.signals import fingerprint
-from rgnn_service.stores.catalogue import CatalogueStore, ItemChanges
-from rgnn_service.stores.entries import SWITCHED, EntryStore
-from rgnn_service.stores.sqlite.database import Database, get_entry
+from rgnn_service.stores.entries import SWITCHED
+from rgnn_service.stores.profiles import ItemChanges
+from rgnn_service.stores.sqlite.database import get_entry
 
 LOG_LENGTH = 262_144
 
@@ -46,19 +46,13 @@ def _stamp(sql: Connection, position: int) -> list[Any]:
     return sql.execute("SELECT stamp FROM item_log WHERE position = ?", (position,)).fetchall()
 
 
-class SqliteCatalogue(CatalogueStore):
-    def __init__(self, db: Database, entries: EntryStore) -> None:
-        super().__init__(entries)
-        self._db = db
-
-    def changes(self, cursor: Any = None) -> ItemChanges:
-        with self._db.reading() as sql:
-            switched, end = get_entry(sql, SWITCHED), _end(sql)
-            here = switched, end, _stamp(sql, end)
-            seen = cursor[1] if cursor else 0
-            if cursor != (switched, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
-                return ItemChanges(here, [], [], reload=True)
-            query = "SELECT item, fingerprint FROM item_log WHERE position > ?"
-            rows = sql.execute(query, (seen,)).fetchall()
-        changed = [item for item, _ in rows if item is not None]
-        return ItemChanges(here, changed, [int(gone) for _, gone in rows if gone])
+def read_log(sql: Connection, cursor: Any) -> ItemChanges:
+    switched, end = get_entry(sql, SWITCHED), _end(sql)
+    here = switched, end, _stamp(sql, end)
+    seen = cursor[1] if cursor else 0
+    if cursor != (switched, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
+        return ItemChanges(here, [], [], reload=True)
+    query = "SELECT item, fingerprint FROM item_log WHERE position > ?"
+    rows = sql.execute(query, (seen,)).fetchall()
+    changed = [item for item, _ in rows if item is not None]
+    return ItemChanges(here, changed, [int(gone) for _, gone in rows if gone])
