@@ -79,8 +79,8 @@ class DateReader:
         return _iso(last, middle, first)
 
     def _matches(self) -> Iterator[tuple[int, re.Match[str]]]:
-        for line, cells in self._table.rows(self._positions):
-            for cell in () if isinstance(cells, SkippedRowError) else cells:
+        for line, cells in self._table.sound_rows(self._positions):
+            for cell in cells:
                 if isinstance(cell, str) and (match := _DAY_AND_MONTH.search(cell[:_LONGEST])):
                     yield line, match
 

@@ -167,8 +167,9 @@ def test_pairs_lose_their_floats_too():
 
 def test_rows_without_an_item_name_the_columns_that_they_fill():
     with opened(AWKWARD / "okendo-mixed-ids.csv") as checked:
-        assert "they fill 'handle' in 1, 'sku' in 1" in "\n".join(checked.describe())
-        assert checked.as_dict()["files"][0]["skipped"][0]["filled"] == {"handle": 1, "sku": 1}
+        values = checked.as_dict()["files"][0]["skipped"][0]["values"]
+        assert {column: rows.total() for column, rows in values.items()} == {"handle": 1, "sku": 1}
+        assert [line.split()[0] for line in checked.describe()[3:5]] == ["'handle'", "'sku'"]
 
 
 def test_olists_title_and_text():

@@ -19,7 +19,7 @@ from rgnn.files.reviews.retraction import Retraction
 from rgnn.files.reviews.rows import GUEST_PREFIX, RowReader
 from rgnn.files.reviews.scales import bucket, choose_scale, infer_scale
 from rgnn.files.reviews.spool import Listing, Spool
-from rgnn.files.reviews.truncation import Counterparts, LastCell, Stored, last_cell
+from rgnn.files.reviews.truncation import Counterparts, LastCell, Stored
 from rgnn.files.tables.sources import Source, mapped_tables, modified
 from rgnn.files.tables.table import Cause, SkippedRowError, Table
 from rgnn.phrasing import counted
@@ -98,7 +98,7 @@ class CheckedReviews:
         A pair is "shown" if a row of it is a review, else "skipped" if one has a fault, else
         "hidden" if one is a retraction. A guest's faulty row may be any guest's of that item.
         """
-        return self._spool.listed(pairs)
+        return [self._spool.listing(*pair) for pair in pairs]
 
     def refuse_truncated(self, stored: Stored, counterparts: Counterparts) -> None:
         """Raise UnusableFileError if a file ends in a cell that is the start of a stored one.
@@ -108,19 +108,16 @@ class CheckedReviews:
         for last in self._last_cells:
             [whole] = stored([last.pair]) if last.pair else [None]
             for review in [whole] if whole else last.originals(stored, counterparts):
-                replaced = whole or not self.listed([(review.user, review.item)])[0]
+                replaced = whole or not self._spool.listing(review.user, review.item)
                 if replaced and last.is_start_of(review):
                     raise last.refusal("that is stored")
 
     def describe(self) -> list[str]:
         lines = [line for file in self.files for line in file.describe()]
         lines += [printable(f"Passed over {refusal}") for refusal in self.passed_over]
-        inferred = "inferred; --scale sets it"
-        origin = "the store's" if self._options.known_scale else inferred
-        return [
-            *lines,
-            f"Rating scale: {self.scale} ({'given' if self._options.scale else origin})",
-        ]
+        origin = "the store's" if self._options.known_scale else "inferred; --scale sets it"
+        lines.append(f"Rating scale: {self.scale} ({'given' if self._options.scale else origin})")
+        return lines
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -135,12 +132,12 @@ class CheckedReviews:
         schema, mapper = review_schema(self._options), partial(map_columns, options=self._options)
         for source in sources:
             self.exported = min(self.exported, modified(source) or self.exported)
-            tables = mapped_tables(source, self._options, schema, mapper, self.passed_over.append)
+            tables = mapped_tables(source, self._options, schema, mapper, self.passed_over)
             for table, columns in tables:
-                self._spool.add(len(self.files), self._read(table, columns, progress))
-                self._refuse_if_unusable(self.files[-1])
+                self._refuse_if_unusable(self._read(table, columns, progress))
+        self._spool.index()
         for last in self._last_cells:
-            for other in self._spool.changes_of(last.pair) if last.pair and last.change else ():
+            for other in self._spool.changes(last.pair) if last.pair and last.change else ():
                 if isinstance(other, Review) and other != last.change and last.is_start_of(other):
                     raise last.refusal("in another row of this review")
         self.scale = choose_scale(self.files, self._options)
@@ -149,73 +146,51 @@ class CheckedReviews:
             self._refuse_if_unusable(file)
         for index, replaced in self._spool.replaced():
             self.files[index].replaced = replaced
-        if self._spool.retractions():
-            self._spool.spare_published_twins()
+        self._spool.spare_published_twins()
         self.retracted = self._spool.retractions()
 
-    def _read(
-        self, table: Table, columns: ReviewColumns, progress: Progress
-    ) -> Iterator[tuple[int, Review | Retraction]]:
-        occurrence = partial(self._spool.occurrence, len(self.files))
-        reader = RowReader(table, columns, self._options, occurrence)
+    def _read(self, table: Table, columns: ReviewColumns, progress: Progress) -> FileReport:
+        file = len(self.files)
+        reader = RowReader(table, columns, self._options, partial(self._spool.occurrence, file))
         report = FileReport(table.name, table.format, table.unit, columns.describe(table.header))
-        report.tops, report.statuses = reader.ratings.tops, reader.moderation.values
-        report.other_items = reader.other_items
+        report.tops = reader.ratings.tops
         self.files.append(report)
-        stage, total = printable(f"Reading {table.name}"), table.size()
-        done = 0
-        for done, (line, cells) in enumerate(table.rows(reader.positions), 1):
+        stage, done = printable(f"Reading {table.name}"), 0
+        for done, (line, row) in enumerate(table.rows(reader.positions), 1):
             if done % _PROGRESS_ROWS == 0:
-                progress(stage, done, total)
-            change, detail = None, ""
-            candidates = cells.candidates if isinstance(cells, SkippedRowError) else [cells]
-            try:
-                if isinstance(cells, SkippedRowError):
-                    raise cells
-                change, cause = reader.read(cells)
-            except SkippedRowError as skipped:
-                cause, detail = skipped.cause, skipped.detail
-            if cause and table.hand_edited and reader.has_a_word_for_a_rating(candidates[0]):
-                refuse_another_header(table, line, reader.positions, candidates[0])
-            if cause is Cause.NO_ITEM:
-                reader.note_other_items(candidates[0])
-            if cause:
-                report.skip(line, cause, detail)
+                progress(stage, done, table.size)
+            change, skip, pairs = outcome = reader.read(row)
+            if change:
+                self._spool.add(file, line, change)
             if isinstance(change, Review):
                 report.reviews += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
-            elif cause not in _NO_FAULT:
-                self._spool.add_faulty(pairs := _pairs(reader, candidates, change))
-                self.unidentified += not pairs and cause is not Cause.NO_ITEM
-            if line == table.unclosed_line and cause is not Cause.REPLY:
-                self._note_last_cell(table, reader, cells, change, cause)
-            if change:
-                yield line, change
-        reader.moderation.refuse_if_not_understood()
+            if skip:
+                report.skip(line, skip)
+                if table.hand_edited:
+                    refuse_another_header(table, (line, row), reader.positions)
+                if skip.cause not in _NO_FAULT:
+                    self._spool.add_faulty(pairs)
+                    self.unidentified += not pairs and skip.cause is not Cause.NO_ITEM
+            is_open = line == table.unclosed_line and not (skip and skip.cause is Cause.REPLY)
+            if is_open and isinstance(row, list) and (last := reader.last_field(row)):
+                self._last_cells.append(LastCell(table, *last, outcome))
+        if unknown := report.skipped.get(Cause.UNKNOWN_STATUS):
+            reader.moderation.refuse_if_not_understood(unknown)
         progress(stage, done, done)
-
-    def _note_last_cell(
-        self,
-        table: Table,
-        reader: RowReader,
-        cells: Sequence[object] | SkippedRowError,
-        change: Review | Retraction | None,
-        cause: Cause | None,
-    ) -> None:
-        if not isinstance(cells, SkippedRowError) and (found := reader.last_field(cells)):
-            pair = next(iter(_pairs(reader, [cells], change)), None)
-            self._last_cells.append(last_cell(table, *found, pair, change, cause))
+        return report
 
     def _skip_off_scale(self) -> None:
         # In a file of only zeros and ones, a zero is a rating.
         has_stars = [max(file.ratings, default=0) > 1 for file in self.files]
-        for index, line, rating, user in self._spool.remove_off_scale(self.scale):
+        for index, line, rating, user in self._spool.skip_off_scale(self.scale):
             file = self.files[index]
             file.reviews -= 1
             file.guests -= user.startswith(GUEST_PREFIX)
             file.unrated += rating in (0, -1) and has_stars[index]
-            file.skip(line, Cause.OFF_SCALE, f"{rating:g} is not within {self.scale}")
+            detail = f"{rating:g} is not within {self.scale}"
+            file.skip(line, SkippedRowError(Cause.OFF_SCALE, detail))
 
     def _refuse_if_unusable(self, file: FileReport) -> None:
         skipped = sum(cause.count for cause in file.skipped.values())
@@ -232,12 +207,6 @@ class CheckedReviews:
         if self._options.strict and skipped:
             problem = f"--strict refuses it, since {counted(skipped, 'row')} would be skipped."
             raise UnusableFileError(file.name, "\n".join([problem, *file.details()]))
-
-
-def _pairs(
-    reader: RowReader, candidates: Sequence[Sequence[object]], change: Review | Retraction | None
-) -> set[tuple[str, str]]:
-    return {(change.user, change.item)} if change else reader.pairs(candidates)
 
 
 def check(

@@ -10,7 +10,7 @@ from rgnn.files.refusals import OtherContentError, UnusableFileError, quoted
 from rgnn.files.reviews import names
 from rgnn.files.reviews.moderation import is_a_place, looks_like_a_status
 from rgnn.files.tables.schema import Schema, plain, words
-from rgnn.files.tables.table import SkippedRowError, Table
+from rgnn.files.tables.table import Row, SkippedRowError, Table
 from rgnn.review import SIDES
 
 _REQUIRED = frozenset({"user", "item", "rating"})
@@ -59,10 +59,12 @@ def review_schema(options: ReadOptions) -> Schema:
     return Schema(_FIELD_OF | chosen, _REQUIRED - {"item"} if options.item else _REQUIRED)
 
 
-def refuse_another_header(
-    table: Table, line: int, positions: Sequence[int], cells: Sequence[object]
-) -> None:
+def refuse_another_header(table: Table, row: Row, positions: Sequence[int]) -> None:
     """Under the header of a second export in the same file, the columns would be misread."""
+    line, cells = row
+    cells = cells.candidates[0] if isinstance(cells, SkippedRowError) else cells
+    if any(_NUMBER.fullmatch(str(cell).strip()) for cell in cells):
+        return
     found = [plain(str(cell)[:200]) for cell in cells]
     fields = {_FIELD_OF[name] for name in found if name in _FIELD_OF}
     if len(fields) > 1 and found != [plain(table.header[p]) for p in positions]:
@@ -127,8 +129,7 @@ def _refuse_unread_prose(table: Table, unread: list[int], found: dict[str, int])
     if not unread:
         return
     ids = [found[side] for side in SIDES if side in found]
-    sample = islice(table.rows(ids + unread), _SAMPLED_ROWS)
-    rows = [cells for _, cells in sample if not isinstance(cells, SkippedRowError)]
+    rows = [cells for _, cells in islice(table.sound_rows(ids + unread), _SAMPLED_ROWS)]
     prose = []
     for index, position in enumerate(unread, len(ids)):
         cells = (([*map(str, row[: len(ids)])], row[index]) for row in rows)

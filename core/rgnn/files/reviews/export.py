@@ -6,18 +6,12 @@ import orjson
 
 from rgnn.review import Review
 
+_FIELDS = ("user", "item", "rating", "title", "text", "time", "updated", "lang", "id")
+_DATES = {"time", "updated"}
+
 
 def to_json_line(review: Review) -> bytes:
-    fields = {
-        "user": review.user,
-        "item": review.item,
-        "rating": float(review.rating),
-        "title": review.title,
-        "text": review.text,
-        "time": review.time and review.time.astimezone(UTC),
-        "updated": review.updated and review.updated.astimezone(UTC),
-        "lang": review.lang,
-        "id": review.id,
-    }
-    present = {name: value for name, value in fields.items() if value is not None}
+    present = {name: value for name in _FIELDS if (value := getattr(review, name)) is not None}
+    present |= {name: present[name].astimezone(UTC) for name in present.keys() & _DATES}
+    present["rating"] = float(review.rating)
     return orjson.dumps(present, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)

@@ -10,9 +10,9 @@ from itertools import islice
 from rgnn.files.refusals import UnusableFileError
 from rgnn.files.reviews import names
 from rgnn.files.reviews.names import status_word
-from rgnn.files.reviews.report import ValueCounts
+from rgnn.files.reviews.report import Skipped
 from rgnn.files.tables.schema import plain, words
-from rgnn.files.tables.table import Cause, Table, is_blank
+from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
 
 _NUMBER = re.compile(r"-?\d+")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d|\d{9}|.*[A-Za-z]{3}.* (?:19|20)\d\d")
@@ -32,6 +32,13 @@ class _Verdict(IntEnum):
     SPAM = auto()
 
 
+STATUSES = (
+    {"": _Verdict.NOTHING}
+    | dict.fromkeys(names.UNDECIDED, _Verdict.UNDECIDED)
+    | dict.fromkeys(names.SHOWN | names.YES, _Verdict.SHOWN)
+    | dict.fromkeys(names.UNPUBLISHED | names.NO, _Verdict.HIDDEN)
+    | dict.fromkeys(names.SPAM, _Verdict.SPAM)
+)
 _CAUSES = {
     _Verdict.UNDECIDED: Cause.UNKNOWN_STATUS,
     _Verdict.UNKNOWN: Cause.UNKNOWN_STATUS,
@@ -41,44 +48,40 @@ _CAUSES = {
 
 
 class Moderation:
-    """Judges one table's rows by their cells at `positions`, and counts the values that hid one."""
+    """Judges one table's rows by their cells at `positions`."""
 
     def __init__(self, table: Table, positions: Sequence[int], published: Sequence[str]) -> None:
         self._table = table
         self._published = frozenset(map(status_word, published))
         self._columns = [_Column(table, position, self._published) for position in positions]
         self._shown: Counter[str] = Counter()
-        self.values = {Cause.UNPUBLISHED: ValueCounts(), Cause.UNKNOWN_STATUS: ValueCounts()}
 
-    def cause(self, cells: Sequence[object]) -> Cause | None:
+    def judge(self, cells: Sequence[object]) -> SkippedRowError | None:
         """Why the row is not shown, if it is not."""
-        deciding, column_name, value = _Verdict.NOTHING, "", ""
+        deciding, values = _Verdict.NOTHING, {}
         for column, cell in zip(self._columns, cells, strict=True):
             text = "" if is_blank(cell) else str(cell).strip()[:_LONGEST_VALUE]
             verdict = column.read(text)
             self._shown[column.name] += verdict in (_Verdict.SHOWN, _Verdict.NOTHING)
             if verdict > deciding:
-                deciding, column_name, value = verdict, column.name, text
-        cause = _CAUSES.get(deciding)
-        if cause in self.values:
-            self.values[cause].add(column_name, value)
-        return cause
+                deciding, values = verdict, {} if verdict is _Verdict.SPAM else {column.name: text}
+        return SkippedRowError(_CAUSES[deciding], values=values) if deciding in _CAUSES else None
 
-    def refuse_if_not_understood(self) -> None:
+    def refuse_if_not_understood(self, unknown: Skipped) -> None:
         """Refuse a column of mostly unknown values, which would hide most of the reviews."""
-        unknown = self.values[Cause.UNKNOWN_STATUS]
-        for column, counts in unknown.columns.items():
+        for column, counts in unknown.values.items():
             shown = self._shown[column]
             outnumbered = max(counts.values()) > shown or counts.total() > max(shown, _TELLING_ROWS)
             if shown and (self._published or not outnumbered):
                 continue
+            found = unknown.describe_values(column)
             others = [other.name for other in self._columns if other.name != column]
             instead = f"{others[0]!r} to read that one alone" if others else " with no name"
             undecided = not names.UNDECIDED.isdisjoint(map(plain, counts))
             hint = ", as Judge.me's not-yet does under auto-publish" if undecided else ""
             raise UnusableFileError(
                 self._table.name,
-                f"cannot tell whether its reviews are published: {unknown.describe(column)}. "
+                f"cannot tell whether its reviews are published: {found}. "
                 f"Add --published VALUE for each value that means so{hint}. If the column is "
                 f"about something else, add --column status={instead}",
             )
@@ -132,16 +135,7 @@ class _Column:
 
 
 def _status(word: str) -> _Verdict:
-    for known, verdict in (
-        ({""}, _Verdict.NOTHING),
-        (names.SPAM, _Verdict.SPAM),
-        (names.UNPUBLISHED | names.NO, _Verdict.HIDDEN),
-        (names.SHOWN | names.YES, _Verdict.SHOWN),
-        (names.UNDECIDED, _Verdict.UNDECIDED),
-    ):
-        if word in known:
-            return verdict
-    return _Verdict.UNKNOWN
+    return STATUSES.get(word, _Verdict.UNKNOWN)
 
 
 def looks_like_a_status(table: Table, position: int) -> bool:
@@ -156,7 +150,7 @@ def looks_like_a_status(table: Table, position: int) -> bool:
     for cell in table.values(position):
         word = status_word(str(cell)[:_LONGEST_VALUE])
         hides |= word in hiding
-        balance += -1 if _status(word) is _Verdict.UNKNOWN else 1
+        balance += 1 if word in STATUSES else -1
     return hides and balance > 0
 
 
@@ -176,4 +170,4 @@ def is_a_place(table: Table, position: int) -> bool:
 @lru_cache(maxsize=1024)
 def _is_about_moderation(value: str) -> bool:
     is_code = len(value) == 2 and value.isupper()
-    return not is_code and _status(status_word(value)) not in (_Verdict.UNKNOWN, _Verdict.NOTHING)
+    return not is_code and (word := status_word(value)) in STATUSES and bool(word)

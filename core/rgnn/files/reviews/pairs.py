@@ -17,7 +17,7 @@ def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[t
     """One pair for each row, in order. A bad row is refused, so that answers line up with rows."""
     options = options or ReadOptions()
     mapper = partial(map_columns, options=options, fields=SIDES)
-    tables = mapped_tables(source, options, review_schema(options), mapper, lambda _: None)
+    tables = mapped_tables(source, options, review_schema(options), mapper, [])
     for table, columns in tables:
         if "user" not in columns.fields:
             raise UnusableFileError(table.name, "pairs need a user; add --column user=NAME")

@@ -1,34 +1,21 @@
 """What was found in one file."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from rgnn.files.refusals import quoted
-from rgnn.files.tables.table import Cause
+from rgnn.files.tables.table import Cause, SkippedRowError
 from rgnn.phrasing import counted
 
 _LISTED_LINES = 10
 _LISTED_VALUES = 10
 _COUNTED_VALUES = 100
 _BY_DESIGN = (Cause.SPAM, Cause.UNPUBLISHED, Cause.UNKNOWN_STATUS, Cause.REPLY, Cause.NESTED)
-
-
-class ValueCounts:
-    """How many rows hold each value, by column. Past a hundred values, the rest count as one."""
-
-    def __init__(self) -> None:
-        self.columns: dict[str, Counter[str]] = {}
-
-    def add(self, column: str, value: str) -> None:
-        counts = self.columns.setdefault(column, Counter())
-        counts[value if value in counts or len(counts) < _COUNTED_VALUES else "…"] += 1
-
-    def describe(self, column: str) -> str:
-        counts = self.columns[column]
-        listed = [f"{quoted(value)} in {n:,}" for value, n in counts.most_common(_LISTED_VALUES)]
-        more = ", …" if len(counts) > _LISTED_VALUES else ""
-        return f"{quoted(column)} is {', '.join(listed)}{more}"
+_WAYS_IN = {
+    Cause.NO_ITEM: "one column must name every row's item; --column item=NAME chooses it",
+    Cause.UNKNOWN_STATUS: "they stay hidden; --published VALUE publishes those with a value",
+}
 
 
 @dataclass(slots=True)
@@ -38,6 +25,14 @@ class Skipped:
     count: int = 0
     lines: list[int] = field(default_factory=list)
     example: str = ""
+    values: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """How many rows hold each value that explains the cause, by column."""
+
+    def describe_values(self, column: str) -> str:
+        counts = self.values[column]
+        listed = [f"{quoted(value)} in {n:,}" for value, n in counts.most_common(_LISTED_VALUES)]
+        more = ", …" if len(counts) > _LISTED_VALUES else ""
+        return f"{quoted(column)} is {', '.join(listed)}{more}"
 
 
 @dataclass(slots=True)
@@ -56,16 +51,15 @@ class FileReport:
     ratings: Counter[float] = field(default_factory=Counter, repr=False)
     tops: set[float] = field(default_factory=set, repr=False)
     """The tops of the scale that ratings such as "4/10" state."""
-    statuses: dict[Cause, ValueCounts] = field(default_factory=dict, repr=False)
-    """The values that kept rows from being published."""
-    other_items: Counter[str] = field(default_factory=Counter, repr=False)
-    """How many of the rows without an item fill each other column that could name one."""
 
-    def skip(self, line: int, cause: Cause, detail: str = "") -> None:
-        skipped = self.skipped.setdefault(cause, Skipped(example=detail))
+    def skip(self, line: int, why: SkippedRowError) -> None:
+        skipped = self.skipped.setdefault(why.cause, Skipped(example=why.detail))
         skipped.count += 1
         if len(skipped.lines) < _LISTED_LINES:
             skipped.lines.append(line)
+        for column, value in why.values.items():
+            counts = skipped.values[column]
+            counts[value if value in counts or len(counts) < _COUNTED_VALUES else "…"] += 1
 
     @property
     def faulty(self) -> int:
@@ -95,13 +89,9 @@ class FileReport:
             unit = self.unit if skipped.count == 1 else f"{self.unit}s"
             example = f" ({skipped.example})" if skipped.example else ""
             lines.append(f"  skipped {skipped.count:,}, {cause}: {unit} {where}{more}{example}")
-            if values := self.statuses.get(cause):
-                lines += [f"    {values.describe(column)}" for column in values.columns]
-            if cause is Cause.NO_ITEM and self.other_items:
-                filled = ", ".join(f"{quoted(c)} in {n:,}" for c, n in self.other_items.items())
-                lines.append(f"    they fill {filled}; one column must name every row's item")
-            if cause is Cause.UNKNOWN_STATUS:
-                lines.append("    they stay hidden; --published VALUE publishes those with a value")
+            lines += [f"    {skipped.describe_values(column)}" for column in skipped.values]
+            if skipped.values and cause in _WAYS_IN:
+                lines.append(f"    {_WAYS_IN[cause]}")
         return [printable(line) for line in lines]
 
     def as_dict(self) -> dict[str, Any]:
@@ -114,8 +104,7 @@ class FileReport:
             "replaced": self.replaced,
             "skipped": [
                 {"cause": str(cause), "count": s.count, "lines": s.lines, "example": s.example}
-                | ({"values": self.statuses[cause].columns} if cause in self.statuses else {})
-                | ({"filled": self.other_items} if cause is Cause.NO_ITEM else {})
+                | ({"values": dict(s.values)} if s.values else {})
                 for cause, s in self.skipped.items()
             ],
         }

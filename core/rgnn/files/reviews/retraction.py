@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from rgnn.review import Review
 
-CLOCK_SLACK = timedelta(days=1)  # a webhook and an export may differ in time zone or precision
+CLOCK_SLACK = timedelta(days=1)  # A webhook and an export may differ in time zone or precision.
 
 
 @dataclass(frozen=True, slots=True)

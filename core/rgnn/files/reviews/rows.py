@@ -1,14 +1,13 @@
 """From a row's cells to a review, a retraction, or the cause for skipping it."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from hashlib import sha256
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from rgnn.errors import InvalidInputError
 from rgnn.files.cells import NO_ID, IdReader, is_rounded, to_text
@@ -28,6 +27,14 @@ ANY_GUEST = f"{GUEST_PREFIX}*"
 
 _Cells = dict[str | int, Any]
 """A row's cells by their field, or by their position where a field has several."""
+
+
+class Outcome(NamedTuple):
+    change: Review | Retraction | None
+    skip: SkippedRowError | None
+    """Why the row is no review. A hidden row has this beside its retraction."""
+    pairs: set[tuple[str, str]]
+    """Its user and item, or those that a faulty row may have."""
 
 
 class RowReader:
@@ -64,30 +71,20 @@ class RowReader:
         self._zero_is_none = {"item": from_a_shop, "user": from_a_shop or "name" in used}
         self._unique_ids = "id" in used and header[used["id"]] != "id"
         self._occurrence = occurrence
-        self.other_items: Counter[str] = Counter()
-        """How many of the rows without an item fill each other column that could name one."""
 
-    def read(self, row: Sequence[object]) -> tuple[Review | Retraction, Cause | None]:
-        """The row's review or, with the cause for hiding it, its retraction."""
+    def read(self, row: Sequence[object] | SkippedRowError) -> Outcome:
+        if isinstance(row, SkippedRowError):
+            return self._skipped(row, row.candidates)
         cells = self._cells(row)
         for position, column in self._replies.items():
             if not is_blank(cell := cells[position]) and _marks_a_reply(column, str(cell)[:50]):
-                raise SkippedRowError(Cause.REPLY)
-        cause = self.moderation.cause([cells[position] for position in self._columns.moderation])
-        if not cause:
-            return self._review(cells, self._rating(cells)), None
+                return Outcome(None, SkippedRowError(Cause.REPLY), set())
+        hidden = self.moderation.judge([cells[position] for position in self._columns.moderation])
         try:
-            r = self._identified(cells)
-        except SkippedRowError:
-            raise SkippedRowError(cause) from None
-        return Retraction(r.user, r.item, r.text, r.time, r.updated, r.id), cause
-
-    def has_a_word_for_a_rating(self, row: Sequence[object]) -> bool:
-        try:
-            self.ratings.read(self._cells(row)["rating"])
-        except SkippedRowError as skipped:
-            return skipped.cause is Cause.BAD_RATING
-        return False
+            change = self._retraction(cells) if hidden else self._review(cells)
+        except SkippedRowError as fault:
+            return self._skipped(hidden or fault, [row])
+        return Outcome(change, hidden, {(change.user, change.item)})
 
     def last_field(self, row: Sequence[object]) -> tuple[str, str] | None:
         """The field that is read from the header's last column alone, and its text in the row."""
@@ -100,31 +97,29 @@ class RowReader:
                 return field, str(cells[field])
         return ("status", str(cells[last])) if last in self._columns.moderation else None
 
-    def note_other_items(self, row: Sequence[object]) -> None:
-        cells = self._cells(row)
-        filled = (p for p in self._columns.other_items if not is_blank(cells[p]))
-        self.other_items.update(self._table.header[position].strip() for position in filled)
-
     def _cells(self, row: Sequence[object]) -> _Cells:
         return dict(zip(self._keys, row, strict=True))
 
-    def _identified(self, cells: _Cells) -> Review:
+    def _retraction(self, cells: _Cells) -> Retraction:
         """Read what can be read of a hidden row, since a fault must not keep its review shown."""
-        rating = 0.0
-        with suppress(SkippedRowError):
-            rating = self._rating(cells)
         for key in ("time", "updated"):
             try:
                 self._dates.read(cells.get(key))
             except SkippedRowError:
                 cells[key] = None
-        with suppress(SkippedRowError):
-            return self._review(cells, rating)
-        blanked: _Cells = dict.fromkeys(["title", "text", "lang", *self._columns.more_texts])
-        return self._review(cells | blanked, rating)
+        try:
+            self.ratings.read(cells["rating"])
+        except SkippedRowError:
+            cells["rating"] = 0
+        try:
+            r = self._review(cells, hidden=True)
+        except SkippedRowError:
+            blanked: _Cells = dict.fromkeys(["title", "text", "lang", *self._columns.more_texts])
+            r = self._review(cells | blanked, hidden=True)
+        return Retraction(r.user, r.item, r.text, r.time, r.updated, r.id)
 
-    def pairs(self, candidates: Sequence[Sequence[object]]) -> set[tuple[str, str]]:
-        """Whose review a faulty row may be. A guest's id needs a sound row, so it is ANY_GUEST."""
+    def _skipped(self, why: SkippedRowError, candidates: Sequence[Sequence[object]]) -> Outcome:
+        """Find whose row it may be. A guest's id needs a sound row, so it is ANY_GUEST."""
         users, items = set(), set()
         for row in candidates:
             cells = self._cells(row)
@@ -134,18 +129,17 @@ class RowReader:
             with suppress(SkippedRowError, InvalidInputError):
                 check_id("user", user := self._user(cells, "user", "email") or ANY_GUEST)
                 users.add(user)
-        return set(product(users, items))
+        return Outcome(None, why, set(product(users, items)))
 
-    def _rating(self, cells: _Cells) -> float:
+    def _review(self, cells: _Cells, hidden: bool = False) -> Review:
         rating = self.ratings.read(cells["rating"])
-        if self._wordpress and not rating:
+        if self._wordpress and not rating and not hidden:
             raise SkippedRowError(Cause.NO_RATING)
-        return rating
-
-    def _review(self, cells: _Cells, rating: float) -> Review:
         item = self._id(cells, "item")
         if not item:
-            raise SkippedRowError(Cause.NO_ITEM)
+            filled = (p for p in self._columns.other_items if not is_blank(cells[p]))
+            values = {self._table.header[p].strip(): str(cells[p])[:50] for p in filled}
+            raise SkippedRowError(Cause.NO_ITEM, values=values)
         title, text = to_text(cells.get("title", "")), to_text(cells.get("text", ""))
         time = self._dates.read(cells.get("time"))
         review_id = self._optional(cells.get("id"))
@@ -156,18 +150,9 @@ class RowReader:
         if self._columns.more_texts:
             parts = [*(to_text(cells[position]) for position in self._columns.more_texts), text]
             text = "\n\n".join(part for part in parts if part.strip())
+        updated, lang = self._dates.read(cells.get("updated")), self._optional(cells.get("lang"))
         try:
-            return Review(
-                user=user,
-                item=item,
-                rating=rating,
-                title=title,
-                text=text,
-                time=time,
-                updated=self._dates.read(cells.get("updated")),
-                lang=self._optional(cells.get("lang")),
-                id=review_id,
-            )
+            return Review(user, item, rating, title, text, time, updated, lang, review_id)
         except InvalidInputError as error:
             raise SkippedRowError(Cause.INVALID, str(error)) from None
 

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
-from itertools import islice
 
+from rgnn.batches import batched
 from rgnn.files.refusals import UnusableFileError, quoted, unclosed
-from rgnn.files.reviews import names
+from rgnn.files.reviews.moderation import STATUSES
 from rgnn.files.reviews.names import status_word
-from rgnn.files.reviews.retraction import Retraction
-from rgnn.files.reviews.rows import GUEST_PREFIX
-from rgnn.files.tables.table import Cause, SkippedRowError, Table
+from rgnn.files.reviews.rows import GUEST_PREFIX, Outcome
+from rgnn.files.tables.table import Cause, Table
 from rgnn.review import Review, Side
 
 Stored = Callable[[Sequence[tuple[str, str]]], Sequence[Review | None]]
@@ -27,20 +25,35 @@ _LARGEST_OFFSET = timedelta(hours=14)  # A date can move this far when it loses 
 _BATCH = 500
 
 
-@dataclass(frozen=True, slots=True)
 class LastCell:
     """The cell in which a file ends, with no line break to show that it is whole."""
 
-    file: str
-    line: int
-    field: str
-    text: str
-    in_quotes: bool
-    """A quoted cell is whole, unless its closing quote is the first half of a doubled one."""
-    is_odd: bool
-    """No other row has a cell like it in this column."""
-    pair: tuple[str, str] | None
-    change: Review | Retraction | None
+    def __init__(self, table: Table, field: str, text: str, outcome: Outcome) -> None:
+        """Raise UnusableFileError if the cells above it already show that it is cut."""
+        self._table, self.field, self.text, self.change = table, field, text, outcome.change
+        self.pair = min(outcome.pairs, default=None)
+        self.in_quotes = table.ends_in_quotes
+        """A quoted cell is whole, unless its closing quote is the first half of a doubled one."""
+        own = _shape(field, text)
+        alike = longer = above = 0
+        for line, [cell] in () if self.in_quotes else table.sound_rows([len(table.header) - 1]):
+            if line != table.unclosed_line:
+                other = _shape(field, str(cell))
+                above, longer = above + 1, longer + other.startswith(own)
+                if alike := other == own:
+                    break
+        self.is_odd = not self.in_quotes and not alike
+        """No other row has a cell like it in this column."""
+        cause = outcome.skip and outcome.skip.cause
+        if field == "status":
+            doubtful = cause is Cause.UNKNOWN_STATUS or len(own) == 1  # "t" may have been "trash".
+            is_cut = longer or (doubtful and any(_extends(word, own) for word in STATUSES))
+        elif field in _DATES and own:
+            is_cut = cause is Cause.BAD_DATE or (longer and above >= _TELLING_DATES)
+        else:
+            is_cut = longer and above >= _TELLING_ROWS
+        if self.is_odd and is_cut:
+            raise self.refusal("in other rows" if longer else "that belongs there")
 
     def is_start_of(self, whole: Review) -> bool:
         """Whether this could be the start of what that review has in the same field."""
@@ -75,7 +88,7 @@ class LastCell:
             start = start if self.field == "user" else GUEST_PREFIX
             pairs = ((u, item) for u in counterparts("item", item) if u.startswith(start))
         same = {"rating", "title", "text", "time", "id"} - {self.field}
-        while batch := list(islice(pairs, _BATCH)):
+        for batch in batched(pairs, _BATCH):
             for review in filter(None, stored(batch)):
                 values = ((getattr(review, field), field) for field in same)
                 if all(getattr(self.change, field, value) == value for value, field in values):
@@ -84,40 +97,8 @@ class LastCell:
     def refusal(self, whose: str) -> UnusableFileError:
         ending = quoted(self.text if len(self.text) <= 30 else f"…{self.text[-30:]}")
         evidence = f"ends in {ending}" if self.text else "ends in an empty cell"
-        return unclosed(self.file, self.line, f"{evidence}, short of the {self.field} {whose}")
-
-
-def last_cell(
-    table: Table,
-    field: str,
-    text: str,
-    pair: tuple[str, str] | None,
-    change: Review | Retraction | None,
-    cause: Cause | None,
-) -> LastCell:
-    """The table's last cell. Raises UnusableFileError if the cells above show that it is cut."""
-    line = table.unclosed_line or 0
-    own, above, longer, is_odd = _shape(field, text), 0, False, not table.ends_in_quotes
-    for number, cells in table.rows([len(table.header) - 1]) if is_odd else ():
-        if number != line and not isinstance(cells, SkippedRowError):
-            other = _shape(field, str(cells[0]))
-            if other == own:
-                is_odd = False
-                break
-            above += 1
-            longer = longer or other.startswith(own)
-    last = LastCell(table.name, line, field, text, table.ends_in_quotes, is_odd, pair, change)
-    if field == "status":
-        known = names.SHOWN | names.YES | names.UNPUBLISHED | names.NO | names.SPAM
-        is_doubtful = cause is Cause.UNKNOWN_STATUS or len(own) == 1  # "t" may have been "trash".
-        is_cut = longer or (is_doubtful and any(_extends(word, own) for word in known))
-    elif field in _DATES and own:
-        is_cut = cause is Cause.BAD_DATE or (longer and above >= _TELLING_DATES)
-    else:
-        is_cut = longer and above >= _TELLING_ROWS
-    if is_odd and is_cut:
-        raise last.refusal("in other rows" if longer else "that belongs there")
-    return last
+        line = self._table.unclosed_line or 0
+        return unclosed(self._table.name, line, f"{evidence}, short of the {self.field} {whose}")
 
 
 def _shape(field: str, cell: str) -> str:

@@ -48,16 +48,12 @@ class Unpacker:
 
     def __init__(self, name: str, path: Path) -> None:
         self._name = name
-        self._path = path
         self._packed = path.stat().st_size
         self._unpacked = 0
         self._files = 0
 
-    def files(self) -> Iterator[tuple[str, Path]]:
+    def files(self, name: str, path: Path, depth: int = 0) -> Iterator[tuple[str, Path]]:
         """Each file's name and path. A path is valid only until the next is asked for."""
-        return self._unpack(self._name, self._path, depth=0)
-
-    def _unpack(self, name: str, path: Path, depth: int) -> Iterator[tuple[str, Path]]:
         try:
             members = self._members(name, path)
             if members is None:
@@ -67,7 +63,7 @@ class Unpacker:
                 raise UnusableFileError(name, f"is packed more than {depth} times; unpack it first")
             for member, stream in members:
                 with stream, on_disk(stream, self._add_bytes) as copy:
-                    yield from self._unpack(member, copy, depth + 1)
+                    yield from self.files(member, copy, depth + 1)
         except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno:  # The disk failed, not the file.
                 raise

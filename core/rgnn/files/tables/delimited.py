@@ -65,33 +65,29 @@ class DelimitedTable(Table):
         called = _SEPARATORS.get(self.separator, repr(self.separator))
         self.format = f"CSV with {called}, {self._encoding}"
 
-    def size(self) -> int:
-        return self._survey[1]
-
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         width = len(self.header)
 
-        def malformed(detail: str, cells: list[object]) -> SkippedRowError:
+        def malformed(detail: str, cells: list[str]) -> SkippedRowError:
             # The cells before a stray separator count from the left, and the rest from the right.
-            cells += [""] * (width - len(cells))
             candidates = [[side[p] for p in positions] for side in (cells, cells[-width:])]
-            return SkippedRowError(Cause.MALFORMED, detail, candidates)
+            return SkippedRowError(Cause.MALFORMED, detail, candidates=candidates)
 
-        for line, cells in self._records(self._survey[0]):
-            if isinstance(cells, SkippedRowError):
-                yield line, malformed(cells.detail, list(cells.candidates[0]))
+        for line, cells, paired in self._records(self._quoting):
+            cells += [""] * (width - len(cells))
+            if not paired:
+                yield line, malformed("text follows a closing quote", cells)
             elif len(cells) > width and "".join(cells[width:]).strip():
                 detail = f"{len(cells)} cells under {width} columns; quote text with separators"
-                yield line, malformed(detail, list(cells))
+                yield line, malformed(detail, cells)
             else:
-                cells += [""] * (width - len(cells))
                 if len(self.separator) > 1:
                     cells = [cell.replace(_STAND_IN, self.separator) for cell in cells]
                 yield line, [cells[position] for position in positions]
 
     @cached_property
-    def _survey(self) -> tuple[_Quoting, int]:
-        """The quoting that the whole file follows, and its number of rows.
+    def _quoting(self) -> _Quoting:
+        """The quoting that the whole file follows. Finding it also counts the rows.
 
         Databases write TSV without quotes, and some tools escape quotes with a backslash. Either
         can first show on the last line, so a sample would not do.
@@ -112,21 +108,24 @@ class DelimitedTable(Table):
                     rival_whole, rival_broken, last_line = self._count(rival)
                     cut_in_quotes = last_line == open_quote_line
                     if rival_whole > whole and not rival_broken and not cut_in_quotes:
-                        return rival, rival_whole
+                        self.size = rival_whole
+                        return rival
         if refusal:
             raise refusal
         self.unclosed_line = None  # Another quoting may have ended the rows elsewhere.
-        return {}, whole + broken
+        self.size = whole + broken
+        return {}
 
     def _count(self, quoting: _Quoting) -> tuple[int, int, int]:
         """The rows that fit the header, those that do not, and the last one's line."""
         whole = total = last_line = 0
-        for line, cells in self._records(quoting):
+        for line, cells, paired in self._records(quoting):
             total, last_line = total + 1, line
-            whole += isinstance(cells, list) and len(cells) == len(self.header)
+            whole += paired and len(cells) == len(self.header)
         return whole, total - whole, last_line
 
-    def _records(self, quoting: _Quoting) -> Iterator[tuple[int, list[str] | SkippedRowError]]:
+    def _records(self, quoting: _Quoting) -> Iterator[tuple[int, list[str], bool]]:
+        """Each row's first line, its cells, and whether its quotes pair up."""
         start, length, last = 1, 0, ""
 
         def lines() -> Iterator[str]:
@@ -161,11 +160,7 @@ class DelimitedTable(Table):
                     raise UnusableFileError(self.name, problem) from None
                 if last[-1] not in "\r\n":
                     raise unclosed(self.name, start, "ends with unpaired quotes") from None
-                splits = list(_reader([last], self.separator, **dialect))
-                yield (
-                    start,
-                    SkippedRowError(Cause.MALFORMED, "text follows a closing quote", splits),
-                )
+                yield start, next(_reader([last], self.separator, **dialect)), False
                 continue
             if not any(map(str.strip, cells)):
                 continue
@@ -176,7 +171,7 @@ class DelimitedTable(Table):
                 # A cell may end in a quote of its own, which is doubled if the cell is quoted.
                 closing = '"""' if cells[-1].endswith('"') else '"'
                 self.ends_in_quotes = "quoting" not in quoting and last.endswith(closing)
-            yield start, cells
+            yield start, cells, True
 
 
 def _reader(lines: Iterable[str], separator: str, **dialect: Any) -> Any:

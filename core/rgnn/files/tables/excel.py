@@ -43,26 +43,23 @@ class SheetTable(Table):
                     yield number, [cells[p] if p < len(cells) else None for p in positions]
 
 
-def xlsx_sheets(name: str, path: Path, options: ReadOptions, schema: Schema) -> Iterator[Table]:
+def xlsx_sheets(name: str, path: Path) -> Iterator[tuple[str, _Grid]]:
     import openpyxl  # Unlike calamine, it streams rows and gives each cell's number format.
 
     with path.open("rb") as file:
         with _refusing_damage(name), warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         with closing(book):
-            for sheet in book.worksheets:
-                grid = partial(_xlsx_rows, sheet)
-                yield SheetTable(f"{name}[{sheet.title}]", grid, options, schema)
+            yield from ((sheet.title, partial(_xlsx_rows, sheet)) for sheet in book.worksheets)
 
 
-def xls_sheets(name: str, path: Path, options: ReadOptions, schema: Schema) -> Iterator[Table]:
+def xls_sheets(name: str, path: Path) -> list[tuple[str, _Grid]]:
     from python_calamine import CalamineWorkbook
 
     with _refusing_damage(name), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
         sheets = [book.get_sheet_by_name(s, load_merged_cells=False) for s in book.sheet_names]
-    for sheet in sheets:
-        yield SheetTable(f"{name}[{sheet.name}]", sheet.iter_rows, options, schema)
+    return [(sheet.name, sheet.iter_rows) for sheet in sheets]
 
 
 def _xlsx_rows(sheet: Any) -> Iterator[Sequence[object]]:

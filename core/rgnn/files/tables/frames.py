@@ -20,14 +20,11 @@ class FrameTable(Table):
         for _ in range(0 if self._pandas else MAX_NESTING):
             structs = [name for name, kind in frame.schema.items() if hasattr(kind, "fields")]
             frame = frame.unnest(structs, separator=".") if structs else frame
-        self._frame = frame
+        self._frame, self.size = frame, len(frame)
         self.header = [str(column) for column in frame.columns]
 
-    def size(self) -> int:
-        return len(self._frame)
-
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
-        for start in range(0, self.size(), _SLICE):
+        for start in range(0, len(self._frame), _SLICE):
             columns = [
                 self._values(position, slice(start, start + _SLICE)) for position in positions
             ]

@@ -20,14 +20,15 @@ from rgnn.files.refusals import (
     undecodable,
 )
 from rgnn.files.tables.schema import Schema
-from rgnn.files.tables.table import MAX_NESTING, Cause, Row, SkippedRowError, Table
-from rgnn.files.tables.wrappers import WRAPPER_KEYS, Wrappers, flatten
+from rgnn.files.tables.table import MAX_NESTING, Row, Table
+from rgnn.files.tables.wrappers import WRAPPER_KEYS, Record, Wrappers
 
 _START = re.compile(r"""\s*(?:(?:```|//|#).*\n)*(?:\{\s*(?:u?["'}]|\w+:)|\[\s*[{\[\]])""")
 _SINGLE_QUOTED = re.compile(r"[\s\[]*\{\s*u?'")
-_FRAME_START = re.compile(r'\{\s*"([^"]*)"\s*:\s*[\[{]|\[\s*\[')
+_BROKEN_LINE = re.compile(r"\{.*\}[ \t]*\n\{")
+_FRAME_START = re.compile(r'\{\s*"([^"]*)"\s*:\s*[\[{]')
 _NOT_RECORDS = (
-    "holds columns or arrays, not one JSON object for each row; if pandas wrote it, "
+    "does not hold one JSON object for each row; if pandas wrote it, "
     'save it again with to_json(orient="records")'
 )
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -41,6 +42,8 @@ def is_json(head: bytes) -> bool:
 class JsonTable(Table):
     """Its columns are all the keys in the file; nested ones are called as in `reviewer.email`."""
 
+    size: int
+
     def __init__(self, name: str, path: Path, options: ReadOptions, schema: Schema) -> None:
         self._wrappers = Wrappers(schema)
         self.name = name
@@ -53,45 +56,36 @@ class JsonTable(Table):
             problem = "has single quotes, which are not JSON. If Python printed it, convert"
             raise OtherContentError(name, f"{problem} it with json.dumps(ast.literal_eval(...))")
         first, _, rest = head.partition("\n")
-        first = first.rstrip()
         value = _decoded(first)
         is_record = isinstance(value, dict) and not self._wrappers.wraps(value)
-        is_broken = value is None and bool(rest) and first[:1] + first[-1:] == "{}"
-        self._by_line = is_record or (is_broken and rest.startswith("{"))
+        self._by_line = is_record or (value is None and bool(_BROKEN_LINE.match(head)))
         self.format = "JSON Lines" if self._by_line else "JSON"
         if not rest and not self._by_line:
             self.unit = "record"  # Every record is at line 1.
 
         start = _FRAME_START.match(head)
-        self.header = self._keys(bool(start and (start[1] or "").lower() not in WRAPPER_KEYS))
+        self.header = self._keys(bool(start and start[1].lower() not in WRAPPER_KEYS))
 
     def _keys(self, may_be_a_frame: bool) -> list[str]:
         """All records' keys. A frame saved by columns shows as one record that is no review."""
         keys: dict[str, object] = {}
-        self._size = 0
+        self.size = 0
         try:
             for _, record in self._records():
-                self._size += 1
+                self.size += 1
                 if isinstance(record, dict):
                     keys |= dict.fromkeys(record)
                 if len(keys) > MAX_COLUMNS:
                     break
         except RowTooLongError:
-            if self._size or not may_be_a_frame:
+            if self.size or not may_be_a_frame:
                 raise
-        is_one_object = self._size == 1 and len(self._wrappers.fields(record)) < 2
-        if may_be_a_frame and (not keys or is_one_object):
+        is_one_object = self.size == 1 and len(self._wrappers.fields(record)) < 2
+        if not keys or (may_be_a_frame and is_one_object):
             raise OtherContentError(self.name, _NOT_RECORDS)
         if len(keys) > MAX_COLUMNS:
-            raise OtherContentError(
-                self.name, f"has over {MAX_COLUMNS:,} different keys, the limit"
-            )
-        if not keys:
-            raise OtherContentError(self.name, "holds no JSON objects with fields")
+            raise OtherContentError(self.name, f"has over {MAX_COLUMNS:,} keys, the limit")
         return list(keys)
-
-    def size(self) -> int:
-        return self._size
 
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         keys = [self.header[position] for position in positions]
@@ -99,46 +93,33 @@ class JsonTable(Table):
             cells = list(map(record.get, keys)) if isinstance(record, dict) else record
             yield line if self.unit == "line" else number, cells
 
-    def _records(self) -> Iterator[tuple[int, dict[str, object] | SkippedRowError]]:
+    def _records(self) -> Iterator[tuple[int, Record]]:
         line = 0
         with self._path.open(encoding=self._encoding) as file:
             document = _Document(self.name, file, self._wrappers)
             try:
                 for line, value in self._lines(file) if self._by_line else document.values():
-                    for record in self._wrappers.records(value):
-                        if isinstance(record, dict):
-                            yield line, flatten(record)
-                        elif isinstance(record, SkippedRowError):
-                            yield line, record
-                        else:
-                            yield line, SkippedRowError(Cause.MALFORMED, "not a JSON object")
+                    yield from ((line, record) for record in self._wrappers.records(value))
             except UnicodeError as error:
                 raise undecodable(self.name, self._encoding, line + 1, error) from None
 
     def _lines(self, file: TextIO) -> Iterator[tuple[int, object]]:
+        is_whole, last = True, 0
         for number, line in enumerate(iter(partial(file.readline, MAX_ROW_LENGTH + 1), ""), 1):
             if len(line) > MAX_ROW_LENGTH:
                 raise row_too_long(self.name, number)
-            if line.isspace():
-                continue
-            value = _decoded(line)
-            closed = value is not None or (line.endswith("\n") and line.rstrip().endswith("}"))
-            if not closed and _only_space_follows(file):
-                raise truncated(self.name, f"line {number:,} is not whole JSON")
-            yield number, value
-
-
-def _only_space_follows(file: TextIO) -> bool:
-    position = file.tell()
-    rest = file.read(1024)
-    file.seek(position)
-    return not rest.strip()
+            if not line.isspace():
+                last, value = number, _decoded(line)
+                is_whole = value is not None or (line[-1] == "\n" and line.rstrip().endswith("}"))
+                yield number, value
+        if not is_whole:
+            raise truncated(self.name, f"line {last:,} is not whole JSON")
 
 
 def _decoded(line: str) -> object:
     """The line's value, or None if it is not JSON."""
     try:
-        return _DECODER.decode(line.lstrip("\ufeff").rstrip(",\n"))
+        return _DECODER.decode(line.lstrip("\ufeff").rstrip().removesuffix(","))
     except (ValueError, RecursionError):
         return None
 
@@ -176,7 +157,7 @@ class _Document:
         return not self._wrappers.wraps(value)
 
     def _array(self) -> Iterator[tuple[int, object]]:
-        for _ in self._elements("[", "]"):
+        for _ in self._elements("]"):
             yield self._line, self._value()
 
     def _wrapped(self) -> Iterator[tuple[int, object]]:
@@ -192,7 +173,7 @@ class _Document:
     def _object(self, rest: dict[str, object], depth: int) -> Iterator[tuple[int, object]]:
         """The elements of the object's lists. It is copied to `rest`, with those lists empty."""
         line = self._line
-        for _ in self._elements("{", "}"):
+        for _ in self._elements("}"):
             key = str(self._value())
             self._take(":")
             inner = self._peek() if key.lower() in WRAPPER_KEYS else ""
@@ -207,8 +188,9 @@ class _Document:
             if len(rest) > MAX_COLUMNS:
                 raise row_too_long(self._name, line)
 
-    def _elements(self, opening: str, closing: str) -> Iterator[None]:
-        self._take(opening)
+    def _elements(self, closing: str) -> Iterator[None]:
+        """Stop at each element of the array or object that starts here, for the caller to read."""
+        self._at += 1
         while self._peek() != closing:
             yield
             if self._peek() != closing:

@@ -21,17 +21,13 @@ class ParquetTable(Table):
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
         self._path = path
-        packed = path.stat().st_size
-        self._size = unpacked = 0
+        packed, unpacked = path.stat().st_size, 0
         with self._opened() as file:
+            self.size = file.metadata.num_rows
             self.header = _flattened([], file.schema_arrow).column_names
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                self._size += batch.num_rows
                 unpacked += batch.nbytes
                 check_expansion(name, packed, unpacked)
-
-    def size(self) -> int:
-        return self._size
 
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         number = 1

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
@@ -13,7 +14,7 @@ from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import OtherContentError, UnusableFileError
 from rgnn.files.tables.archives import ZIP_MAGIC, Unpacker, on_disk
 from rgnn.files.tables.delimited import DelimitedTable
-from rgnn.files.tables.excel import xls_sheets, xlsx_sheets
+from rgnn.files.tables.excel import SheetTable, xls_sheets, xlsx_sheets
 from rgnn.files.tables.frames import FrameTable
 from rgnn.files.tables.json_records import JsonTable, is_json
 from rgnn.files.tables.schema import Schema
@@ -44,26 +45,27 @@ def mapped_tables(
     options: ReadOptions,
     schema: Schema,
     map_columns: Callable[[Table], _Columns],
-    pass_over: Callable[[OtherContentError], None],
+    passed_over: list[OtherContentError],
 ) -> Iterator[tuple[Table, _Columns]]:
-    """The tables whose columns can be mapped. Archives and workbooks may hold others too."""
-    others: list[OtherContentError] = []
-    found = False
-    for table in _tables(source, options, schema, others.append):
-        try:
-            columns = map_columns(table)
-        except OtherContentError as refusal:
-            others.append(refusal)
-        else:
-            found = True
-            yield table, columns
-    if not found and len(others) == 1:
-        raise others[0]
+    """The tables whose columns can be mapped. An archive's others are added to `passed_over`."""
+    name, found, others = _name(source), False, []
+    try:
+        for opener in _openers(name, source, options, schema):
+            try:
+                table = opener()
+                yield table, map_columns(table)
+                found = True
+            except OtherContentError as refusal:
+                others.append(refusal)
+    except UnicodeError as error:
+        raise UnusableFileError(name, f"is not in the encoding given: {error}") from error
+    except OSError as error:
+        raise UnusableFileError(name, f"cannot be read: {error.strerror or error}") from error
     if not found:
         reasons = "".join(f"\n  {refusal}" for refusal in others[:10])
-        raise OtherContentError(_name(source), f"holds no reviews{reasons}")
-    for other in others:
-        pass_over(other)
+        only = others[0] if len(others) == 1 else None
+        raise only or OtherContentError(name, f"holds no reviews{reasons}")
+    passed_over += others
 
 
 def modified(source: Source) -> datetime | None:
@@ -85,27 +87,32 @@ def _name(source: Source) -> str:
     return str(getattr(source, "name", "stream"))
 
 
-def _tables(
-    source: Source,
-    options: ReadOptions,
-    schema: Schema,
-    pass_over: Callable[[OtherContentError], None],
-) -> Iterator[Table]:
+def _openers(
+    name: str, source: Source, options: ReadOptions, schema: Schema
+) -> Iterator[Callable[[], Table]]:
+    """What opens each table of the source, so that one that fails does not end the walk."""
     if isinstance(source, Frame):
-        yield FrameTable(source)
+        yield partial(FrameTable, source)
         return
-    name = _name(source)
-    try:
-        with ExitStack() as cleanup:
-            for member, path in Unpacker(name, _path(source, cleanup)).files():
-                try:
-                    yield from _open(member, path, options, schema)
-                except OtherContentError as refusal:
-                    pass_over(refusal)
-    except UnicodeError as error:
-        raise UnusableFileError(name, f"is not in the encoding given: {error}") from error
-    except OSError as error:
-        raise UnusableFileError(name, f"cannot be read: {error.strerror or error}") from error
+    with ExitStack() as cleanup:
+        packed = _path(source, cleanup)
+        for member, path in Unpacker(name, packed).files(name, packed):
+            with path.open("rb") as file:
+                head = file.read(4096)
+            if head.startswith(_BACKUP_MAGIC):
+                problem = "was written by `rgnn backup`; load it with `rgnn restore`"
+                raise UnusableFileError(member, problem)
+            if head.startswith(b"PAR1\x15"):
+                from rgnn.files.tables.parquet import ParquetTable  # pyarrow is slow to import.
+
+                yield partial(ParquetTable, member, path)
+            elif head.startswith((ZIP_MAGIC, _XLS_MAGIC)):
+                sheets = xlsx_sheets if head.startswith(ZIP_MAGIC) else xls_sheets
+                for title, grid in sheets(member, path):
+                    yield partial(SheetTable, f"{member}[{title}]", grid, options, schema)
+            else:
+                reader = JsonTable if is_json(head) else DelimitedTable
+                yield partial(reader, member, path, options, schema)
 
 
 def _path(source: str | os.PathLike[str] | IO[Any], cleanup: ExitStack) -> Path:
@@ -120,22 +127,3 @@ def _path(source: str | os.PathLike[str] | IO[Any], cleanup: ExitStack) -> Path:
         return path
     with path.open("rb") as pipe:
         return cleanup.enter_context(on_disk(pipe))
-
-
-def _open(name: str, path: Path, options: ReadOptions, schema: Schema) -> Iterator[Table]:
-    with path.open("rb") as file:
-        head = file.read(4096)
-    if head.startswith(_BACKUP_MAGIC):
-        raise UnusableFileError(name, "was written by `rgnn backup`; load it with `rgnn restore`")
-    if head.startswith(b"PAR1\x15"):
-        from rgnn.files.tables.parquet import ParquetTable  # pyarrow is slow to import.
-
-        yield ParquetTable(name, path)
-    elif head.startswith(ZIP_MAGIC):
-        yield from xlsx_sheets(name, path, options, schema)
-    elif head.startswith(_XLS_MAGIC):
-        yield from xls_sheets(name, path, options, schema)
-    elif is_json(head):
-        yield JsonTable(name, path, options, schema)
-    else:
-        yield DelimitedTable(name, path, options, schema)

@@ -1,7 +1,8 @@
 """What every format is reduced to: a header, and rows that can be read more than once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 
@@ -30,14 +31,14 @@ class Cause(StrEnum):
     MALFORMED = "malformed row"
 
 
+@dataclass(eq=False)
 class SkippedRowError(Exception):
-    def __init__(
-        self, cause: Cause, detail: str = "", candidates: Sequence[Sequence[object]] = ()
-    ) -> None:
-        self.cause = cause
-        self.detail = detail
-        self.candidates = candidates
-        """The ways to split a malformed row into cells, which may still say whose row it is."""
+    cause: Cause
+    detail: str = ""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """The cells that explain the cause, by their column."""
+    candidates: Sequence[Sequence[object]] = ()
+    """The ways to split a malformed row into cells, which may still say whose row it is."""
 
     def __str__(self) -> str:
         return f"{self.cause} ({self.detail})"
@@ -55,6 +56,8 @@ class Table(ABC):
     name: str
     format: str
     header: list[str]
+    size: int | None = None
+    """About how many rows there are, where that is known."""
     separator: str | None = None
     unit = "line"
     """What a row's number counts."""
@@ -69,15 +72,13 @@ class Table(ABC):
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         """Each row's cells at these positions of the header. Blank rows are left out."""
 
-    def size(self) -> int | None:
-        """About how many rows there are, where that is known."""
-        return None
+    def sound_rows(self, positions: Sequence[int]) -> Iterator[tuple[int, Sequence[object]]]:
+        """As `rows`, without the malformed ones."""
+        return ((n, row) for n, row in self.rows(positions) if not isinstance(row, SkippedRowError))
 
     def values(self, position: int) -> Iterator[object]:
         """One column's filled cells."""
-        for _, cells in self.rows([position]):
-            if not isinstance(cells, SkippedRowError) and not is_blank(cells[0]):
-                yield cells[0]
+        return (cell for _, [cell] in self.sound_rows([position]) if not is_blank(cell))
 
     def mostly(self, position: int, test: Callable[[str], object]) -> bool:
         """Whether most of a column's first filled cells pass the test."""

@@ -11,6 +11,8 @@ from rgnn.files.tables.table import MAX_NESTING, Cause, SkippedRowError
 _REVIEW_LISTS = frozenset({"reviews", "productreviews"})
 WRAPPER_KEYS = _REVIEW_LISTS | {"data", "results", "records", "rows", "response"}
 
+Record = dict[str, object] | SkippedRowError
+
 
 class Wrappers:
     """Judges an object by the fields that its keys name, and those that its lists' records do."""
@@ -20,17 +22,20 @@ class Wrappers:
         telling = schema.required | {"item", "text"}
         self._named = lru_cache(maxsize=64)(lambda keys: schema.fields(keys) & telling)
 
-    def records(self, value: object, depth: int = MAX_NESTING) -> Iterator[object]:
+    def records(self, value: object, depth: int = MAX_NESTING) -> Iterator[Record]:
         """The records that a value wraps, or else the value. What is left out is reported."""
-        if not isinstance(value, dict) or not depth or not (lists := list(_lists(value))):
-            yield value
+        if not isinstance(value, dict):
+            malformed = SkippedRowError(Cause.MALFORMED, "not a JSON object")
+            yield value if isinstance(value, SkippedRowError) else malformed
+        elif not depth or not (lists := list(_lists(value))):
+            yield _flatten(value)
         elif self.wraps(value):
             yield from self.unread_reviews(value)
             for _, elements in lists:
                 for element in elements:
                     yield from self.records(element, depth - 1)
         else:
-            yield value
+            yield _flatten(value)
             if any(self.fields(e) >= self._required for _, elements in lists for e in elements):
                 yield SkippedRowError(Cause.NESTED, "the outer one is read")
 
@@ -62,7 +67,7 @@ class Wrappers:
     def fields(self, value: object) -> set[str]:
         if not isinstance(value, dict):
             return set()
-        return self._named(tuple(k for k, v in flatten(value).items() if not isinstance(v, list)))
+        return self._named(tuple(k for k, v in _flatten(value).items() if not isinstance(v, list)))
 
 
 def _lists(record: dict[str, Any], depth: int = MAX_NESTING) -> Iterator[tuple[str, list[Any]]]:
@@ -75,12 +80,12 @@ def _lists(record: dict[str, Any], depth: int = MAX_NESTING) -> Iterator[tuple[s
             yield from _lists(value, depth - 1)
 
 
-def flatten(record: dict[str, Any], depth: int = MAX_NESTING) -> dict[str, Any]:
+def _flatten(record: dict[str, Any], depth: int = MAX_NESTING) -> dict[str, Any]:
     """The record with its nested keys called as in `reviewer.email`."""
     if depth and dict in map(type, record.values()):
         record = dict(record)
         for key in [key for key, value in record.items() if isinstance(value, dict)]:
-            inner = flatten(record.pop(key), depth - 1)
+            inner = _flatten(record.pop(key), depth - 1)
             for name, value in inner.items():
                 # MongoDB wraps a typed value in an object such as {"$date": ...}.
                 record[key if name.startswith("$") else f"{key}.{name}"] = value
