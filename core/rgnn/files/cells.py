@@ -10,7 +10,9 @@ NO_ID = frozenset({"null", "\\n", "n/a", "#n/a", "-", "--", "undefined", "yotpo_
 """What other programs write in place of an id, in lower case."""
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,15})?E\+\d\d|\d\.\d{1,16}e\+\d\d")
-_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))[.,]00?|nan|NaN")
+_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))([.,]00?)")
+_GAPS = NO_ID | {"nan", "na", "<na>", "none", "guest", "anonymous", "unknown"}
+"""What fills the gaps in a column of floats, in lower case."""
 _EXACT_DIGITS = 15  # A spreadsheet, or a float, keeps no more digits of a number.
 _GUARDED = re.compile(r'="([^"]*)"')  # Exports write this so that a spreadsheet keeps the zeros.
 
@@ -49,8 +51,9 @@ class IdReader:
             whole = isinstance(cell, Decimal) and cell.is_finite() and cell == int(cell)
             return f"{cell:.0f}" if whole else to_text(cell)
         text = cell.strip()
-        if not self._verbatim and (number := _WHOLE_FLOAT.fullmatch(text)) and self._holds_floats:
-            return self.read(float(number[1] or "nan"))
+        number = _WHOLE_FLOAT.fullmatch(text)
+        if (number or text.lower() in _GAPS) and not self._verbatim and self._holds_floats:
+            return self.read(float(number[1])) if number else ""
         if hand_edited and is_rounded(text):
             raise unusable(Cause.ROUNDED_ID, cell)
         if hand_edited and (guarded := _GUARDED.fullmatch(text)):
@@ -60,5 +63,10 @@ class IdReader:
     @cached_property
     def _holds_floats(self) -> bool:
         """pandas writes every id as in 1.0 once one is missing. Beside 1.10, 1.0 is a name."""
-        texts = (str(cell).strip() for cell in self._table.values(self._position))
-        return all(_WHOLE_FLOAT.fullmatch(t) or is_rounded(t) or t.lower() in NO_ID for t in texts)
+        endings = set()
+        for cell in self._table.values(self._position):
+            if number := _WHOLE_FLOAT.fullmatch(text := str(cell).strip()):
+                endings.add(number[2])
+            elif not is_rounded(text) and text.lower() not in _GAPS:
+                return False
+        return len(endings) == 1

@@ -21,12 +21,17 @@ _EAST_ASIAN = re.compile(r"^(\d{4}|\d\d(?=[年년])) ?[年년.] ?(\d\d?) ?[月�
 _DAY_AND_MONTH = re.compile(
     r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./,-] ?| )(\d{4}|\d\d)(?![\d:])\.?"
 )
+_SHORT_AND_NAMED = re.compile(r"\d\d[-./ ][A-Za-z]{3}[-./ ]\d\d(?![\d:])")
 # "GMT+2" is read as +2, as browsers mean it; dateutil would follow POSIX and flip the sign.
 _DECORATION = re.compile(r"^Reviewed .* on | ?\([A-Za-z ]+\)$| ?(?:GMT|UTC)(?=[+-]\d)| UTC$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"AEST": 10, "AEDT": 11}
+_EITHER_END = (
+    "its dates, such as {}, could start or end with the year; "
+    "add --dates year-first, --dates day-first or --dates month-first"
+)
 
 
 class DateReader:
@@ -68,7 +73,10 @@ class DateReader:
                 return datetime.fromisoformat(text.removesuffix(" UTC"))
         text = _EAST_ASIAN.sub(lambda m: _iso(*m.groups()), _DECORATION.sub("", text))
         text = _DAY_AND_MONTH.sub(self._reordered, text, count=1)
-        return _from_text(text, year_first=self._stated == "year-first")
+        moment = _from_text(text, year_first=self._stated == "year-first")
+        if not self._stated and _SHORT_AND_NAMED.match(text) and _is_to_come(moment.year):
+            raise UnusableFileError(self._table.name, _EITHER_END.format(quoted(text)))
+        return moment
 
     def _reordered(self, match: re.Match[str]) -> str:
         first, middle, last = match.groups()
@@ -97,10 +105,7 @@ class DateReader:
         if self._stated == "year-first":
             problem = "some of its dates end with the year, but --dates says year-first"
         elif not self._stated and _may_be_year_first(short):
-            problem = (
-                f"its dates, such as {quoted(next(iter(short.values())))}, could start or end with "
-                "the year; add --dates year-first, --dates day-first or --dates month-first"
-            )
+            problem = _EITHER_END.format(quoted(next(iter(short.values()))))
         elif day and month:
             problem = f"mixes day-first dates ({day}) with month-first ({month}); use one order"
         elif self._stated and (other := month if self._stated == "day-first" else day):
@@ -119,6 +124,10 @@ def _full_year(year: int) -> int:
     return year + (1900 if year >= 70 else 2000)
 
 
+def _is_to_come(year: int) -> bool:
+    return year > datetime.now(UTC).year
+
+
 def _iso(year: str, month: str, day: str) -> str:
     return f"{_full_year(int(year)) if len(year) < 4 else year}-{month:0>2}-{day:0>2}"
 
@@ -126,14 +135,15 @@ def _iso(year: str, month: str, day: str) -> str:
 def _may_be_year_first(dates: dict[tuple[int, ...], str]) -> bool:
     """Whether dates such as 14.11.29, by their three numbers, may well start with the year.
 
-    They may if they have dashes, as ISO dates do, or if the first numbers make likelier years than
-    the last: years that have come, and that lie closer together.
+    They may if they have dashes, as ISO dates do, if none starts with a day, or if the first
+    numbers make likelier years than the last: years that have come, and that lie closer together.
     """
     if not dates or any(month > 12 or not 1 <= day <= 31 for _, month, day in dates):
         return False
     firsts, lasts = ([_full_year(numbers[n]) for numbers in dates] for n in (0, 2))
     closer = max(firsts) - min(firsts) < max(lasts) - min(lasts)
-    return closer or max(lasts) > datetime.now(UTC).year or "-" in next(iter(dates.values()))
+    no_day = not any(1 <= first <= 31 for first, _, _ in dates)
+    return closer or no_day or _is_to_come(max(lasts)) or "-" in next(iter(dates.values()))
 
 
 def _order_of(first: int, second: int) -> str | None:

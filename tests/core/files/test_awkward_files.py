@@ -60,6 +60,13 @@ def test_a_short_year_that_plainly_stands_last_needs_no_option():
     )
 
 
+@pytest.mark.parametrize("dates", [("99.11.20", "98.01.21"), ("14-Nov-23", "15-Jan-69")])
+def test_dates_that_cannot_end_with_the_year_ask_for_their_order(dates):
+    content = table("user;item;rating;date", *(f"u;i;5;{date}" for date in dates))
+    assert "--dates year-first" in refusal(content)
+    assert days("14-Nov-23", "15-Jan-24") == ["2023-11-14", "2024-01-15"]
+
+
 def test_other_dates_that_start_with_the_year():
     dates = "2014.11.29", "2014. 11. 29.", "2014年11月29日", "2014년 11월 29일", "14年11月29日"
     assert set(days(*dates) + days("14-Nov-29", dates="year-first")) == {"2014-11-29"}
@@ -74,6 +81,8 @@ SHARED = ["J***", "a**@example.com", "김*수", "王*", "b••••7", "j...n
 SHARED += ["Amazon Customer", "A Google user", "Verified Buyer", "Cliente de Amazon", "匿名用户"]
 SHARED += ["Amazon-Kunde", "Client d'Amazon", "[deleted]", "support+anonymous@judge.me"]
 OWN = ["a*b", "demo-user", "Customer 17", "User A", "anonymous42", "xxxx_gamer_xxxx", "김민수"]
+OWN += ["**star**", "~**Kim**~"]
+SHARED += ["**a**", "****1234"]
 
 
 @pytest.mark.parametrize("name", SHARED + OWN)
@@ -155,10 +164,27 @@ def test_ids_that_were_floats_are_whole_numbers(source):
     assert pairs == [("1", "10"), ("guest-", "10"), ("2", "11")]
 
 
-@pytest.mark.parametrize("ids", [["1.0", "1.10"], ["1.0", "1"], ["0108775015.0"], ["1.000"]])
+@pytest.mark.parametrize(
+    "ids",
+    [
+        ["1.0", "1.10"],
+        ["1.0", "1"],
+        ["1.0", "1.00"],
+        ["2.0", "mug"],
+        ["0108775015.0"],
+        ["1.000"],
+        ["nan"],
+    ],
+)
 def test_other_ids_with_a_point_are_text(ids):
     content = table("user_id,sku,rating", *(f"u,{item},5" for item in ids))
     assert [review.item for review in read(content)] == ids
+
+
+@pytest.mark.parametrize("gap", ["nan", "NA", "<NA>", "None", "NULL", "guest"])
+def test_a_word_may_fill_the_gaps_between_floats(gap):
+    content = table("user_id,sku,rating", "1.0,i,5", f"{gap},i,5", "2.0,i,5")
+    assert [review.user[:6] for review in read(content)] == ["1", "guest-", "2"]
 
 
 def test_pairs_lose_their_floats_too():
@@ -196,6 +222,11 @@ def test_facts_about_an_item_are_not_taken_for_a_review():
     header = "user,item,rating,about,product_name,film,reply"
     rows = [f"{user},i,5,A mug for tea.,Mug for {user},Toy Story,Thank you {user}" for user in "uv"]
     assert len(read(table(header, *rows))) == 2
+
+
+def test_names_of_things_are_not_taken_for_a_review():
+    rows = ["u,i,5,Gone with the Wind,Acme Inc.,extra large", "v,j,4,Up,Bank of Ulm,small"]
+    assert len(read(table("user,item,rating,movie,company,size", *rows))) == 2
 
 
 def test_thumbs_are_one_and_zero():

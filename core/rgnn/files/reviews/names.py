@@ -104,7 +104,7 @@ PROS_AND_CONS = _words(
 NOT_REVIEW_TEXT = _words(
     "name title author reviewer address location city country nationality region product item "
     "category categories genre genres tags brand variant url date time reply response answer "
-    "status type source agent"
+    "status type source agent company business hotel movie film book size color colour"
 )
 """A column whose name has one of these words holds no review text, however wordy its cells are."""
 
@@ -189,3 +189,5 @@ STOCK_NAME = re.compile(
 """What a site shows, or writes as the address, for everybody who gave no name."""
 MASK = re.compile(r"[*＊•●○]{2}|[^\0-\u024f][*＊○]|^\w{1,2}(?:\.{3,}|…|#{3,}|x{4,}|X{4,})\w{0,2}$")
 """Finds a name that is partly hidden, such as b*****7 or 김*수, which many people can share."""
+DECORATED = re.compile(r"[^\w*]*\*\W*\w{2}[^*]*\*\W*")
+"""The stars around a name such as ~**Kim**~ hide nothing."""

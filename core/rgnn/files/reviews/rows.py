@@ -161,7 +161,8 @@ class RowReader:
         for key in keys:
             user = self._id(cells, key)
             is_stock = not self._columns.own_layout and names.STOCK_NAME.fullmatch(user[:100])
-            if user and (self._columns.verbatim or not (is_stock or names.MASK.search(user))):
+            is_masked = names.MASK.search(user) and not names.DECORATED.fullmatch(user[:100])
+            if user and (self._columns.verbatim or not (is_stock or is_masked)):
                 return user
         return ""
 
