@@ -188,7 +188,7 @@ class Recommender:
         self, checked: CheckedReviews, *, sync: bool = False, force: bool = False
     ) -> Sync | None:
         """Refuse what `import_reviews` would, and say what a sync would do. Changes nothing."""
-        importing.check(self.store, checked)
+        importing.check(self.store, checked, sync)
         plan = Sync.plan(self.store, checked) if sync else None
         if plan and not force:
             plan.check()

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rgnn.review import EPOCH, Review
 from rgnn_cli import progress
 from rgnn_service.recommender import Recommender
 
@@ -127,3 +128,16 @@ def test_after_ctrl_c_the_same_import_completes(rgnn, shop, shop_file, location,
     with Recommender(location) as recommender:
         assert set(recommender.export()) == set(shop[:400])
         assert recommender.backlog() == 0
+
+
+def test_reviews_stored_under_floats_or_masks_are_not_doubled(rgnn):
+    rows = [("1.0", "10.0"), ("2.0", "10.0"), ("3.0", "11.0")], [("a**", "mug"), ("b**", "mug")]
+    for store, pairs in zip(("floats.db", "masks.db"), rows, strict=True):
+        with Recommender(store) as recommender:
+            recommender.add_reviews([Review(*pair, 5, time=EPOCH) for pair in pairs])
+        Path("a.csv").write_text("user_id,sku,rating\n" + "".join(f"{u},{i},5\n" for u, i in pairs))
+        arguments = "import", "a.csv", "--store", store, "--json"
+        status, _, err = rgnn(*arguments)
+        assert status == 1 and "would double" in err and "--sync" in err
+        assert rgnn(*arguments, "--sync", "--force").json()["stored"]["removed"] == len(pairs)
+        assert rgnn(*arguments).json()["stored"]["unchanged"] == len(pairs)

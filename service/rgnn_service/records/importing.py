@@ -17,7 +17,7 @@ BATCH_ROWS = 5_000
 BATCH_CHARACTERS = 8_000_000
 
 
-def check(store: Store, checked: CheckedReviews) -> None:
+def check(store: Store, checked: CheckedReviews, sync: bool) -> None:
     """Refuse files for what only the store can show: another scale, a cut cell or lost texts."""
 
     def stored(pairs: Sequence[Pair]) -> list[Review | None]:
@@ -26,6 +26,8 @@ def check(store: Store, checked: CheckedReviews) -> None:
     if checked.count:
         metadata.check_scale(store, checked.scale)
     checked.refuse_truncated(stored, lambda side, id_: store.reviews.counterparts((side, id_)))
+    if not sync:
+        checked.refuse_doubles(stored)
     if checked.textless and _would_blank_a_text(store, checked):
         raise UnusableFileError(
             checked.textless[0],

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import OtherContentError, UnusableFileError
+from rgnn.files.refusals import OtherContentError, UnusableFileError, quoted
 from rgnn.files.reviews.columns import (
     ReviewColumns,
     map_columns,
@@ -28,6 +28,8 @@ from rgnn.review import Review
 from rgnn.scale import Scale
 
 _PROGRESS_ROWS = 2_000
+_SAMPLED_ROWS = 10_000
+_FEW_DOUBLES = 10
 _NO_FAULT = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
 _ADVICE = {
     Cause.BAD_DATE: "Write dates as in 2024-03-13, or add --column time=NAME (no name for none).",
@@ -50,6 +52,7 @@ class CheckedReviews:
         self.exported = datetime.now(UTC)
         """The latest moment at which the export can have been made."""
         self._last_cells: list[LastCell] = []
+        self._respelled: set[tuple[str, str]] = set()
         self._options = options
         self._spool = Spool()
 
@@ -108,9 +111,23 @@ class CheckedReviews:
         for last in self._last_cells:
             [whole] = stored([last.pair]) if last.pair else [None]
             for review in [whole] if whole else last.originals(stored, counterparts):
-                replaced = whole or not self._spool.listing(review.user, review.item)
+                replaced = whole or not self._is_listed(review)
                 if replaced and last.is_start_of(review):
                     raise last.refusal("that is stored")
+
+    def refuse_doubles(self, stored: Stored) -> None:
+        """Raise UnusableFileError if the store holds these reviews under their ids as written."""
+        doubles = [r for r in stored(sorted(self._respelled)) if r and not self._is_listed(r)]
+        if len(doubles) > min(_FEW_DOUBLES, self.count / 2):
+            raise UnusableFileError(
+                ", ".join(file.name for file in self.files),
+                f"would double reviews that are stored under a float or a masked name, such as "
+                f"{quoted(doubles[0].user)} on {quoted(doubles[0].item)}; import the full export "
+                "once with --sync, which replaces them",
+            )
+
+    def _is_listed(self, review: Review) -> bool:
+        return self._spool.listing(review.user, review.item) is not None
 
     def describe(self) -> list[str]:
         lines = [line for file in self.files for line in file.describe()]
@@ -166,6 +183,9 @@ class CheckedReviews:
                 report.reviews += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
+            is_sampled = max(done, len(self._respelled)) < _SAMPLED_ROWS
+            if change and is_sampled and not isinstance(row, SkippedRowError):
+                self._respelled |= reader.as_written(row) - pairs
             if skip:
                 report.skip(line, skip)
                 if table.hand_edited:

@@ -20,7 +20,7 @@ from rgnn.files.reviews.ratings import RatingReader
 from rgnn.files.reviews.retraction import Retraction
 from rgnn.files.tables.schema import plain
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
-from rgnn.review import Review, check_id, microseconds
+from rgnn.review import Review, as_id, check_id, microseconds
 
 GUEST_PREFIX = "guest-"
 ANY_GUEST = f"{GUEST_PREFIX}*"
@@ -96,6 +96,13 @@ class RowReader:
             if position == last and not (field == "text" and self._columns.more_texts):
                 return field, str(cells[field])
         return ("status", str(cells[last])) if last in self._columns.moderation else None
+
+    def as_written(self, row: Sequence[object]) -> set[tuple[str, str]]:
+        """The row's user and item before floats and masks are recognised, if it has both."""
+        cells = self._cells(row)
+        with suppress(InvalidInputError):
+            return {(as_id("user", cells.get("user")), as_id("item", self._item or cells["item"]))}
+        return set()
 
     def _cells(self, row: Sequence[object]) -> _Cells:
         return dict(zip(self._keys, row, strict=True))
