@@ -41,13 +41,9 @@ def create_app(settings: ServiceSettings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        backend = Backend(settings, metrics)
-        await backend.start()
-        try:
+        async with Backend(settings, metrics) as backend:
             yield {"backend": backend}
-        finally:
             log.flush()
-            backend.close()
 
     app = _Api(
         title="rgnn",

@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from copy import copy
 from itertools import accumulate, chain, pairwise
-from typing import TypeVar
+from typing import Self
 
 from rgnn.errors import RgnnError
 from rgnn.review import Review
@@ -13,18 +12,15 @@ from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.explain import Explanation, Question
 from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
 from rgnn_service.http.metrics import Metrics
-from rgnn_service.http.queues import BoundedPool, Coalescer
+from rgnn_service.http.queues import CallQueue, Queue
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Predicted, Receipt
 from rgnn_service.settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
 
-Answer = TypeVar("Answer")
-
 PairColumns = tuple[list[str], list[str]]
 """A list of users, and a list with the item of each."""
-
 
 _SECONDS_BETWEEN_OPENS = 0.5
 
@@ -34,57 +30,42 @@ class Backend:
         self.metrics = metrics
         self._settings = settings
         self._opened: Recommender | RgnnError = StoreUnavailableError("the service is starting")
-        self._starting: asyncio.Task[None] | None = None
         self._was_ready = False
 
-        self.predictions = Coalescer(self._predict, MAX_BATCH, MAX_WAITING_READS)
-        self.prediction_batches = Coalescer(self._predict, 8, MAX_WAITING_READS)
-        self.explanations = Coalescer(self._explain, 32, MAX_WAITING_READS)
-        self.reviews = Coalescer(self._add, 64, settings.write_queue)
-        self._reads = BoundedPool(4, MAX_WAITING_READS)
-        self._lists = BoundedPool(4, MAX_WAITING_READS)
-        self._probes = BoundedPool(2, MAX_WAITING_READS)
-        self._batches = BoundedPool(1, MAX_WAITING_REVIEWS)
-        self._changes = BoundedPool(2, settings.write_queue)
+        self.predictions = Queue(self._predict, MAX_WAITING_READS, size=MAX_BATCH)
+        self.prediction_batches = Queue(self._predict, MAX_WAITING_READS, size=8)
+        self.explanations = Queue(self._explain, MAX_WAITING_READS, size=32)
+        self.reviews = Queue(self._add, settings.write_queue, size=64)
+        self.review_batches = CallQueue(self._recommender, MAX_WAITING_REVIEWS, threads=1)
+        self.changes = CallQueue(self._recommender, settings.write_queue, threads=2)
+        self.reads = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
+        # Lists wait while a new model's items load, and probes must answer under any load.
+        self.lists = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
+        self.probes = CallQueue(self._recommender, MAX_WAITING_READS, threads=2)
 
-    async def start(self) -> None:
+    async def __aenter__(self) -> Self:
         """A store that is down does not stop the start: it is opened when it comes back."""
         await asyncio.to_thread(self._open)
         self._starting = asyncio.create_task(self._get_ready())
+        return self
 
-    def close(self) -> None:
-        if self._starting:
-            self._starting.cancel()
-        coalescers = self.predictions, self.prediction_batches, self.explanations, self.reviews
-        pools = self._reads, self._lists, self._probes, self._batches, self._changes
-        for queue in (*coalescers, *pools):
-            queue.close()
+    async def __aexit__(self, *exception: object) -> None:
+        self._starting.cancel()
+        for part in vars(self).values():
+            if isinstance(part, Queue):
+                part.close()
         if isinstance(self._opened, Recommender):
             self._opened.close()
 
     async def add_batch(self, reviews: list[Review]) -> list[Receipt]:
-        return await self._batches.run(lambda: self._add(reviews), weight=max(len(reviews), 1))
-
-    async def read(self, call: Callable[[Recommender], Answer]) -> Answer:
-        return await self._reads.run(lambda: call(self._recommender()))
-
-    async def rank(self, call: Callable[[Recommender], Answer]) -> Answer:
-        """Lists wait while a new model's items load, so they have threads of their own."""
-        return await self._lists.run(lambda: call(self._recommender()))
-
-    async def change(self, call: Callable[[Recommender], Answer]) -> Answer:
-        return await self._changes.run(lambda: call(self._recommender()))
-
-    async def probe(self, call: Callable[[Recommender], Answer]) -> Answer:
-        """Health checks and metrics must answer under any load, so they have threads too."""
-        return await self._probes.run(lambda: call(self._recommender()))
+        return await self.review_batches.run(lambda _: self._add(reviews), max(len(reviews), 1))
 
     async def ready(self) -> None:
         """Load the model and the items to rank, or raise the error that says why not."""
-        await self.probe(Recommender.ready)
+        await self.probes.run(Recommender.ready)
         # Waiting for the items after each publish would make all replicas unready at once.
         if not self._was_ready:
-            await self.rank(lambda recommender: recommender.lists.load())
+            await self.lists.run(lambda recommender: recommender.lists.load())
             self._was_ready = True
 
     def _predict(self, requests: list[PairColumns]) -> list[Predicted]:

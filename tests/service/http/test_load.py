@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 
 from rgnn_service.errors import StoreUnavailableError
-from rgnn_service.http.queues import BoundedPool, Coalescer
+from rgnn_service.http.queues import CallQueue, Queue
 from rgnn_service.recommend.index import LiveIndex
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import wait_until
@@ -46,24 +46,24 @@ def time_out(*arguments):
 
 def test_waiting_jobs_share_a_call_but_never_one_that_has_begun():
     held = Held(lambda jobs: [-job for job in jobs])
-    answers = behind_the_first(held, Coalescer(held, 3, 10).submit, [1, 2, 3, 4, 5])
+    answers = behind_the_first(held, Queue(held, 10, size=3).submit, [1, 2, 3, 4, 5])
     assert answers == [-1, -2, -3, -4, -5]
     assert held.calls == [[1], [2, 3, 4], [5]]
 
 
 def test_one_bad_job_fails_alone():
     held = Held(lambda jobs: [12 // job for job in jobs])
-    answers = behind_the_first(held, Coalescer(held, 10, 10).submit, [1, 2, 0, 3, 4])
+    answers = behind_the_first(held, Queue(held, 10, size=10).submit, [1, 2, 0, 3, 4])
     assert isinstance(answers.pop(2), ZeroDivisionError)
     assert answers == [12, 6, 4, 3]
 
 
-@pytest.mark.parametrize("kind", ["coalescer", "pool"])
+@pytest.mark.parametrize("kind", ["jobs", "calls"])
 def test_what_waits_behind_a_timeout_fails_with_it_and_later_work_tries_again(kind):
-    held, pool = Held(time_out), BoundedPool(1, 10)
+    held, calls = Held(time_out), CallQueue(lambda: None, 10, threads=1)
     submit = {
-        "coalescer": Coalescer(held, 2, 10).submit,
-        "pool": lambda job: pool.run(lambda: held(job)),
+        "jobs": Queue(held, 10, size=2).submit,
+        "calls": lambda job: calls.run(lambda _: held(job)),
     }[kind]
     answers = behind_the_first(held, submit, range(8))
     assert all(isinstance(answer, StoreUnavailableError) for answer in answers)
@@ -121,11 +121,14 @@ def test_batches_past_their_bound_get_429(untrained, monkeypatch):
     held = Held(Recommender.add_reviews)
     monkeypatch.setattr(Recommender, "add_reviews", lambda *arguments: held(*arguments))
     batch = {"reviews": [{"user": n, "item": "i", "rating": 4} for n in range(1000)]}
-    with ThreadPoolExecutor(5) as pool:
-        posts = [pool.submit(untrained.post, "/reviews/batch", json=batch) for _ in range(5)]
+    with ThreadPoolExecutor(6) as pool:
+        posts = [pool.submit(untrained.post, "/reviews/batch", json=batch)]
+        held.begun.wait()
+        posts += [pool.submit(untrained.post, "/reviews/batch", json=batch) for _ in range(5)]
         assert next(as_completed(posts)).result().status_code == 429
         held.go.set()
-    assert sorted(post.result().status_code for post in posts) == [202] * 4 + [429]
+    assert sorted(post.result().status_code for post in posts) == [202] * 5 + [429]
+    assert untrained.post("/reviews/batch", json=batch).status_code == 202
 
 
 def test_batches_that_share_a_call_each_get_their_own_answers(api, known, shop, monkeypatch):

@@ -41,7 +41,7 @@ async def describe_item(
     backend: BackendDep, item: UrlId, k: K = 5, lang: Lang = None
 ) -> ItemSummary:
     """What reviewers say: praise and complaints, with quotes."""
-    return await backend.read(lambda r: r.item(item, k=k, lang=lang or None))
+    return await backend.reads.run(lambda r: r.item(item, k=k, lang=lang or None))
 
 
 @router.get("/graph")
@@ -53,4 +53,4 @@ async def graph(
     if owner is None or (user and item):
         raise InvalidInputError("user", "or item is needed, but not both")
     side: Side = "user" if user else "item"
-    return await backend.read(lambda r: r.graph(side, owner, recent=recent))
+    return await backend.reads.run(lambda r: r.graph(side, owner, recent=recent))

@@ -19,27 +19,23 @@ async def recommend(
     backend: BackendDep, user: UrlId, k: K = 10, min_rating: Number | None = None
 ) -> Ranking:
     """Items that the user is likely to choose and like. An unknown user gets popular ones."""
-    return await backend.rank(lambda r: r.recommend(user, k=k, min_rating=min_rating))
+    return await backend.lists.run(lambda r: r.recommend(user, k=k, min_rating=min_rating))
 
 
 @router.post("/recommend")
 async def recommend_for_visitor(backend: BackendDep, body: Visitor) -> Ranking:
     """The same from a user, the items that a visitor viewed, both or neither. Stores nothing."""
-    return await backend.rank(
-        lambda r: r.recommend(
-            body.user, items=body.items, exclude=body.exclude, k=body.k, min_rating=body.min_rating
-        )
-    )
+    return await backend.lists.run(lambda r: r.recommend(**dict(body)))
 
 
 @router.post("/rank")
 async def rank(backend: BackendDep, body: Candidates) -> Ranking:
     """Every candidate exactly once, best first."""
-    return await backend.rank(lambda r: r.rank(body.candidates, body.user, items=body.items))
+    return await backend.lists.run(lambda r: r.rank(**dict(body)))
 
 
 @router.get("/similar/{item:id}")
 @router.get("/similar")
 async def similar(backend: BackendDep, item: UrlId, k: K = 10) -> Ranking:
     """Items like this one, with the words that they share."""
-    return await backend.rank(lambda r: r.similar(item, k=k))
+    return await backend.lists.run(lambda r: r.similar(item, k=k))

@@ -44,7 +44,7 @@ async def ready(backend: BackendDep) -> Health:
 async def metrics(backend: BackendDep) -> Response:
     """Prometheus metrics, summed over this service's workers."""
     try:
-        state = await backend.probe(Recommender.status)
+        state = await backend.probes.run(Recommender.status)
     except RgnnError:
         state = None
     text = await asyncio.to_thread(backend.metrics.render, state)
@@ -54,7 +54,7 @@ async def metrics(backend: BackendDep) -> Response:
 @router.get("/status")
 async def status(backend: BackendDep) -> ShopStatus:
     """What the store holds, and the live model with its validation figures."""
-    return await backend.read(Recommender.status)
+    return await backend.reads.run(Recommender.status)
 
 
 @router.get("/search")
@@ -65,4 +65,4 @@ async def search(
     limit: Annotated[int, Query(ge=1, le=MAX_SEARCH)] = 10,
 ) -> Ids:
     """The first users or items whose id starts with the prefix."""
-    return Ids(await backend.read(lambda r: r.search(side, prefix, limit)))
+    return Ids(await backend.reads.run(lambda r: r.search(side, prefix, limit)))

@@ -51,41 +51,41 @@ async def add_reviews(backend: BackendDep, body: NewReviews, response: Response)
 @router.put("/reviews/hidden")
 async def set_hidden(backend: BackendDep, body: ReviewVisibility) -> Found:
     """Takes a review out of every answer, whatever is posted or imported, or shows it again."""
-    return Found(await backend.change(lambda r: r.set_hidden(body.user, body.item, body.hidden)))
+    return Found(await backend.changes.run(lambda r: r.set_hidden(**dict(body))))
 
 
 @router.get("/users/{user:id}")
 @router.get("/users")
 async def user_data(backend: BackendDep, user: UrlId) -> UserData:
     """Everything stored about a user, unmasked. An e-mail address matches in any letter case."""
-    return await backend.change(lambda r: r.user(user))
+    return await backend.changes.run(lambda r: r.user(user))
 
 
 @router.delete("/reviews")
 async def delete_review(backend: BackendDep, user: UrlId, item: UrlId) -> Deleted:
     """Erases one review. An older version, sent again, cannot bring it back."""
-    return Deleted(await backend.change(lambda r: r.delete_review(user, item)))
+    return Deleted(await backend.changes.run(lambda r: r.delete_review(user, item)))
 
 
 @router.delete("/users/{user:id}")
 @router.delete("/users")
 async def delete_user(backend: BackendDep, user: UrlId) -> Deleted:
     """Erases a user's reviews, and all that was learned. An e-mail address matches in any case."""
-    return Deleted(await backend.change(lambda r: r.delete_user(user)))
+    return Deleted(await backend.changes.run(lambda r: r.delete_user(user)))
 
 
 @router.delete("/items/{item:id}")
 @router.delete("/items")
 async def delete_item(backend: BackendDep, item: UrlId) -> Deleted:
     """Erases an item's reviews, and all that was learned for the item."""
-    return Deleted(await backend.change(lambda r: r.delete_item(item)))
+    return Deleted(await backend.changes.run(lambda r: r.delete_item(item)))
 
 
 @router.put("/items/{item:id}")
 @router.put("/items")
 async def set_available(backend: BackendDep, body: Availability, item: UrlId) -> ItemAvailability:
     """An unavailable item keeps its reviews and leaves the lists."""
-    await backend.change(lambda r: r.set_available({item: body.available}))
+    await backend.changes.run(lambda r: r.set_available({item: body.available}))
     return ItemAvailability(item=item, available=body.available)
 
 
@@ -93,5 +93,5 @@ async def set_available(backend: BackendDep, body: Availability, item: UrlId) ->
 async def set_available_batch(backend: BackendDep, body: Availabilities) -> Availabilities:
     """The same for many items."""
     items = {entry.item: entry.available for entry in body.items}
-    await backend.change(lambda r: r.set_available(items))
+    await backend.changes.run(lambda r: r.set_available(items))
     return body
