@@ -52,17 +52,19 @@ class LimitedConnection(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        self._unparsed += len(data)
         # The parser drops the body of a request that offers HTTP/2, as Java's client does by
         # default. So the header is renamed, at the same length. Valid JSON cannot match it.
-        super().data_received(_UPGRADE_HEADER.sub(b"\nIgnored:", data))
-        if self._unparsed > MAX_HEAD:
-            self._refuse(_LONG_HEAD)
+        data = _UPGRADE_HEADER.sub(b"\nIgnored:", data)
+        # The parser is never given more than would fit in a head.
+        while data and not self.transport.is_closing():
+            if not (room := MAX_HEAD - self._unparsed):
+                self._refuse(_LONG_HEAD)
+                return
+            piece, data = data[:room], data[room:]
+            self._unparsed += len(piece)
+            super().data_received(piece)
 
     def on_headers_complete(self) -> None:
-        if self._unparsed > MAX_HEAD and self._head_size() > MAX_HEAD:
-            self._refuse(_LONG_HEAD)
-            raise HttpParserError
         unanswered = [request for request in self._requests if not request.response_complete]
         if self.parser.should_upgrade() or len(unanswered) > MAX_PIPELINED:
             raise HttpParserError
@@ -80,9 +82,6 @@ class LimitedConnection(HttpToolsProtocol):
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(_NOT_HTTP)
-
-    def _head_size(self) -> int:
-        return len(self.url) + sum(len(b"%s: %s\r\n" % header) for header in self.headers)
 
     def _tick(self) -> None:
         self._timer = self.loop.call_later(_TICK, self._tick)
