@@ -54,17 +54,17 @@ class Client:
         self._http.close()
 
     def predict(self, user: str, item: str) -> Json:
-        return self._post("predict", user=user, item=item)
+        return self._send("POST /predict", user=user, item=item)
 
     def predict_many(self, pairs: Iterable[tuple[str, str]]) -> list[Json]:
-        answer = self._post("predict/batch", pairs=[{"user": u, "item": i} for u, i in pairs])
+        answer = self._send("POST /predict/batch", pairs=[{"user": u, "item": i} for u, i in pairs])
         return list(answer["predictions"])
 
     def explain(self, user: str, item: str, *, k: int = 10, lang: str | None = None) -> Json:
-        return self._get("explain", user=user, item=item, k=k, lang=lang)
+        return self._send("GET /explain", user=user, item=item, k=k, lang=lang)
 
     def item(self, item: str, *, k: int = 5, lang: str | None = None) -> Json:
-        return self._get("items", item=item, k=k, lang=lang)
+        return self._send("GET /items", item=item, k=k, lang=lang)
 
     def recommend(
         self,
@@ -75,68 +75,61 @@ class Client:
         k: int = 10,
         min_rating: float | None = None,
     ) -> Json:
-        return self._post(
-            "recommend", user=user, items=items, exclude=exclude, k=k, min_rating=min_rating
+        return self._send(
+            "POST /recommend", user=user, items=items, exclude=exclude, k=k, min_rating=min_rating
         )
 
     def rank(
         self, candidates: Sequence[str], user: str | None = None, *, items: Sequence[str] = ()
     ) -> Json:
-        return self._post("rank", candidates=candidates, user=user, items=items)
+        return self._send("POST /rank", candidates=candidates, user=user, items=items)
 
     def similar(self, item: str, *, k: int = 10) -> Json:
-        return self._get("similar", item=item, k=k)
+        return self._send("GET /similar", item=item, k=k)
 
     def add_review(self, review: Review) -> Json:
-        return self._post("reviews", **_fields(review))
+        return self._send("POST /reviews", **_fields(review))
 
     def add_reviews(self, reviews: Iterable[Review]) -> list[Json]:
-        answer = self._post("reviews/batch", reviews=[_fields(review) for review in reviews])
+        answer = self._send("POST /reviews/batch", reviews=[_fields(review) for review in reviews])
         return list(answer["results"])
 
     def set_hidden(self, user: str, item: str, hidden: bool) -> bool:
         """Returns False if the pair has no review."""
-        body = {"user": user, "item": item, "hidden": hidden}
-        return bool(_answer(self._http.put("reviews/hidden", json=body))["found"])
+        return bool(self._send("PUT /reviews/hidden", user=user, item=item, hidden=hidden)["found"])
 
     def user(self, user: str) -> Json:
-        return self._get("users", user=user)
+        return self._send("GET /users", user=user)
 
     def delete_review(self, user: str, item: str) -> int:
         """Each deletion returns how many reviews it removed."""
-        return self._delete("reviews", user=user, item=item)
+        return int(self._send("DELETE /reviews", user=user, item=item)["deleted"])
 
     def delete_user(self, user: str) -> int:
-        return self._delete("users", user=user)
+        return int(self._send("DELETE /users", user=user)["deleted"])
 
     def delete_item(self, item: str) -> int:
-        return self._delete("items", item=item)
+        return int(self._send("DELETE /items", item=item)["deleted"])
 
     def set_available(self, items: Mapping[str, bool]) -> None:
-        self._post("items/batch", items=[{"item": i, "available": a} for i, a in items.items()])
+        entries = [{"item": item, "available": available} for item, available in items.items()]
+        self._send("POST /items/batch", items=entries)
 
     def status(self) -> Json:
-        return self._get("status")
+        return self._send("GET /status")
 
-    # Ids travel as query parameters: in a path, `..` would be resolved before it was sent.
-
-    def _get(self, route: str, **parameters: str | int | None) -> Json:
-        given = {name: value for name, value in parameters.items() if value is not None}
-        given |= {side: id_text(side, given[side]) for side in SIDES if side in given}
-        return _answer(self._http.get(route, params=given))
-
-    def _delete(self, route: str, **ids: str) -> int:
-        given = {side: id_text(side, id_) for side, id_ in ids.items()}
-        return int(_answer(self._http.delete(route, params=given))["deleted"])
-
-    def _post(self, route: str, **body: object) -> Json:
-        return _answer(self._http.post(route, json=body))
-
-
-def _answer(response: httpx.Response) -> Json:
-    if not response.is_success:
-        raise ServiceError(response)
-    return dict(response.json())
+    def _send(self, route: str, **fields: Any) -> Json:
+        method, path = route.split()
+        if method in ("GET", "DELETE"):
+            # Ids travel as query parameters: in a path, `..` would be resolved before it was sent.
+            query = {name: value for name, value in fields.items() if value is not None}
+            query |= {side: id_text(side, fields[side]) for side in SIDES if side in fields}
+            response = self._http.request(method, path, params=query)
+        else:
+            response = self._http.request(method, path, json=fields)
+        if not response.is_success:
+            raise ServiceError(response)
+        return dict(response.json())
 
 
 def _fields(review: Review) -> dict[str, object]:

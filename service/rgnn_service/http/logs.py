@@ -55,28 +55,11 @@ class RequestLog:
         self._least_status = 0 if level in ("debug", "info") else 500
         self._lines = bytearray()
 
-    def add(
-        self,
-        request_id: str,
-        method: str,
-        route: str,
-        status: int,
-        seconds: float,
-        error: str | None,
-    ) -> None:
-        if status < self._least_status:
+    def add(self, **request: Any) -> None:
+        if request["status"] < self._least_status:
             return
-        entry = {
-            "time": datetime.now(UTC),
-            "level": "info" if status < 500 else "error",
-            "message": "request",
-            "request_id": request_id,
-            "method": method,
-            "route": route,
-            "status": status,
-            "ms": round(seconds * 1000, 2),
-            "error": error,
-        }
+        level = "info" if request["status"] < 500 else "error"
+        entry = {"time": datetime.now(UTC), "level": level, "message": "request", **request}
         line = orjson.dumps(entry, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
         if len(self._lines) + len(line) > _ATOMIC_WRITE:
             self.flush()

@@ -61,7 +61,14 @@ class RequestMiddleware:
         method = scope["method"] if scope["method"] in _METHODS else "other"
         self._metrics.time_request(method, route, status, seconds)
         if code or route not in _POLLED:
-            self._log.add(request_id.decode(), method, route, status, seconds, code)
+            self._log.add(
+                request_id=request_id.decode(),
+                method=method,
+                route=route,
+                status=status,
+                ms=round(seconds * 1000, 2),
+                error=code,
+            )
 
 
 def _drop_tracebacks(error: BaseException | None) -> None:

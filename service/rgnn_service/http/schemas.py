@@ -4,14 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    PlainValidator,
-    WithJsonSchema,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema
 from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
 from rgnn.errors import InvalidInputError
@@ -22,17 +15,12 @@ from rgnn.review import (
     MAX_TITLE_LENGTH,
     Review,
     as_id,
-    id_text,
 )
 from rgnn_service.http.limits import MAX_BATCH
 from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_VIEWED
 from rgnn_service.results import Prediction, Receipt
 
 T = TypeVar("T")
-
-
-def _text(value: Any) -> str:
-    return id_text("id", value)
 
 
 def _id(value: Any) -> str:
@@ -100,33 +88,21 @@ class Pairs(Body):
     pairs: Batch[PairEntry]
 
 
-class NewReview(Body):
+class NewReview(Pair):
     model_config = _example(user="ann", item="kettle-03", rating=2, text="The lid broke in a week.")
 
-    user: Id
-    item: Id
     rating: Number = Field(description="On the shop's scale")
     title: Annotated[str, _at_most(MAX_TITLE_LENGTH)] | None = None
     text: Annotated[str, _at_most(MAX_TEXT_LENGTH)] | None = None
     time: Date | None = Field(None, description="When it was written; now, by default")
     updated: Date | None = Field(None, description="When it was last edited")
     lang: Annotated[str, _at_most(MAX_LANG_LENGTH)] | None = None
-    id: Annotated[str, PlainValidator(_text), _ANY_ID] | None = Field(
+    id: Annotated[Any, _ANY_ID] | None = Field(
         None, description="The shop's own id, echoed on quotes"
     )
 
     def review(self) -> Review:
-        return Review(
-            self.user,
-            self.item,
-            self.rating,
-            title=self.title or "",
-            text=self.text or "",
-            time=self.time,
-            updated=self.updated,
-            lang=self.lang or None,
-            id=self.id or None,
-        )
+        return Review(**{name: value for name, value in self if value not in (None, "")})
 
 
 class NewReviews(Body):
@@ -144,11 +120,9 @@ class NewReviews(Body):
         return checked
 
 
-class ReviewVisibility(Body):
+class ReviewVisibility(Pair):
     model_config = _example(user="ann", item="kettle-03", hidden=False)
 
-    user: Id
-    item: Id
     hidden: bool
 
 

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse
 
 router = APIRouter(include_in_schema=False)
@@ -25,30 +25,20 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 
+# A URL is only looked up here, so it cannot lead out of these folders.
+_FILES = {"/": _CONSOLE / "index.html", "/docs": _DOCS / "index.html"} | {
+    f"{start}/{path.name}": path
+    for start, folder in [("/console", _CONSOLE), ("/docs", _SWAGGER_UI), ("/docs", _DOCS)]
+    for path in folder.iterdir()
+    if path.suffix in _TYPES
+}
+
 
 @router.get("/")
-def console() -> FileResponse:
-    return _file("index.html", _CONSOLE)
-
-
 @router.get("/console/{name}")
-def console_file(name: str) -> FileResponse:
-    return _file(name, _CONSOLE)
-
-
 @router.get("/docs")
-def docs() -> FileResponse:
-    return _file("index.html", _DOCS)
-
-
 @router.get("/docs/{name}")
-def docs_file(name: str) -> FileResponse:
-    return _file(name, _DOCS, _SWAGGER_UI)
-
-
-def _file(name: str, *folders: Path) -> FileResponse:
-    """The name is only compared with a listing, so it cannot lead out of the folder."""
-    for path in (path for folder in folders for path in folder.iterdir()):
-        if path.name == name and path.suffix in _TYPES:
-            return FileResponse(path, media_type=_TYPES[path.suffix], headers=_HEADERS)
-    raise HTTPException(404)
+async def page(request: Request) -> FileResponse:
+    if not (path := _FILES.get(request.scope["path"])):
+        raise HTTPException(404)
+    return FileResponse(path, media_type=_TYPES[path.suffix], headers=_HEADERS)
