@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from importlib import metadata
 from typing import Annotated, NoReturn
 
 import typer
@@ -55,8 +56,6 @@ def rgnn(
       rgnn serve
     """
     if version:
-        from importlib import metadata
-
         output.say(f"rgnn {metadata.version('rgnn')}")
         raise typer.Exit
     if context.invoked_subcommand is None:

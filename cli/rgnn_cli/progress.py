@@ -48,12 +48,11 @@ class Bar:
             redirect_stdout=False,
         )
         self._stage: str | None = None
-        self._task: bars.TaskID | None = None
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        if self._task is None or stage != self._stage:
-            if self._task is not None:
-                self.display.remove_task(self._task)
+        if stage != self._stage:
+            for finished in self.display.task_ids:
+                self.display.remove_task(finished)
             self._task = self.display.add_task(output.inert(stage), total=total, amount="")
             self._stage = stage
         self.display.update(self._task, completed=done, total=total, amount=_amount(done, total))

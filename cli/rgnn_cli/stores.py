@@ -1,16 +1,20 @@
-"""Opening the store that a command names."""
+"""Opening the store that a command names. The service is imported late, to keep --help quick."""
+
+from typing import TYPE_CHECKING
 
 from rgnn_service.errors import StoreError
-from rgnn_service.recommender import Recommender
-from rgnn_service.settings import StoreSettings
-from rgnn_service.stores import file_of
+
+if TYPE_CHECKING:
+    from rgnn_service.recommender import Recommender
 
 # A command sends larger batches than a request does, and can wait longer for them.
 MIN_TIMEOUT = 30.0
 
 
-def connect(location: str | None, *, create: bool = False, sample: bool = False) -> Recommender:
+def connect(location: str | None, *, create: bool = False, sample: bool = False) -> "Recommender":
     """Without `create`, a mistyped path is an error rather than a new, empty store."""
+    from rgnn_service.settings import StoreSettings
+
     settings = StoreSettings.load(store=location)
     if not create and is_missing(location):
         raise StoreError(
@@ -22,5 +26,8 @@ def connect(location: str | None, *, create: bool = False, sample: bool = False)
 
 def is_missing(location: str | None) -> bool:
     """Whether the location is a path with no file at it."""
+    from rgnn_service.settings import StoreSettings
+    from rgnn_service.stores import file_of
+
     path = file_of(StoreSettings.load(store=location).store)
     return path is not None and not path.exists()

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+from rgnn.batches import batched
+from rgnn.files import read_pairs
 from rgnn.phrasing import counted
-from rgnn_cli import options, output
+from rgnn_cli import options, output, stores
 
 if TYPE_CHECKING:
     from rgnn_service.explain.results import Quote
@@ -39,9 +41,6 @@ def predict(
       rgnn predict shopper-017 kettle-03
       rgnn predict --file pairs.csv > ratings.csv
     """
-    from rgnn.files import read_pairs
-    from rgnn_cli import stores
-
     if file is not None and user is None:
         given = options.read_options(columns, encoding=encoding, separator=separator, header=header)
         pairs = read_pairs(file, given)
@@ -76,8 +75,6 @@ def explain(
       rgnn explain shopper-017 kettle-03
       rgnn explain shopper-017 kettle-03 -k 5 --json
     """
-    from rgnn_cli import stores
-
     with stores.connect(store) as recommender:
         found = recommender.explain(user, item, k=k, lang=lang)
     if json:
@@ -133,8 +130,6 @@ def recommend(
       rgnn recommend shopper-017
       rgnn recommend --viewed kettle-03 -k 5
     """
-    from rgnn_cli import stores
-
     with stores.connect(store) as recommender:
         found = recommender.recommend(
             user, items=viewed or (), exclude=exclude or (), k=k, min_rating=min_rating
@@ -150,8 +145,6 @@ def recommend(
 
 def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: bool) -> None:
     """One answer for each pair, in order, as JSON Lines or as CSV."""
-    from rgnn.batches import batched
-
     recommender.model()  # A store with no model is an error even if the file has no pairs.
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for number, batch in enumerate(batched(pairs, PAIRS_AT_ONCE)):

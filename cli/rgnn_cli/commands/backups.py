@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from rgnn.phrasing import counted
-from rgnn_cli import options, output
+from rgnn_cli import options, output, progress, stores
 
 _RESTORE_LABELS = {
     "restored": "restored",
@@ -34,8 +34,6 @@ def backup(
       rgnn backup shop.backup
       rgnn backup - | rgnn restore - --store redis://127.0.0.1:6379/0
     """
-    from rgnn_cli import progress, stores
-
     piped = file == "-"
     if piped and (json or sys.stdout.isatty()):
         raise BadParameter("with -, redirect standard output and leave out --json")
@@ -69,7 +67,6 @@ def restore(
       rgnn restore shop.backup --store redis://127.0.0.1:6379/0
       rgnn restore shop.backup --replace
     """
-    from rgnn_cli import progress, stores
     from rgnn_service.records import backups
 
     with (

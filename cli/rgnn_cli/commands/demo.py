@@ -6,12 +6,14 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import xxhash
 from typer import Argument, Option
 
-from rgnn_cli import options, output
+from rgnn.files import ReadOptions, to_json_line
+from rgnn_cli import extras, options, output, stores
+from rgnn_cli.sample import NOTICE, sample_shop
 
 if TYPE_CHECKING:
-    from rgnn.files import ReadOptions
     from rgnn_service.recommender import Recommender
 
 
@@ -27,7 +29,7 @@ def demo(
     host: options.Host = None,
     port: options.Port = None,
     *,
-    read_options: "ReadOptions",
+    read_options: ReadOptions,
 ) -> None:
     """Train and serve a generated shop, or try a file of yours.
 
@@ -38,11 +40,9 @@ def demo(
       rgnn demo
       rgnn demo reviews.csv --port 8080
     """
-    from rgnn_cli import extras
-
     extras.require_training()
 
-    from rgnn_cli import importing, stores, training
+    from rgnn_cli import importing, training
     from rgnn_service.http import server
     from rgnn_service.settings import ServiceSettings
 
@@ -84,15 +84,10 @@ def curl_line(address: str, user: str, item: str, needs_key: bool) -> str:
 
 def _store_for(file: str) -> str:
     """Two files that are both called reviews.csv must not share a store."""
-    import xxhash
-
     path = Path(file).resolve()
     return f"artifacts/demo-{path.stem[:40]}-{xxhash.xxh32_hexdigest(bytes(path))}.db"
 
 
 def _add_sample_shop(recommender: "Recommender") -> None:
-    from rgnn.files import to_json_line
-    from rgnn_cli.sample import NOTICE, sample_shop
-
     output.say(NOTICE)
     recommender.import_reviews(io.BytesIO(b"".join(map(to_json_line, sample_shop()))))

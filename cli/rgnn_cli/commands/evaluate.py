@@ -1,14 +1,12 @@
 """rgnn evaluate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from rgnn_cli import options, output
-
-if TYPE_CHECKING:
-    from rgnn.files import ReadOptions
+from rgnn.files import ReadOptions, check
+from rgnn_cli import extras, options, output, progress
 
 
 @options.reads_files
@@ -25,7 +23,7 @@ def evaluate(
     device: options.Device = None,
     assignments: options.Assignments = None,
     *,
-    read_options: "ReadOptions",
+    read_options: ReadOptions,
     json: options.Json = False,
 ) -> None:
     """Find out whether the model beats simple baselines on your reviews.
@@ -37,12 +35,9 @@ def evaluate(
       rgnn evaluate reviews.csv
       rgnn evaluate reviews.csv --seeds 5 --preset paper --out reports/paper
     """
-    from rgnn_cli import extras
-
     extras.require_training()
 
-    from rgnn.files import check
-    from rgnn_cli import progress, training
+    from rgnn_cli import training
 
     settings = training.settings(preset, assignments, seed=seed, device=device)
     with progress.shown() as shown, check(files, read_options, shown) as checked:

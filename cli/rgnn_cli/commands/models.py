@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from rgnn_cli import options, output
+from rgnn_cli import options, output, progress, stores
 
 
 def status(store: options.Store = None, json: options.Json = False) -> None:
@@ -15,8 +15,6 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
       rgnn status
       rgnn status --json
     """
-    from rgnn_cli import stores
-
     with stores.connect(store) as recommender:
         found = recommender.status()
     if json:
@@ -54,7 +52,6 @@ def models(store: options.Store = None, json: options.Json = False) -> None:
       rgnn models
       rgnn models --json
     """
-    from rgnn_cli import stores
     from rgnn_service.models import publishing
 
     with stores.connect(store) as recommender:
@@ -86,7 +83,6 @@ def publish(
     Examples:
       rgnn publish 20260114-031500-9f2c1a
     """
-    from rgnn_cli import progress, stores
     from rgnn_service.models import publishing
 
     with stores.connect(store) as recommender, progress.shown() as report:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rgnn_cli import options, output
+from rgnn.files import ReadOptions
+from rgnn_cli import extras, options, output, stores
 
 if TYPE_CHECKING:
-    from rgnn.files import ReadOptions
     from rgnn_service.recommender import Recommender
 
 
@@ -33,7 +33,7 @@ def train(
     ] = None,
     artifacts: options.Artifacts = Path("artifacts"),
     *,
-    read_options: "ReadOptions",
+    read_options: ReadOptions,
     json: options.Json = False,
 ) -> None:
     """Train on all the store's reviews, and publish the model.
@@ -49,11 +49,9 @@ def train(
     if every is not None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # This is a schedule's normal end.
 
-    from rgnn_cli import extras
-
     extras.require_training()
 
-    from rgnn_cli import bundles, importing, schedule, stores, training
+    from rgnn_cli import bundles, importing, schedule, training
     from rgnn_service.records import metadata
 
     interval = None if every is None else schedule.parse_interval(every)
