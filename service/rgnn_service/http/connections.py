@@ -2,6 +2,7 @@
 
 These arise before a request reaches the application or after it has left, so middleware cannot
 see them. Uvicorn's h11 parser bounds a head, but no time, and it nearly doubles a request's cost.
+Uvicorn does not document the class that this extends, so pyproject.toml pins its minor version.
 """
 
 import asyncio
