@@ -49,8 +49,10 @@ class Refusal(HTTPException):
 
 def bad_json(cause: object) -> Refusal:
     """`cause` is a clause of ours, or the error of Python's JSON parser."""
-    if not isinstance(cause, str | JSONDecodeError):
-        cause = "it has another encoding, too deep a nesting or too long a number"
+    if isinstance(cause, UnicodeDecodeError):
+        cause = f"byte {cause.start:,} is in another encoding"
+    elif not isinstance(cause, str | JSONDecodeError):
+        cause = "it has too deep a nesting or too long a number"
     return Refusal(400, "bad_json", f"the body must be JSON, in UTF-8 ({cause})", "body")
 
 

@@ -69,6 +69,13 @@ def test_a_broken_head_is_refused_in_the_usual_shape(service, sent, status):
         assert json.load(response)["error"]["message"]
 
 
+def test_a_head_of_the_largest_size_is_accepted(service):
+    head = b"GET /healthz HTTP/1.1\r\nCookie: ".ljust(MAX_HEAD - 4, b"x") + b"\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection:
+        connection.sendall(head)
+        assert connection.recv(100).startswith(b"HTTP/1.1 200")
+
+
 @pytest.mark.parametrize("connection", ["Upgrade, HTTP2-Settings", "Upgrade, close"])
 def test_a_client_that_offers_http2_keeps_its_body(service, known, connection):
     offer = {"Connection": connection, "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}

@@ -70,6 +70,12 @@ def test_a_body_that_is_no_json_object_is_refused(untrained):
         assert refusal(post(untrained, "/reviews", body)) == (422, "body")
 
 
+@pytest.mark.parametrize("path", ["/reviews", "/predict"])
+def test_a_body_in_latin_1_is_told_where_it_goes_wrong(untrained, path):
+    answer = untrained.post(path, content='{"user": "zoë"}'.encode("latin-1"), headers=JSON)
+    assert "byte 12 is in another encoding" in answer.json()["error"]["message"]
+
+
 @pytest.mark.parametrize("text", ["\ud83d", "\ud83d cut", "\ud83d\u00e9", "\ude00"])
 def test_half_an_emoji_is_named(untrained, text):
     for field in ("user", "title", "text", "lang", "id"):
