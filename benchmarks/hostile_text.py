@@ -7,6 +7,7 @@ answers about an item with twelve such reviews, read for the first time.
 """
 
 import gc
+import random
 import sys
 import time
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from tests.core.text.hostile import KNOWN, repeated, units
 
 LENGTHS = 3_000, 11_800, MAX_TEXT_LENGTH - 100
 REVIEWS = 12
+UNKNOWN_WORDS = {"en": "setaoinr", "es": "seaoidlu", "ar": "التمنبور"}
 OPENING = "The flimsy hinge broke, and the lid is not durable. "
 
 
@@ -40,8 +42,14 @@ def seconds(work: Callable[[], object], tries: int = 3) -> float:
     return min(once() for _ in range(tries))
 
 
+def unknown(lang: str, letters: str, length: int) -> Review:
+    """Each of its words has to be sought in a dictionary, and none is found."""
+    words = ("".join(random.choices(letters, k=8)) + letters[0] for _ in range(length // 10))
+    return Review("u", "i", 5, text=" ".join(words), lang=lang)
+
+
 def search(ordinary: str, kinds: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    """Prints what tokenising costs at each length, and returns the dearest kinds."""
+    """Prints what analysing costs at each length, and returns the dearest kinds."""
     analyser, dearest = Analyser(stop_words(), ("en",)), []
 
     def cost(text: str) -> float:
@@ -50,10 +58,15 @@ def search(ordinary: str, kinds: list[tuple[str, str, str]]) -> list[tuple[str, 
     for length in LENGTHS:
         usual = cost(ordinary[:length])
         costs = sorted(((cost(repeated(*kind, length)), kind) for kind in kinds), reverse=True)
-        print(f"Tokenising {length:,} characters: ordinary text takes {usual * 1e3:.2f} ms")
+        print(f"Analysing {length:,} characters: ordinary text takes {usual * 1e3:.2f} ms")
         for spent, kind in costs[:3]:
             print(f"{spent / usual:8.1f} ×{spent * 1e3:8.1f} ms  {kind!a}")
             dearest.append(kind)
+        for lang, letters in UNKNOWN_WORDS.items():
+            spent = min(
+                seconds(partial(analyser, unknown(lang, letters, length)), 1) for _ in range(3)
+            )
+            print(f"{spent / usual:8.1f} ×{spent * 1e3:8.1f} ms  distinct unknown words, {lang}")
     return dearest
 
 

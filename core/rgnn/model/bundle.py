@@ -72,7 +72,10 @@ class Manifest(Frozen):
             return None
         advice = f"Model {self.version} predates this release's features"
         if self.features == FORMAT_1:
-            advice += ": poor ratings still count in its links, and its shop average is approximate"
+            advice += (
+                ": poor ratings still count in its links, its shop average is approximate, "
+                "and it knows too few lemmas"
+            )
         return f"{advice}. It keeps answering, and `rgnn train` would improve it."
 
 

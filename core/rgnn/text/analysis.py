@@ -11,11 +11,12 @@ from rgnn.text.language import clear_language, likeliest_language, load_identifi
 from rgnn.text.lemmas import lemma_of
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
-from rgnn.text.words import CLAUSE_END, FUNCTION_WORD, LIMITER, NEGATOR, Lexicon, Word, segments
+from rgnn.text.words import CLAUSE_END, LIMITER, NEGATOR, STOP_WORD, Lexicon, Word, segments
 
 MAX_WORDS_A_REVIEW = 1_000
 """How many of one review's keywords are read, which bounds the work of a write."""
 
+_MAX_CACHED_WORDS = 300_000
 _NEGATION_REACH = 3  # A negator reaches as far as in "not at all durable".
 _TITLE_GAP = 100  # No edge joins the title to the text.
 
@@ -54,7 +55,7 @@ class _Masked(NamedTuple):
 
 
 def _prose(title: str, text: str) -> str:
-    return without_masks(f"{title} {text}").strip()
+    return without_masks(f"{text} {title}").strip()
 
 
 class Analyser:
@@ -99,9 +100,14 @@ class Analyser:
             lemma_of("words", lang)
 
     def lexicon(self, lang: str) -> Lexicon:
-        if lang not in self._lexicons:
-            self._lexicons[lang] = Lexicon(lang, self._stop_words.get(lang, ()), self._negators)
-        return self._lexicons[lang]
+        if sum(map(len, list(self._lexicons.values()))) > _MAX_CACHED_WORDS:
+            self.forget_words()
+        if (lexicon := self._lexicons.get(lang)) is None:
+            lexicon = Lexicon(lang, self._stop_words.get(lang, ()), self._negators)
+        return self._lexicons.setdefault(lang, lexicon)
+
+    def forget_words(self) -> None:
+        self._lexicons = {}
 
     def _analyse(self, texts: _Masked) -> Analysis:
         lang = texts.lang or likeliest_language(_prose(texts.title, texts.text), self.languages)
@@ -131,7 +137,7 @@ class Analyser:
                 analysis.starts.append(end - len(segment))
                 analysis.ends.append(end)
                 negated_up_to = position + _NEGATION_REACH if word.key & NEGATOR else 0
-            elif word is FUNCTION_WORD:
+            elif word is STOP_WORD:
                 position += 1
             elif word is LIMITER:
                 position, negated_up_to = position + 1, 0

@@ -1,10 +1,11 @@
 """Recent analyses, kept because each write and explanation reads a whole window of reviews."""
 
 import threading
+import time
 from sys import getsizeof
 
 import xxhash
-from cachetools import TTLCache
+from cachetools import FIFOCache
 
 from rgnn.review import Review
 from rgnn.text.analysis import Analyser, Analysis
@@ -19,7 +20,8 @@ class AnalysisCache:
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self._recent = TTLCache[int, Analysis](_MAX_BYTES, _MAX_SECONDS, getsizeof=_size)
+        self._recent = FIFOCache[int, Analysis](_MAX_BYTES, _size)
+        self._cleared = time.monotonic()
         self._lock = threading.Lock()
 
     def __call__(self, review: Review) -> Analysis:
@@ -33,13 +35,15 @@ class AnalysisCache:
         return analysis
 
     def expire(self) -> None:
-        """Let go of old analyses, since another process may have erased their reviews."""
-        with self._lock:
-            self._recent.expire()
+        """Start afresh now and then, since another process may have erased some of the reviews."""
+        if time.monotonic() - self._cleared >= _MAX_SECONDS:
+            self.clear()
 
     def clear(self) -> None:
         with self._lock:
             self._recent.clear()
+            self._analyser.forget_words()
+            self._cleared = time.monotonic()
 
 
 def _size(analysis: Analysis) -> int:

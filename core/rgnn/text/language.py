@@ -10,6 +10,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 _SAMPLE = 120  # Characters past these cost time, and rarely change the answer.
 _CLEAR = 0.9
 _SHOP_ODDS = 50  # A language must be this much likelier than the shop's own to be believed.
+_STATED_ODDS = 100_000  # And it must be this much likelier than a stated one.
 _SMALLEST_SHARE = 0.01
 
 
@@ -21,11 +22,14 @@ def primary_language(tag: str) -> str:
 
 def clear_language(stated: str | None, text: str) -> str | None:
     """The stated code, or else the detected language. None where the text leaves it in doubt."""
-    identifier = load_identifier()
-    if stated and (lang := primary_language(stated)) in identifier.nb_classes:
-        return lang
-    detected, chance = identifier.classify(text[:_SAMPLE])
-    return str(detected) if chance >= _CLEAR else None
+    identifier, sample = load_identifier(), text[:_SAMPLE]
+    detected, chance = identifier.classify(sample)
+    lang = primary_language(stated or "")
+    if lang not in identifier.nb_classes:
+        return str(detected) if chance >= _CLEAR else None
+    # An export may state the storefront's language, and not the review's.
+    is_plausible = lang == detected or dict(identifier.rank(sample))[lang] * _STATED_ODDS > chance
+    return lang if is_plausible else str(detected)
 
 
 def likeliest_language(text: str, usual: Sequence[str]) -> str:

@@ -14,10 +14,9 @@ from rgnn.text.lemmas import lemma_of, spelling_of
 
 CLAUSE_MARKS = ".,;:!?()。、，！？،؛؟।"
 NEGATOR = 1
-"""The lowest bit of a key. The bit above it is always clear, as released vocabularies have it."""
+"""This bit of a key marks a negator."""
 
 _MAX_WORD_LENGTH = 40
-_MAX_CACHED_WORDS = 300_000
 _POLARITIES = {"good": 1.0, "middling": 0.0, "bad": -1.0}
 _LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
 
@@ -43,23 +42,24 @@ class Skipped(Enum):
 
     GAP = auto()
     CLAUSE_END = auto()
-    FUNCTION_WORD = auto()
+    STOP_WORD = auto()  # Numbers and lone letters count as stop words too.
     LIMITER = auto()  # It lifts a negation, as in "not only quiet".
 
 
-GAP, CLAUSE_END, FUNCTION_WORD, LIMITER = Skipped
+GAP, CLAUSE_END, STOP_WORD, LIMITER = Skipped
 
 
 def segments(text: str) -> Iterable[str]:
     """Words, spaces and marks, each as long as its part of the text."""
-    # ICU would keep "good.Bad", "one,two", "a_b" and "l'hôtel" in one piece.
-    text = text.replace(".", "!").replace(":", "!").replace("_", " ")
+    # ICU would keep "good.Bad", "a_b" and "l'hôtel" in one piece.
+    text = text.replace(".", "!").replace(":", "!").replace("_", " ").replace("´", "'")
     if "'" in text or "’" in text:
         text = _APOSTROPHE.sub(" ", text)
     return WordBreaker(text, "und")
 
 
 def key_of(lemma: str) -> int:
+    # Stored vocabularies have their keys' two lowest bits clear, but for a negator's.
     return xxhash.xxh3_64_intdigest(lemma.encode()) & ~0b11
 
 
@@ -80,9 +80,7 @@ class Lexicon(dict[str, Word | Skipped]):
 
     def __missing__(self, segment: str) -> Word | Skipped:
         if len(segment) > _MAX_WORD_LENGTH:
-            return FUNCTION_WORD
-        if len(self) > _MAX_CACHED_WORDS:
-            self.clear()
+            return STOP_WORD
         self[segment] = word = self._word(segment)
         return word
 
@@ -96,10 +94,10 @@ class Lexicon(dict[str, Word | Skipped]):
             return LIMITER
         is_letter = len(spelling) == 1 and not self._one_character_word.match(spelling)
         if is_letter or _NO_KEYWORD.search(spelling):
-            return FUNCTION_WORD
-        lemma = lemma_of(spelling, self._lang)
+            return STOP_WORD
+        lemma = lemma_of(spelling, self._lang, capitalised=not segment.islower())
         forms = {spelling, lemma}
         if forms & self._function_words and not forms & self._content:
-            return FUNCTION_WORD
+            return STOP_WORD
         verdict = self._verdicts.get(spelling, self._verdicts.get(lemma))
         return Word(spelling, lemma, key_of(lemma), bool(forms & self._fillers), verdict)

@@ -54,9 +54,12 @@ class Mentions:
         reviews = list(set(self.review[mentions].tolist()))
         return len(reviews), float(self.ratings[reviews].sum()) / len(reviews)
 
-    def usual_negator(self, negated: Array) -> str:
-        negators = Counter(self.written[mention - 1] for mention in negated.tolist())
-        return str(negators.most_common(1)[0][0])
+    def after_previous(self, mentions: Array, word: str) -> str:
+        """The word, after the keyword that mostly stands before these mentions of it."""
+        previous = Counter(self.written[mention - 1] for mention in mentions.tolist())
+        first = int(mentions[0])
+        touches = self.place(first - 1)[2] == self.place(first)[1]  # Chinese has no spaces.
+        return f"{previous.most_common(1)[0][0]}{'' if touches else ' '}{word}"
 
     @property
     def liked_from(self) -> float:

@@ -53,17 +53,19 @@ def opinions(
             break
         among = wordings.mention[voiced & (wordings.wording == wording)]
         size = 2 if wordings.is_phrase[wording] else 1
-        spellings = Counter(tuple(mentions.written[m + 1 - size : m + 1]) for m in among.tolist())
-        words = spellings.most_common(1)[0][0]
         lemmas = set(mentions.corpus.words[among[0] + 1 - size : among[0] + 1].tolist())
         if lemmas & said or _is_name(mentions, among):
             continue
-        if mentions.negated[among[0]]:
-            words = mentions.usual_negator(among), *words
+        word = Counter(mentions.written[m] for m in among.tolist()).most_common(1)[0][0]
+        is_pair = size == 2 or bool(mentions.negated[among[0]])
         reviews, rating = mentions.holders(among)
-        quote = quoter.best(among, words[-1], tone, rating, with_previous=len(words) > 1)
+        quote = quoter.best(among, word, tone, rating, with_previous=is_pair)
         if quote and _adds_to(found, quote):
-            found.append(Opinion(" ".join(words), reviews, rating, quote))
+            shown = word
+            if is_pair:  # Both halves are spelled as the same reviews have them, so they agree.
+                alike = [mentions.written[m] == word for m in among.tolist()]
+                shown = mentions.after_previous(among[alike], word)
+            found.append(Opinion(shown, reviews, rating, quote))
             said |= lemmas
     return tuple(found)
 

@@ -39,7 +39,7 @@ def keyword(term: Term, mentions: Mentions, quoter: Quoter) -> Keyword:
     reviews, rating = mentions.holders(alike if negated else term.mentions)
     tone = mentions.tone(rating)
     return Keyword(
-        f"{mentions.usual_negator(alike)} {word}" if negated else word,
+        mentions.after_previous(alike, word) if negated else word,
         float(encoding.encoded.scores[term.node]),
         int(encoding.encoded.layers[term.node]),
         reviews,

@@ -11,6 +11,7 @@ from rgnn.text.cache import AnalysisCache
 from rgnn.text.clean import plain
 from rgnn.text.lemmas import spelling_of
 from rgnn.text.sentences import Passage
+from rgnn.text.words import Word
 from rgnn_training.data.languages import stop_words
 
 analyse = Analyser(stop_words(), ("en", "es"))
@@ -52,6 +53,15 @@ def keys(text, lang):
         ("Этот крем очень хорошо впитывается", "крем хорошо впитывается"),
         ("这个锅太差了", "锅 差"),
         ("The gym at the hotel was small, but it鈥檚 clean", "gym hotel small clean"),
+        (
+            "El director Paul Carter hizo una pelicula en Asia",
+            "director paul carter hizo película asia",
+        ),
+        ("I wouldnt buy, it doesn´t work", "not buy not work"),
+        ("Otelde WIFI çok yavaştı, ODAYI beğenmedim", "otelde wifi yavaştı odayı beğenmedim"),
+        ("Το προϊόν δεν είναι καλό και η μπαταρία χάλασε", "προϊόν δεν καλό μπαταρία χάλασε"),
+        ("Tuote on hyvä, mutta akku on huono ja pieni", "tuote hyvä akku huono pieni"),
+        ("iPhone은 정말 좋은 제품", "iphone 좋은 제품"),
         ("Telefon, który kupiłem, jest jednak bardzo wolny", "telefon kupiłem wolny"),
         ("هذا الطعام لذيذ جداً ولكن السعر مرتفع", "الطعام لذيذ السعر مرتفع"),
         ("İADE ETTİM, KUMAŞI KALİTESİZ", "iade ettim kumaşı kalitesiz"),
@@ -83,6 +93,11 @@ def test_keywords(text, words):
         ("fr", "journal journaux"),
         ("pt", "canção canções"),
         ("de", "Saite Saiten"),
+        ("de", "Gerät Geräte Geräten"),
+        ("en", "lens lenses"),
+        ("es", "Pelicula película"),
+        ("ja", "ﾊﾞｯﾃﾘｰ バッテリー"),
+        ("ko", "맛 맛이 맛은 맛을"),
         ("ru", "ёлка елки ёлкой"),
         ("pl", "bateria baterii baterią"),
         ("tr", "kumaş KUMAŞI kumaşlar"),
@@ -107,12 +122,51 @@ def test_the_forms_of_a_word_share_a_key(lang, forms):
         ("en", "wines win"),
         ("en", "parking park"),
         ("es", "año ano"),
+        ("tr", "beğendim beğenmedim"),
+        ("tr", "çalışıyor çalışmıyor"),
+        ("tr", "sorun sorunsuz"),
+        ("cs", "funguje nefunguje"),
+        ("pl", "dobry niedobry"),
+        ("ru", "удобно неудобно"),
+        ("de", "Buch buchen"),
         ("ko", "마을 마"),
         ("ko", "평가 평"),
     ],
 )
 def test_lookalikes_stay_apart(lang, words):
     assert len(set(keys(words, lang))) == 2
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("bg", "добър лош голям малък"),
+        ("cs", "dobrý špatný velký malý"),
+        ("de", "gut schlecht groß klein"),
+        ("fa", "خوب بد بزرگ کوچک"),
+        ("fi", "hyvä huono suuri pieni"),
+        ("fr", "bon mauvais grand son"),
+        ("id", "bagus buruk besar kecil"),
+        ("it", "buono cattivo grande piccolo"),
+        ("nl", "goed slecht groot klein"),
+        ("pl", "dobry zły duży mały"),
+        ("pt", "bom mau grande pequeno"),
+        ("ro", "bun rău mare frumos"),
+        ("ru", "хороший плохой большой маленький"),
+        ("sl", "dober slab velik majhen"),
+        ("sv", "bra dålig stor liten"),
+        ("tr", "iyi kötü büyük küçük"),
+    ],
+)
+def test_no_list_of_stop_words_takes_the_plainest_opinions(lang, words):
+    lexicon = Analyser(stop_words()).lexicon(lang)
+    assert [word for word in words.split() if not isinstance(lexicon[word], Word)] == []
+
+
+def test_a_stated_language_gives_way_only_to_a_text_that_is_plainly_in_another():
+    assert spellings("Это не очень удобно, но красиво", lang="en-US") == "не удобно красиво"
+    assert analyse(review("这个锅不耐用，不推荐", lang="en")).lang == "zh"
+    assert analyse(review("Very good", lang="de")).lang == "de"
 
 
 def test_a_stated_language_beats_detection():
@@ -185,7 +239,11 @@ def test_a_cached_analysis_follows_an_edit():
 def test_a_cached_analysis_does_not_outlive_its_time(monkeypatch):
     monkeypatch.setattr(cache, "_MAX_SECONDS", 0)
     cached = AnalysisCache(analyse)
-    assert cached(review("loud")) is not cached(review("loud"))
+    first, lexicon = cached(review("loud")), analyse.lexicon("en")
+    cached.expire()
+    assert "loud" in lexicon
+    assert "loud" not in analyse.lexicon("en")
+    assert cached(review("loud")) is not first
 
 
 def test_one_pass_learns_the_languages_that_then_decide_doubtful_reviews():

@@ -25,3 +25,8 @@ def test_a_graph_has_each_real_word_once(recommender, lang, holders, absent):
     summary = recommender.item(f"w-{lang}", k=10)
     for opinion in (*summary.praise, *summary.complaints):
         assert set(opinion.word.split()).isdisjoint(absent.split())
+
+
+def test_a_negated_word_gets_no_space_in_a_script_that_has_none(recommender, reviewed):
+    item = reviewed((1, "这个锅不耐用"), (1, "真的不耐用"), lang="zh")
+    assert "不耐用" in [keyword.word for keyword in recommender.item(item).keywords]

@@ -13,8 +13,8 @@ from rgnn.arrays import Array
 from rgnn.text.language import primary_language
 
 _SAID_OF_PRODUCTS = {"bill", "empty", "fire", "full", "mill", "system", "thick", "thin"}
-# These lists drop words such as "good", "serious" and "strength". `words.toml` has better ones.
-_UNFIT = {"ar", "ja", "ko", "th", "zh"}
+# These lists are garbled or ancient, or drop words such as "good". `words.toml` has most of them.
+_UNFIT = {"ar", "el", "ja", "ko", "th", "uk", "ur", "zh"}
 _LARGE_SHARE = 0.05
 
 
