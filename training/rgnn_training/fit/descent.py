@@ -81,7 +81,7 @@ def find_gradients(
         (loss / len(pairs)).backward()  # type: ignore[no-untyped-call]
 
     parts = min(THREADS, len(pairs))
-    in_threads(backward, np.array_split(pairs, parts), rng.spawn(parts))
+    list(in_threads(backward, np.array_split(pairs, parts), rng.spawn(parts)))
 
 
 @torch.no_grad()

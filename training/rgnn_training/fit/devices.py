@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from rgnn.errors import InvalidInputError
 
@@ -32,8 +33,8 @@ def choose_device(name: str) -> torch.device:
 
 
 @contextmanager
-def without_torch_threads() -> Iterator[None]:
-    """Turn off torch's own threads, in favour of `in_threads`.
+def without_library_threads() -> Iterator[None]:
+    """Turn off the threads of torch and of BLAS, in favour of `in_threads`.
 
     They wait for each other in every small operation, so beside a busy service they are several
     times slower than one thread.
@@ -41,11 +42,12 @@ def without_torch_threads() -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        yield
+        with threadpool_limits(1, user_api="blas"):
+            yield
     finally:
         torch.set_num_threads(before)
 
 
-def in_threads(work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
-    """Like `map`. The calls run side by side, since torch computes without Python's lock."""
-    return list(_pool.map(work, *arguments))
+def in_threads(work: Callable[..., T], *arguments: Iterable[Any]) -> Iterator[T]:
+    """Like `map`. The calls run side by side, since torch and NumPy release Python's lock."""
+    return _pool.map(work, *arguments)

@@ -15,7 +15,7 @@ from rgnn_training.data.examples import Examples
 from rgnn_training.data.folds import Method
 from rgnn_training.fit.batching import Task
 from rgnn_training.fit.descent import descend, solve_weights
-from rgnn_training.fit.devices import choose_device, without_torch_threads
+from rgnn_training.fit.devices import choose_device, without_library_threads
 from rgnn_training.fit.linear import Linear, fit_linear
 from rgnn_training.fit.loss import assess
 from rgnn_training.fit.preparation import Preparation
@@ -37,7 +37,7 @@ class Fitted:
     validation: Validation
 
 
-@without_torch_threads()
+@without_library_threads()
 def fit(
     prepared: Preparation,
     ids: Mapping[Side, int],

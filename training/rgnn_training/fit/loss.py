@@ -51,7 +51,7 @@ def assess(network: RGNN, tasks: Sequence[Task], settings: Settings) -> tuple[fl
     total, added = 0.0, [np.zeros(len(task.left)) for task in tasks]
     for task, own in zip(tasks, added, strict=True):
         groups = task.cut(settings.batch_size, by_item=True)
-        results = in_threads(assess_batch, repeat(task), groups)
+        results = list(in_threads(assess_batch, repeat(task), groups))
         for pairs, (loss, found) in zip(groups, results, strict=True):
             total += float(loss)
             own[pairs] = found.numpy(force=True)

@@ -14,6 +14,7 @@ from rgnn_training.data.examples import ExampleMaker, Examples
 from rgnn_training.data.folds import Plan, plan_folds, usable_method
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.fit.damping import choose_damping
+from rgnn_training.fit.devices import in_threads, without_library_threads
 from rgnn_training.settings import Settings
 
 
@@ -28,6 +29,7 @@ class Preparation:
     validation: list[Examples]
 
     @classmethod
+    @without_library_threads()
     def of(cls, data: Dataset, settings: Settings, progress: Progress) -> Self:
         ratings, rng = data.ratings, np.random.default_rng(settings.seed)
         plan = plan_folds(len(ratings), usable_method(settings.validation, data.written), rng)
@@ -43,8 +45,8 @@ class Preparation:
         vocabulary = fit_vocabulary(data, norms, settings.graph)
         make = ExampleMaker(data, vocabulary, norms, settings.graph, damping, recency)
         examples = []
-        for fold in folds:
-            examples.append(make(fold))
+        for made in in_threads(make, folds):
+            examples.append(made)
             progress("Building graphs", len(examples), len(folds))
 
         held = len(plan.validation)
