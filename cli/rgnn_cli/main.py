@@ -1,5 +1,7 @@
 """The `rgnn` command: its subcommands, and its messages and exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -13,6 +15,8 @@ import typer
 from rgnn.errors import RgnnError
 from rgnn_cli import output
 from rgnn_cli.commands import answers, backups, demo, evaluate, models, reviews, serve, train
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
@@ -79,6 +83,9 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # Threads that spin while they wait make training many times slower beside a busy service.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Each full collection walks all of torch's modules, which costs a training several seconds.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Unwinding, as on Ctrl-C, frees the publisher's lease and removes temporary files.
