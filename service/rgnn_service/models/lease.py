@@ -3,6 +3,7 @@
 import secrets
 import threading
 from contextlib import suppress
+from time import monotonic
 
 from rgnn_service.errors import StoreError
 from rgnn_service.stores import Store
@@ -36,7 +37,10 @@ class Lease:
             self._store.models.lease(self.holder, 0, renewing=True)
 
     def _keep(self) -> None:
-        while not self._done.wait(SECONDS / 5):
+        """A lease runs from when it was asked for, so a wait for the store shortens the pause."""
+        due = monotonic()
+        while not self._done.wait(due - monotonic()):
+            due = monotonic() + SECONDS / 5
             with suppress(StoreError):
                 if not self.renew():
                     return

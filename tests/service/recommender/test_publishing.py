@@ -3,6 +3,8 @@ import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import count
 
 import numpy as np
 import pytest
@@ -190,6 +192,16 @@ def test_a_stalled_publisher_cannot_put_a_swept_version_live(live, few, trained,
     with pytest.raises(StoreUnavailableError, match="took over"):
         publish(live.store, variant(trained, "v2"), progress=stalling)
     assert live.predict(few[0].user, few[0].item) == before
+
+
+def test_a_renewal_that_had_to_wait_is_followed_by_the_next_at_once(tmp_path, monkeypatch):
+    """Each renewal takes most of the lease's time, by a clock that jumps."""
+    clock, renewals = count(step=lease.SECONDS * 80), threading.Semaphore(0)
+    monkeypatch.setattr(lease, "SECONDS", lease.SECONDS * 100)
+    monkeypatch.setattr(lease, "monotonic", lambda: next(clock))
+    monkeypatch.setattr(lease.Lease, "renew", lambda _: renewals.release() or True)
+    with closing(open_store(tmp_path / "rgnn.db")) as store, lease.Lease(store):
+        assert all(renewals.acquire(timeout=20) for _ in range(3))
 
 
 def test_a_failed_publish_cleans_up(live, trained, monkeypatch):
