@@ -1,6 +1,7 @@
 """The part of a store that holds the bundles, and says which is live.
 
-Only the holder of the lease changes them, so each write expects the lease to be the caller's.
+Only the holder of the lease changes them. A holder may stall and lose it, so the writes that decide
+which versions are kept expect the lease to be the caller's still.
 """
 
 from collections.abc import Callable
@@ -55,13 +56,16 @@ class ModelStore:
     def track(self, version: str) -> None:
         """Start to keep the version's profiles, unless it was swept while the caller stalled."""
         self._profiles.track(version)
-        if self._entries.get([_manifest(version)]) == [None]:
+        if self.bundle(version) is None:
             self._profiles.drop(version, learned=True)
 
     def switch(self, version: str, holder: str) -> bool:
         """Make a version live, if the holder still has the lease."""
-        date = b"%d" % max(self._now(), int(self._entries.text(SWITCHED) or 0) + 1)
-        new = {LIVE: version.encode(), SWITCHED: date, _switch(version): date}
+        live, last = self._entries.get([LIVE, SWITCHED])
+        date = b"%d" % max(self._now(), int(last or 0) + 1)
+        # An old trainer may have put the outgoing version live, without noting the switch.
+        new = {_switch(live.decode()): last} if live and last else {}
+        new |= {LIVE: version.encode(), SWITCHED: date, _switch(version): date}
         return self._entries.write(new, expected={_HOLDER: holder.encode()})
 
     def withdraw(self, version: str, holder: str) -> bool:
@@ -72,8 +76,10 @@ class ModelStore:
 
     def sweep(self, version: str) -> None:
         """Drop all that the store holds of a leftover."""
+        # The bundle goes first, for a late `track` to see. The manifest stays until all is done.
+        self._entries.write({_bundle(version): None})
         self._profiles.drop(version, learned=True)
-        self._entries.write({_manifest(version): None, _bundle(version): None})
+        self._entries.write({_manifest(version): None})
 
     def _published(self) -> list[str]:
         switches = sorted(self._entries.scan(Table.SWITCHES), key=lambda entry: int(entry[1]))

@@ -3,7 +3,7 @@
 import time
 
 from rgnn.ranking.signals import fingerprint
-from rgnn_service.stores.entries import LIVE
+from rgnn_service.stores.entries import LIVE, SWITCHED
 from rgnn_service.stores.records import now
 from rgnn_service.stores.sharding import shard_of
 from tests.service.stores.steps import (
@@ -114,8 +114,10 @@ def test_a_version_is_staged_switched_retired_and_swept(store):
 def test_a_version_that_an_old_trainer_put_live_is_no_leftover(store):
     add_version(store, "v1")
     add_version(store, "v2", live=False)
-    store.entries.write({LIVE: b"v2"})
+    store.entries.write({LIVE: b"v2", SWITCHED: b"%d" % store.now()})
     assert (list(store.models.manifests()), store.models.leftovers()) == (["v1", "v2"], [])
+    add_version(store, "v3")
+    assert (list(store.models.manifests()), store.models.leftovers()) == (["v1", "v2", "v3"], [])
 
 
 def test_the_lease_has_one_holder_and_runs_out(store):

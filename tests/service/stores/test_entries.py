@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rgnn_service.stores.entries import Key, Table
 from rgnn_service.stores.records import Marker, marker_name
-from tests.service.stores.steps import ODD_IDS, raw_contents
+from tests.service.stores.steps import ODD_IDS, raw_contents, review, write
 
 
 def test_entries_come_back_by_key_and_by_scan_until_they_are_deleted(store):
@@ -48,3 +48,19 @@ def test_tracking_a_version_that_was_swept_leaves_nothing(store):
     store.models.track("swept")
     store.close()
     assert b"swept" not in raw_contents(store.location)
+
+
+def test_a_version_that_is_tracked_while_it_is_swept_leaves_nothing(store, monkeypatch):
+    def drop_and_let_the_publisher_wake(version, learned):
+        monkeypatch.undo()
+        store.profiles.drop(version, learned=learned)
+        store.models.track(version)
+        store.profiles.put_learned(version, [(("user", "ann"), b"x")], 0)
+
+    write(store, review("ann"))
+    store.models.stage("swept", b"{}", b"bundle")
+    monkeypatch.setattr(store.profiles, "drop", drop_and_let_the_publisher_wake)
+    store.models.sweep("swept")
+    assert store.profiles.learned("swept", [("user", "ann")]) == [None]
+    write(store, review("bob"))
+    assert store.profiles.count_outdated("swept") == 0
