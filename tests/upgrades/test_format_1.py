@@ -23,6 +23,8 @@ from rgnn_service.results import Imported
 from rgnn_service.stores import open_store
 from rgnn_service.stores.base import FORMAT
 from rgnn_service.stores.redis.servers import Servers
+from rgnn_service.stores.redis.shards import Shards
+from rgnn_service.stores.sharding import shard_of
 from tests.redis_servers import RedisServer
 from tests.service.stores.steps import ahead, imported
 from tests.upgrades import invented_shop as old
@@ -175,3 +177,16 @@ def test_old_replicas_keep_their_keys_for_a_while_and_a_slow_migration_undoes_no
         client.set("rgnn:{meta}:format", "rgnn store 1")
         store.check()
         assert list(store.catalogue.unavailable()) == []
+
+
+def test_a_migration_that_is_given_up_leaves_the_old_release_its_keys(tmp_path, monkeypatch):
+    with released_store("redis", tmp_path) as url, redis.Redis.from_url(url) as client:
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(Shards, "ids", lambda *_: 1 / 0)
+            open_store(url, durability="disposable", timeout=20)
+        assert client.info("keyspace")["db0"]["expires"] == 0
+
+        shard = shard_of(("item", "kettle-02"))
+        assert client.srem(f"rgnn:{{{shard:02x}}}:unavailable", "kettle-02")
+        with closing(open_store(url, durability="disposable", timeout=20)) as store:
+            assert list(store.catalogue.unavailable()) == ["never-reviewed"]

@@ -1,7 +1,5 @@
 """Marking a Redis store with its format, and bringing an older one up to this release's."""
 
-from collections.abc import Callable
-
 from rgnn.batches import batched
 from rgnn.review import SIDES
 from rgnn_service.errors import StoreError
@@ -16,13 +14,12 @@ _SIGNATURE = "rgnn store "
 
 def migrate(shards: Shards, location: str) -> None:
     """The number is raised last, so whoever opens the store next finishes what a kill cut short."""
-    while (found := _format(shards, location)) != FORMAT:
+    if (found := _format(shards, location)) != FORMAT:
         check_format(location, found)
-        _STEPS[found + 1](shards)
-        verb = "raise_format", f"{_SIGNATURE}{found}", f"{_SIGNATURE}{found + 1}"
+        _to_format_2(shards)
+        verb = "raise_format", f"{_SIGNATURE}{found}", f"{_SIGNATURE}{FORMAT}"
         shards.call("tidy", verb, [META], durable=True)
-        if found + 1 == FORMAT:
-            report_migration(location)
+        report_migration(location)
 
 
 def _format(shards: Shards, location: str) -> int:
@@ -39,7 +36,6 @@ def _format(shards: Shards, location: str) -> int:
 
 
 def _to_format_2(shards: Shards) -> None:
-    shards.call("tidy", ("copy_to_entries", UNAVAILABLE), [*SHARDS, META], durable=True)
     for shard in SHARDS:
         for names in batched(shards.one(shard, "HKEYS", "markers"), 1_000):
             shards.call("tidy", ("lift_spam_markers", *names), [shard], durable=True)
@@ -47,6 +43,5 @@ def _to_format_2(shards: Shards) -> None:
         for page in shards.ids(side):
             rows = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
             shards.map("tidy", ("outdate_profiles",), rows, durable=True)
-
-
-_STEPS: dict[int, Callable[[Shards], None]] = {2: _to_format_2}
+    # This comes last, since old replicas are ready, and change these keys, until the format rises.
+    shards.call("tidy", ("copy_to_entries", UNAVAILABLE), [*SHARDS, META], durable=True)
