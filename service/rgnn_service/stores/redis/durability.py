@@ -79,7 +79,7 @@ def check_strictly(name: str, info: Mapping[str, str] | None, can_wait: bool) ->
             f"Redis at {name} has a replica but denies WAIT, so a failover could lose reviews; "
             f"allow it (`ACL SETUSER NAME +wait`) {_UNLESS}"
         )
-    # The volatile policies only evict keys that expire, and none of ours does.
+    # The volatile policies only evict keys that expire, and none that we need does.
     policy = info.get("maxmemory_policy", "")
     if policy.startswith("allkeys"):
         raise StoreError(

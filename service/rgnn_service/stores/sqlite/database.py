@@ -194,7 +194,9 @@ class Database:
             )
         match _code(error):
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                return self._busy()
+                return StoreUnavailableError(
+                    f"{self.location} is locked by another writer; try again"
+                )
             case sqlite3.SQLITE_FULL:
                 return StoreFullError(f"the disk that holds {self.location} is full; free space")
             case sqlite3.SQLITE_IOERR:
@@ -205,9 +207,6 @@ class Database:
                 return StoreError(f"{self.location} must be a file in a folder that you can write")
             case _:
                 return StoreError(f"{self.location}: {error}")
-
-    def _busy(self) -> StoreError:
-        return StoreUnavailableError(f"{self.location} is locked by another writer; try again")
 
     def _incomplete(self) -> StoreError:
         return StoreUnavailableError(
