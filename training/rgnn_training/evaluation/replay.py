@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rgnn.arrays import Array
 from rgnn.model.bundle import Trained
 from rgnn.model.profile import Profile
+from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
@@ -17,7 +18,8 @@ class Replay:
     ) -> None:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
-        for side, id_, profile in self.model.profiles(trained.reviews, trained.learned, progress):
+        table = ReviewTable.of(reviews, self.model.analyser, progress)
+        for side, id_, profile in self.model.profiles(table, trained.learned, progress):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
         self._remember(reviews)
