@@ -14,7 +14,7 @@ from rgnn.model.id_weights import IdWeights
 from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Histories
 from rgnn.model.review_table import ReviewTable
-from rgnn.model.statistics import Neighbours, Residuals, SettledRatings
+from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side
 from rgnn.text.cache import AnalysisCache
@@ -157,14 +157,14 @@ class Model:
         # The stranger stands in for a neighbour without a profile, and shapes an empty table.
         known = (profile or self._stranger for w in windows for profile in w.neighbours)
         near = table([self._stranger, *known])[1:]
-        neighbours = Neighbours(histories.reviews, near["reliability"].astype(float))
-        unexplained = texts.ratings - self.config.norms.mean - near["bias"]
+        reliability, norms = near["reliability"].astype(float), self.config.norms
+        unexplained = texts.ratings - norms.mean - near["bias"]
         if self.id_weights:
             biases = self.id_weights.biases(side, learned)
         else:
             biases = damped_bias(histories, unexplained, self.config.damping[side])
         left = unexplained - biases[histories.owner]
-        residuals = Residuals(histories, neighbours, self.config.norms, biases, left)
+        residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
         return self._assemble(texts, encoding, residuals, near["topic"], [w.total for w in windows])
 
     def _encode(

@@ -15,19 +15,12 @@ from rgnn.review import SIDES, Side, other
 
 
 @dataclass(frozen=True, slots=True)
-class Neighbours:
-    """The other side of some histories, with a row for each of its users or items."""
-
-    of_entry: Array  # [entries]: the row of each review's other side
-    reliability: Array
-
-
-@dataclass(frozen=True, slots=True)
 class Residuals:
     """What the mean and both sides' biases leave of some owners' ratings."""
 
     histories: Histories
-    neighbours: Neighbours
+    neighbour: Array  # [entries]: the row of each review's other side
+    neighbours_reliability: Array  # [rows]
     norms: Norms
     biases: Array  # [owners]
     values: Array  # [entries]
@@ -36,12 +29,12 @@ class Residuals:
         return reliabilities(self.histories, self.values, self.norms)
 
     def leanings(self, recency: bool) -> Array:
-        weights = self.neighbours.reliability[self.neighbours.of_entry]
+        weights = self.neighbours_reliability[self.neighbour]
         return leanings(self.histories, self.biases, self.values, weights, self.norms, recency)
 
     def tastes(self, item_topics: Array, config: TasteConfig) -> Array:
         """For users alone. `item_topics` has a row for each neighbour."""
-        return tastes(self.histories, self.neighbours.of_entry, item_topics, self.values, config)
+        return tastes(self.histories, self.neighbour, item_topics, self.values, config)
 
 
 class SettledRatings:
@@ -64,6 +57,5 @@ class SettledRatings:
     def residuals(self, side: Side, owners: Array) -> Residuals:
         histories, opposite = self._windows[side].take(owners), other(side)
         rows = self._ratings.index[opposite][histories.reviews]
-        neighbours = Neighbours(rows, self._reliability[opposite])
-        left = self._left[histories.reviews]
-        return Residuals(histories, neighbours, self._norms, self._biases[side][owners], left)
+        biases, left = self._biases[side][owners], self._left[histories.reviews]
+        return Residuals(histories, rows, self._reliability[opposite], self._norms, biases, left)
