@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,12 +29,11 @@ _EXACTLY_COUNTED = 2**24  # Single precision counts no further.
 _SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Dataset:
     """Every array has one row a review, newest first."""
 
     reviews: ReviewTable
-    language: Array  # [reviews]: the number of each one's language
     languages: tuple[str, ...]
     scale: Scale
 
@@ -43,7 +43,12 @@ class Dataset:
     ) -> Self:
         analyser = config.analyser(stop_words())
         reviews = ReviewTable.of(source, analyser, progress)
-        return cls(reviews, number_languages(reviews.langs), analyser.languages, scale)
+        return cls(reviews, analyser.languages, scale)
+
+    @cached_property
+    def language(self) -> Array:
+        """[reviews]: the number of each one's language."""
+        return number_languages(self.reviews.langs)
 
     @property
     def ratings(self) -> Ratings:

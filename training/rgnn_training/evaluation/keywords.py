@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.progress import silent
 from rgnn.review import SIDES, Review, Side
 from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD
 from rgnn.text.words import NEGATOR
@@ -24,7 +23,7 @@ def keyword_lifts(
     A word that everybody uses earns nothing, and nor does one that nobody uses again.
     """
     model, rng = replay.model, np.random.default_rng(0)
-    data = Dataset.of(train, model.scale, model.config.graph, silent)
+    data = Dataset(replay.table, model.config.languages, model.scale)
     keys, frequency = data.corpus.keys, data.corpus.holds.sum(axis=0)
     rate = frequency / len(train)
     idf = -np.log(rate)

@@ -18,8 +18,8 @@ class Replay:
     ) -> None:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
-        table = ReviewTable.of(reviews, self.model.analyser, progress)
-        for side, id_, profile in self.model.profiles(table, trained.learned, progress):
+        self.table = ReviewTable.of(reviews, self.model.analyser, progress)
+        for side, id_, profile in self.model.profiles(self.table, trained.learned, progress):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
         self._remember(reviews)
