@@ -40,6 +40,13 @@ class History:
     """The newest, in the order of `newest_first`."""
 
 
+class Position(NamedTuple):
+    """A review's place in a history. It still marks that place once the review is gone."""
+
+    written: int
+    counterpart: str
+
+
 class Links(NamedTuple):
     """The ids on the other side of an id's reviews."""
 
@@ -67,6 +74,10 @@ class ReviewStore(ABC):
 
     @abstractmethod
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]: ...
+
+    @abstractmethod
+    def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:
+        """The reviews that follow a position in the id's history, however far down it lies."""
 
     @abstractmethod
     def mean_rating(self, item: str) -> float | None:

@@ -9,6 +9,7 @@ from rgnn.review import EPOCH, SIDES, Review, newest_first
 from rgnn_service.models.repair import backlog
 from rgnn_service.stores.changes import Visibility
 from rgnn_service.stores.records import DAY, Marker, marker_name, now
+from rgnn_service.stores.reviews import Position
 from tests.service.stores.steps import ODD_IDS, day, remove, review, revision, write
 
 ANN, KETTLE = ("user", "ann"), ("item", "kettle")
@@ -45,6 +46,20 @@ def test_ids_are_opaque_and_never_collide(store):
         for id_, history in zip(ODD_IDS, histories, strict=True):
             assert history.reviews == newest_first(r for r in reviews if r.owner(side) == id_)
     assert store.reviews.reviewed("1", [*ODD_IDS, "other"]) == set(ODD_IDS)
+
+
+def test_a_history_is_read_on_from_any_position_even_that_of_a_deleted_review(store):
+    users = [*ODD_IDS, "Zoe", "zoe", "émile"]
+    reviews = [review(user, on=[None, 1, 1, 2][n % 4]) for n, user in enumerate(users)]
+    write(store, *reviews, review("ann", "pot", on=0), review("ann", "pan", on=0))
+    history = newest_first(reviews)
+    for n, last in enumerate(history, 1):
+        position = Position(last.written, last.user)
+        assert store.reviews.older(KETTLE, position, 3) == history[n : n + 3]
+        remove(store, last.user, last.item)
+        assert store.reviews.older(KETTLE, position, 99) == history[n:]
+    [older] = store.reviews.older(ANN, Position(review(on=0).written, "pot"), 9)
+    assert older.item == "pan"
 
 
 def test_the_later_version_wins_and_then_the_later_write(store):

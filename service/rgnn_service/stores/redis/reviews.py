@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from rgnn.review import Side
+from rgnn.review import Review, Side
 from rgnn_service.stores.changes import Change, Deletion, Outcome
 from rgnn_service.stores.deletions import erasure_marker
 from rgnn_service.stores.entries import EntryStore
@@ -21,7 +21,7 @@ from rgnn_service.stores.records import (
 )
 from rgnn_service.stores.redis.shards import Access, Shards
 from rgnn_service.stores.redis.states import HIDDEN, SHOWN, read_states, record_field, unpack
-from rgnn_service.stores.reviews import Counts, History, Links, Listing, ReviewStore
+from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
 from rgnn_service.stores.sharding import SHARDS, Partition, shard_of
 
 
@@ -127,9 +127,9 @@ class RedisReviews(ReviewStore):
         rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
         replies = self._shards.map("read", ("histories", limit), rows)
         pairs = [
-            (id_, other) if side == "user" else (other, id_)
-            for (side, id_), (_, _, newest) in zip(owners, replies, strict=True)
-            for other in map(bytes.decode, newest)
+            _pair(owner, other)
+            for owner, (_, _, newest) in zip(owners, replies, strict=True)
+            for other in newest
         ]
         # A review that changes meanwhile raises the revision, and a deleted one is left out.
         found, histories = iter(self._read(SHOWN, pairs)), []
@@ -137,6 +137,12 @@ class RedisReviews(ReviewStore):
             reviews = [record.review for record in islice(found, len(newest)) if record]
             histories.append(History(revision, count - len(newest) + len(reviews), reviews))
         return histories
+
+    def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:
+        verb = "older", name_of(owner), *position, limit
+        [others] = self._shards.call("read", verb, [shard_of(owner)])
+        found = self._read(SHOWN, [_pair(owner, other) for other in others])
+        return [record.review for record in found if record]
 
     def mean_rating(self, item: str) -> float | None:
         shard = shard_of(("item", item))
@@ -165,6 +171,11 @@ class RedisReviews(ReviewStore):
 
     def counts(self) -> Counts:
         return Counts(*map(sum, zip(*self._shards.call("read", ("counts",)), strict=True)))
+
+
+def _pair(owner: Owner, counterpart: bytes) -> Pair:
+    side, id_ = owner
+    return (id_, counterpart.decode()) if side == "user" else (counterpart.decode(), id_)
 
 
 def _grows(old: State, new: State) -> bool:

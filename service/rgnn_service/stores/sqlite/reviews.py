@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
-from rgnn.review import Side, other
+from rgnn.review import Review, Side, other
 from rgnn_service.stores.changes import Change, Outcome
 from rgnn_service.stores.deletions import Markers, deletion_marker
 from rgnn_service.stores.entries import EntryStore, Table
@@ -21,7 +21,7 @@ from rgnn_service.stores.records import (
     now,
     owner_of,
 )
-from rgnn_service.stores.reviews import Counts, History, Links, Listing, ReviewStore
+from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
 from rgnn_service.stores.sharding import SHARDS, Partition
 from rgnn_service.stores.sqlite.database import Database, array, put_entries
 from rgnn_service.stores.sqlite.profiles import revise
@@ -85,6 +85,13 @@ class SqliteReviews(ReviewStore):
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         with self._db.reading() as sql:
             return [_history(sql, owner, limit) for owner in owners]
+
+    def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:
+        side, id_ = owner
+        query = f"""SELECT user, item, body FROM reviews
+                    WHERE {side} = ? AND (written, {other(side)}) < (?, ?)
+                    ORDER BY written DESC, {other(side)} DESC LIMIT ?"""
+        return [decode(*row) for row in self._db.rows(query, id_, *position, limit)]
 
     def mean_rating(self, item: str) -> float | None:
         mean: float | None = self._db.value("SELECT avg(rating) FROM reviews WHERE item = ?", item)

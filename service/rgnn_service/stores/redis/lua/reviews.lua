@@ -116,6 +116,27 @@ function verbs.histories(limit)
   end)
 end
 
+-- Whether a sorted set puts one member before another. Lua's own `<` follows the server's locale.
+local function precedes(a, b)
+  for at = 1, math.min(#a, #b) do
+    if a:byte(at) ~= b:byte(at) then return a:byte(at) < b:byte(at) end
+  end
+  return #a < #b
+end
+
+-- The counterparts that follow a position in a history. Any number of reviews may share its date.
+function verbs.older(name, written, counterpart, limit)
+  local order = P .. 'o:' .. name
+  local low = call('ZCOUNT', order, '(' .. written, '+inf')
+  local high = low + call('ZCOUNT', order, written, written)
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    local member = call('ZRANGE', order, middle, middle, 'REV')[1]
+    if precedes(member, counterpart) then high = middle else low = middle + 1 end
+  end
+  return call('ZRANGE', order, low, low + limit - 1, 'REV')
+end
+
 function verbs.ratings(item)
   return {call('HGET', P .. 'sums', item), call('HLEN', P .. 't:' .. item)}
 end
