@@ -7,6 +7,7 @@ from rgnn.model.ratings import Ratings
 from rgnn.ranking.approval import Standings
 from rgnn.ranking.signals import (
     FADED,
+    FANS,
     LINKED,
     PERSONAL_WEIGHTS,
     SIGNALS,
@@ -82,6 +83,20 @@ def test_links_follow_their_formula_in_any_size_of_block_and_keep_the_strongest(
         found = dict(zip(own[LINKED].tolist(), own[STRENGTHS].tolist(), strict=True))
         strongest = {fingerprint(str(other)): row[other] for other in np.argsort(-row)[:4]}
         assert found == pytest.approx(strongest, rel=2e-3)
+
+
+def test_a_link_counts_the_people_who_liked_the_item_and_chose_the_other(monkeypatch):
+    monkeypatch.setattr(links, "_PAIRS_AT_ONCE", 50)
+    monkeypatch.setattr(links, "MAX_LINKS", 4)
+    rng = np.random.default_rng(2)
+    stars = rng.integers(1, 6, (80, 25)) * (rng.random((80, 25)) < 0.4)
+    _, learned = fit([(user, item, stars[user, item]) for user, item in np.argwhere(stars)])
+
+    expected = (stars >= 4).T.astype(int) @ (stars >= 3)
+    column = {fingerprint(str(item)): item for item in range(25)}
+    for item, row in enumerate(expected):
+        own = learned[str(item)]
+        assert own[FANS].tolist() == [row[column[other]] for other in own[LINKED].tolist()]
 
 
 def test_poor_ratings_make_no_link_and_age_no_other_review():

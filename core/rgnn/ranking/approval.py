@@ -23,6 +23,11 @@ def approval(ratings: OneOrMany, scale: Scale) -> OneOrMany:
     return approvals
 
 
+def is_liked(ratings: Array, scale: Scale) -> Array:
+    """A rating in the top quarter of the scale marks an item that was worth recommending."""
+    return ratings >= scale.low + 0.75 * (scale.high - scale.low)
+
+
 @dataclass(frozen=True, slots=True)
 class Standings:
     scale: Scale

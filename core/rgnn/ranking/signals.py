@@ -35,6 +35,7 @@ PERSONAL_WEIGHTS = "ranking.personal"
 # Names in what was learned for one item.
 LINKED = "ranking.linked"
 STRENGTHS = "ranking.strengths"
+FANS = "ranking.fans"  # how many who liked this item also chose each linked one
 FADED = "ranking.faded_approval"
 FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
 

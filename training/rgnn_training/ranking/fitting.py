@@ -7,7 +7,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.profile import Learned
 from rgnn.model.ratings import Ratings
-from rgnn.ranking.approval import Standings, approval
+from rgnn.ranking.approval import Standings, approval, is_liked
 from rgnn.ranking.signals import (
     FADED,
     GENERAL,
@@ -18,7 +18,6 @@ from rgnn.ranking.signals import (
     describe_items,
     fingerprint,
 )
-from rgnn.scale import Scale
 from rgnn_training.data.folds import Method
 from rgnn_training.ranking.choices import Choice, Offer, likeliest_weights
 from rgnn_training.ranking.links import Links
@@ -32,11 +31,6 @@ _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.1])
 _RECENT = 0.1  # A review fades by 1/e once this share of the reviews is newer.
 _PARTS, _MAX_FOLDS = 10, 4
 _ENOUGH_REVIEWERS, _ENOUGH_NEWCOMERS = 1_500, 500
-
-
-def is_liked(ratings: Array, scale: Scale) -> Array:
-    """A rating in the top quarter of the scale marks an item that was worth recommending."""
-    return ratings >= scale.low + 0.75 * (scale.high - scale.low)
 
 
 def fit_ranking(
@@ -70,7 +64,10 @@ def fit_ranking(
 
     ids, every = ratings.ids["item"], np.ones(len(ratings), bool)
     approvals = approval(ratings.values, standings.scale)
-    links = Links.of(ratings, approvals >= 0, np.fromiter(map(fingerprint, ids), np.uint64))
+    fingerprints = np.fromiter(map(fingerprint, ids), np.uint64)
+    links = Links.of(
+        ratings, approvals >= 0, fingerprints, is_liked(ratings.values, standings.scale)
+    )
     faded = _faded(ratings, approvals, written, every).astype(np.float32)
     learned = {item: {FADED: faded[k : k + 1], **links.learned(k)} for k, item in enumerate(ids)}
     return ranker.to_arrays(), learned

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from rgnn.arrays import Array, chunks, starts_of
 from rgnn.model.profile import Learned
 from rgnn.model.ratings import Ratings
-from rgnn.ranking.signals import LINKED, STRENGTHS
+from rgnn.ranking.signals import FANS, LINKED, STRENGTHS
 
 MAX_LINKS = 150
 """Kept for each item."""
@@ -26,10 +26,16 @@ class Links:
     starts: Array  # [items + 1]
     linked: Array  # [links]: fingerprints
     strengths: Array  # [links]; an item's strongest is 1 on average
+    fans: Array  # [links]: how many who liked the item chose the linked one too, up to 255
 
     @classmethod
-    def of(cls, ratings: Ratings, known: Array, fingerprints: Array) -> Self:
-        """From the rows that the mask `known` allows, in time linear in their number."""
+    def of(
+        cls, ratings: Ratings, known: Array, fingerprints: Array, liked: Array | None = None
+    ) -> Self:
+        """From the rows that the mask `known` allows, in time linear in their number.
+
+        Without the mask `liked` no fans are counted.
+        """
         histories = ratings.histories("user", _USER_WINDOW, known)
         items, lengths = ratings.index["item"][histories.reviews], histories.lengths
         shape = len(histories), len(fingerprints)
@@ -37,6 +43,9 @@ class Links:
         # Somebody who reviews everything says little about any one pair.
         say = lengths[histories.owner] ** -0.5
         by_item = sp.csr_array((say, (items, histories.owner)), shape[::-1])
+        fond = np.zeros(len(items)) if liked is None else liked[histories.reviews].astype(float)
+        fans_by_item = sp.csr_array((fond, (items, histories.owner)), shape[::-1])
+        fans_by_item.eliminate_zeros()
 
         pairs = by_item @ (lengths - 1)
         chance = pairs / np.sqrt(max(pairs.sum(), 1))
@@ -49,19 +58,19 @@ class Links:
             source, target = np.repeat(rows, np.diff(block.indptr)), block.indices
             excess = np.maximum(block.data - chance[source] * chance[target], 0)
             block.data = excess * (source != target) / (spread[source] * spread[target])
-            blocks.append(_strongest(block))
-        counts, linked, strengths = (np.concatenate(part) for part in zip(*blocks, strict=True))
+            blocks.append((*_strongest(block), _at(block, fans_by_item[rows] @ by_user)))
+        counts, linked, strengths, fans = map(np.concatenate, zip(*blocks, strict=True))
 
         starts = starts_of(counts)
         if len(strengths):
             strengths /= np.maximum.reduceat(strengths, starts[:-1][counts > 0]).mean()
-        return cls(starts, fingerprints[linked], strengths.astype(np.float16))
+        return cls(starts, fingerprints[linked], strengths.astype(np.float16), fans)
 
     def learned(self, item: int) -> Learned:
         own = slice(self.starts[item], self.starts[item + 1])
         if own.start == own.stop:
             return {}
-        return {LINKED: self.linked[own], STRENGTHS: self.strengths[own]}
+        return {LINKED: self.linked[own], STRENGTHS: self.strengths[own], FANS: self.fans[own]}
 
 
 def _strongest(block: sp.csr_array) -> tuple[Array, Array, Array]:
@@ -72,3 +81,12 @@ def _strongest(block: sp.csr_array) -> tuple[Array, Array, Array]:
         values[np.argpartition(values, -MAX_LINKS)[:-MAX_LINKS]] = 0
     block.eliminate_zeros()
     return np.diff(block.indptr), block.indices.copy(), block.data.astype(np.float32)
+
+
+def _at(block: sp.csr_array, counts: sp.csr_array) -> Array:
+    """The count at each of the block's entries, as a byte."""
+    if not block.nnz:
+        return np.empty(0, np.uint8)
+    # Finding an entry in a long, unsorted row is slow, so the other entries go first.
+    kept = counts.multiply(block.copy().astype(bool))
+    return np.asarray(kept[block.tocoo().coords].clip(max=255), np.uint8)

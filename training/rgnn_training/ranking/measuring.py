@@ -10,7 +10,7 @@ from rgnn.arrays import Array
 from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Ratings
 from rgnn.model.runtime import Model
-from rgnn.ranking.approval import Standings
+from rgnn.ranking.approval import Standings, is_liked
 from rgnn.ranking.signals import (
     GENERAL,
     HISTORY,
@@ -23,7 +23,6 @@ from rgnn.ranking.signals import (
 )
 from rgnn.review import Review, Side, newest_first
 from rgnn.scale import Scale
-from rgnn_training.ranking.fitting import is_liked
 
 TOP = 10
 MAX_USERS = 1_500
