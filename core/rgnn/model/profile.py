@@ -15,10 +15,28 @@ Learned = dict[str, Array]
 
 PROFILE_KEYWORDS = 24
 
+NOBODY = 0xFF
+ITEM_ASPECT = np.dtype(
+    [
+        ("aspect", "<u2"),
+        ("praise", "<u2"),  # how many of the window's reviewers praise it, and likewise below
+        ("complaints", "<u2"),
+        ("quotable", "u1", 2),  # the places in `Profile.quotable` of who says it best, or NOBODY
+    ]
+)
+USER_ASPECT = np.dtype(
+    [
+        ("aspect", "<u2"),
+        ("reviews", "<u2"),  # how many of the window's reviews mention it
+        ("score", "<f4"),  # PGP's score for its node, or NaN where the graph has none
+    ]
+)
+
 _HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
 _SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
 _TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
+_ASPECT_SIZE = ITEM_ASPECT.itemsize  # A user's is the same.
 _MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
 _MARK_BYTE, _MARK_PLACE = bytes([_MARK]), slice(-_TAIL.size, 1 - _TAIL.size)
 
@@ -27,8 +45,8 @@ class Profile(bytes):
     """rating = intercept + user.offset + item.offset + user.vector · item.vector
 
     It is the very bytes that the store keeps: the header, the vector, the keywords with a space
-    between, and a tail. So nothing is decoded on the way to a prediction, and `table` reads
-    thousands at once.
+    between, any aspects, and a tail. So nothing is decoded on the way to a prediction, and `table`
+    reads thousands at once.
     """
 
     __slots__ = ()
@@ -44,10 +62,15 @@ class Profile(bytes):
         topic_size: int,
         keywords: Sequence[str],
         mean_rating: float | None = None,
+        aspects: Array | None = None,
+        quotable: Sequence[str] = (),
     ) -> Self:
         header = _HEADER.pack(reviews, bias, offset, reliability, len(vector), topic_size)
         tail = _TAIL.pack(_MARK, math.nan if mean_rating is None else mean_rating)
-        return cls(header + vector.astype(_FLOAT).tobytes() + " ".join(keywords).encode() + tail)
+        parts = [header, vector.astype(_FLOAT).tobytes(), " ".join(keywords).encode()]
+        if aspects is not None and len(aspects):
+            parts += bytes([_MARK, len(aspects)]), aspects.tobytes(), "\0".join(quotable).encode()
+        return cls(b"".join([*parts, tail]))
 
     @property
     def reviews(self) -> int:
@@ -88,6 +111,16 @@ class Profile(bytes):
         mean = float(_TAIL.unpack_from(self, start)[1])
         return None if math.isnan(mean) else mean
 
+    @property
+    def aspects(self) -> bytes:
+        """Its rows of ITEM_ASPECT or of USER_ASPECT."""
+        return self._opinions()[0]
+
+    @property
+    def quotable(self) -> list[str]:
+        """The users whose reviews praise an item's aspects best. No answer may name them."""
+        return self._opinions()[1].decode(errors="ignore").split("\0")
+
     def alike(self, blobs: Sequence[bytes | None]) -> list["Profile | None"]:
         """These as profiles; None for one that is missing, cut short or of another shape."""
         sizes, end = self[_SIZES], self._numbers_end
@@ -95,6 +128,13 @@ class Profile(bytes):
             Profile(blob) if blob and len(blob) >= end and blob[_SIZES] == sizes else None
             for blob in blobs
         ]
+
+    def _opinions(self) -> tuple[bytes, bytes]:
+        mark = self.find(_MARK_BYTE, self._numbers_end, -_TAIL.size)
+        if mark < 0:
+            return b"", b""
+        end = mark + 2 + self[mark + 1] * _ASPECT_SIZE
+        return self[mark + 2 : end], self[end : -_TAIL.size]
 
     @property
     def _numbers_end(self) -> int:

@@ -8,7 +8,7 @@ from rgnn.arrays import pack_arrays, unpack_arrays
 from rgnn.model.bundle import Bundle
 from rgnn.model.config import TasteConfig
 from rgnn.model.graph import build_graphs
-from rgnn.model.profile import Profile, table
+from rgnn.model.profile import ITEM_ASPECT, NOBODY, Profile, is_current, table
 from rgnn.model.ratings import Histories
 from rgnn.model.runtime import Model, Window
 from rgnn.model.taste import tastes
@@ -135,11 +135,21 @@ def test_a_profile_reads_the_same_alone_and_in_a_table(keywords, mean):
         assert np.array_equal(row[name], value)
 
 
+@pytest.mark.parametrize("keywords", [(), ("lid", "niño")])
+def test_a_profile_carries_aspects_and_who_to_quote(keywords):
+    aspects = np.array([(255, 3, 1, (1, 0)), (7, 65_535, 0, (1, NOBODY))], ITEM_ASPECT)
+    quotable = ["zoë@example.com", "a b"]
+    profile = Profile.of(7, 0.25, -0.5, 2, np.ones(3), 2, keywords, 4.25, aspects, quotable)
+    assert (profile.aspects, profile.quotable) == (aspects.tobytes(), quotable)
+    assert (profile.keywords, profile.mean_rating, is_current(profile)) == (keywords, 4.25, True)
+    assert Profile.of(7, 0.25, -0.5, 2, np.ones(3), 2, keywords, 4.25).aspects == b""
+
+
 def test_a_profile_of_format_1_reads_as_it_did():
     vector = np.array([1, 2, np.frombuffer(b"\0\0\xff\x3f", "<f4")[0]], "<f4")  # holds the mark
     stored = Profile(struct.pack("<IfffHH", 7, 0.25, -0.5, 2, 3, 2) + vector.tobytes() + b"lid")
     assert (stored.reviews, stored.offset, stored.keywords) == (7, -0.5, ("lid",))
-    assert stored.mean_rating is None
+    assert (stored.mean_rating, stored.aspects) == (None, b"")
     assert np.array_equal(stored.vector, vector)
 
 
