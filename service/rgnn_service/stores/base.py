@@ -12,6 +12,7 @@ from typing import Literal
 
 from rgnn.review import Review
 from rgnn_service.errors import StoreError
+from rgnn_service.stores.blocks import BlockStore
 from rgnn_service.stores.catalogue import CatalogueStore
 from rgnn_service.stores.deletions import DeletionStore
 from rgnn_service.stores.entries import EntryStore, Key, Table
@@ -48,6 +49,7 @@ class Store(ABC):
         self.reviews = reviews
         self.profiles = profiles
         self.catalogue = CatalogueStore(entries)
+        self.blocks = BlockStore(entries)
         self.deletions = DeletionStore(entries, self.now)
         self.models = ModelStore(entries, profiles, self.now)
 

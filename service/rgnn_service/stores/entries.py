@@ -13,6 +13,7 @@ class Table(StrEnum):
     """Its entries are read by name, and it cannot be scanned."""
     SETTINGS = "settings"
     ITEMS = "items"
+    BLOCKS = "blocks"
     MARKERS = "markers"
     ERASURES = "erasures"
     LEASE = "lease"
