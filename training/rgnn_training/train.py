@@ -21,6 +21,7 @@ from rgnn_training.export.weights import fm_arrays
 from rgnn_training.fit.devices import choose_device
 from rgnn_training.fit.fitting import fit
 from rgnn_training.fit.preparation import Preparation
+from rgnn_training.opinions import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.ranking import fit_ranking, read_traits
 from rgnn_training.settings import MIN_REVIEWS, Settings
@@ -63,6 +64,9 @@ def train(
     unseen, learned = id_weights(network, ratings.ids, seen, gain)
     arrays = {"words": network.words.weight.numpy(force=True)}
     arrays |= vocabulary.to_arrays() | fm_arrays(network, linear, gain) | unseen
+
+    progress("Learning aspects", 0, None)
+    arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
     traits = partial(read_traits, data, vocabulary, config, arrays["fm.taste_weight"])

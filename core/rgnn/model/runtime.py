@@ -15,6 +15,7 @@ from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Histories
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.opinions.reader import OpinionReader
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side
 from rgnn.text.cache import AnalysisCache
@@ -46,6 +47,7 @@ class Model:
         self.vocabulary = Vocabulary.from_arrays(bundle.arrays)
         self.analyser = config.graph.analyser(bundle.stop_words, config.languages)
         self.analyses = AnalysisCache(self.analyser)
+        self.opinion_reader = OpinionReader.from_arrays(bundle.arrays, self.scale)
         self.id_weights = IdWeights(bundle.arrays) if config.id_embeddings else None
         self._encoder = Encoder(bundle, self.vocabulary)
         self._leaning_columns = bundle.manifest.features.columns("leanings")

@@ -1,8 +1,9 @@
 """The one analysis of a review, from which graphs, profiles and quotes are all made."""
 
 from array import array
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,32 +12,46 @@ from rgnn.text.language import clear_language, likeliest_language, load_identifi
 from rgnn.text.lemmas import lemma_of
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
+from rgnn.text.tokens import Token, Tokeniser
 from rgnn.text.words import CLAUSE_END, LIMITER, NEGATOR, STOP_WORD, Lexicon, Word, segments
 
 MAX_WORDS_A_REVIEW = 1_000
 """How many of one review's keywords are read, which bounds the work of a write."""
 
-_MAX_CACHED_WORDS = 300_000
+_MAX_TOKENS_A_PASSAGE = 3 * MAX_WORDS_A_REVIEW
+_MAX_CACHED_WORDS = 500_000
 _NEGATION_REACH = 3  # A negator reaches as far as in "not at all durable".
 _TITLE_GAP = 100  # No edge joins the title to the text.
 
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """A review's masked title and text, its language, and its keywords in order.
+    """A review's masked title and text, its language, its keywords, and all its tokens.
 
-    Every sequence has one entry for each keyword: the title's, and then the text's.
+    Every sequence has the title's entries first, and then the text's.
     """
 
     lang: str
     title: Passage
     text: Passage
+
     words: list[Word] = field(default_factory=list)
     in_title: bytearray = field(default_factory=bytearray)
     negated: bytearray = field(default_factory=bytearray)
     positions: "array[int]" = field(default_factory=lambda: array("h"))  # Stop words count too.
     starts: "array[int]" = field(default_factory=lambda: array("i"))
     ends: "array[int]" = field(default_factory=lambda: array("i"))
+
+    tokens: list[Token] = field(default_factory=list)
+    opens: bytearray = field(default_factory=bytearray)  # The token is the first of a sentence.
+    offsets: "array[int]" = field(default_factory=lambda: array("h"))  # Negative in the title.
+
+    def span(self, first: int, last: int) -> tuple[Passage, int, int]:
+        """The passage that holds the tokens from `first` to `last`, and their span there."""
+        start, end = self.offsets[first], self.offsets[last] + len(self.tokens[last].written)
+        if start >= 0:
+            return self.text, start, end
+        return self.title, start + len(self.title.text), end + len(self.title.text)
 
     def place(self, k: int) -> tuple[Passage, int, int]:
         """The passage that holds keyword k, and its span there, in code points."""
@@ -71,6 +86,7 @@ class Analyser:
         self.languages = tuple(languages)
         self._stop_words, self._titles, self._negators = stop_words, titles, negators
         self._lexicons: dict[str, Lexicon] = {}
+        self._tokenisers: dict[str, Tokeniser] = {}
 
     def __call__(self, review: Review) -> Analysis:
         return self._analyse(_Masked.of(review))
@@ -100,28 +116,47 @@ class Analyser:
             lemma_of("words", lang)
 
     def lexicon(self, lang: str) -> Lexicon:
-        if sum(map(len, list(self._lexicons.values()))) > _MAX_CACHED_WORDS:
+        cached: list[Sized] = [*self._lexicons.values(), *self._tokenisers.values()]
+        if sum(map(len, cached)) > _MAX_CACHED_WORDS:
             self.forget_words()
         if (lexicon := self._lexicons.get(lang)) is None:
             lexicon = Lexicon(lang, self._stop_words.get(lang, ()), self._negators)
         return self._lexicons.setdefault(lang, lexicon)
 
     def forget_words(self) -> None:
-        self._lexicons = {}
+        self._lexicons, self._tokenisers = {}, {}
 
     def _analyse(self, texts: _Masked) -> Analysis:
         lang = texts.lang or likeliest_language(_prose(texts.title, texts.text), self.languages)
         analysis = Analysis(lang, Passage(texts.title), Passage(texts.text))
-        if self._titles and texts.title:
-            self._add_keywords(analysis, texts.title, in_title=True)
-        self._add_keywords(analysis, texts.text, in_title=False)
+        for passage in (analysis.title, analysis.text):
+            in_title = passage is analysis.title
+            if passage.text and (self._titles or not in_title):
+                pieces = list(segments(without_masks(passage.text)))
+                self._add_keywords(analysis, pieces, in_title)
+                self._add_tokens(analysis, pieces, passage)
         return analysis
 
-    def _add_keywords(self, analysis: Analysis, text: str, in_title: bool) -> None:
+    def _add_tokens(self, analysis: Analysis, pieces: Sequence[str], passage: Passage) -> None:
+        lang = analysis.lang
+        if (tokeniser := self._tokenisers.get(lang)) is None:
+            tokeniser = self._tokenisers[lang] = Tokeniser(lang, self.lexicon(lang))
+        tokens, starts = tokeniser.cut(pieces)
+        del tokens[_MAX_TOKENS_A_PASSAGE:], starts[_MAX_TOKENS_A_PASSAGE:]
+        opens = bytearray(len(tokens) + 1)
+        for boundary in passage.boundaries:
+            opens[bisect_left(starts, boundary)] = True
+        if passage is analysis.title:
+            starts = [start - len(passage.text) for start in starts]
+        analysis.tokens.extend(tokens)
+        analysis.opens.extend(opens[:-1])
+        analysis.offsets.extend(starts)
+
+    def _add_keywords(self, analysis: Analysis, pieces: Sequence[str], in_title: bool) -> None:
         lexicon = self.lexicon(analysis.lang)
         position = analysis.positions[-1] + _TITLE_GAP if analysis.words else 0
         end = negated_up_to = 0
-        for segment in segments(without_masks(text)):
+        for segment in pieces:
             end += len(segment)
             if segment == " ":
                 continue

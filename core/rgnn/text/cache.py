@@ -10,9 +10,9 @@ from cachetools import FIFOCache
 from rgnn.review import Review
 from rgnn.text.analysis import Analyser, Analysis
 
-_MAX_BYTES = 80_000_000
+_MAX_BYTES = 100_000_000
 _MAX_SECONDS = 3_600
-_BYTES_A_WORD, _BYTES_A_REVIEW = 24, 1_100
+_BYTES_A_WORD, _BYTES_A_TOKEN, _BYTES_A_REVIEW = 24, 13, 1_600
 
 
 class AnalysisCache:
@@ -48,4 +48,5 @@ class AnalysisCache:
 
 def _size(analysis: Analysis) -> int:
     texts = getsizeof(analysis.title.text) + getsizeof(analysis.text.text)
-    return _BYTES_A_REVIEW + _BYTES_A_WORD * len(analysis.words) + texts
+    words = _BYTES_A_WORD * len(analysis.words) + _BYTES_A_TOKEN * len(analysis.tokens)
+    return _BYTES_A_REVIEW + words + texts

@@ -13,6 +13,7 @@ import scipy.sparse as sp
 
 from rgnn.arrays import SORTED_GROUPS, Array, rows_of, sort_pairs, starts_of
 from rgnn.text.analysis import Analysis
+from rgnn.text.tokens import TokenPacker, TokenTable
 from rgnn.text.words import Word
 
 _REVIEWS_A_BLOCK = SORTED_GROUPS
@@ -21,7 +22,7 @@ _BY_TOKEN = "words", "forms", "positions", "negated", "in_title", "first_use"
 
 @dataclass(frozen=True)
 class Corpus:
-    """Review r owns the tokens from `starts[r]` to `starts[r + 1]`.
+    """Review r owns the keywords from `starts[r]` to `starts[r + 1]`.
 
     A word's number is its place among the sorted keys, so two words are in the same order in
     every corpus, and a tie between them breaks the same way in training and in serving.
@@ -30,19 +31,22 @@ class Corpus:
     keys: Array  # [words]
     distinct: list[Word]  # [forms]
     starts: Array  # [reviews + 1]
-    words: Array  # [tokens], and likewise below
+    words: Array  # [keywords], and likewise below
     forms: Array
     positions: Array
     negated: Array
     in_title: Array
     first_use: Array  # The review has not used this word before.
+    tokens: TokenTable  # These are all the words and marks, which opinions are read from.
 
     @classmethod
     def of(cls, analyses: Iterable[Analysis]) -> Self:
         numbers: defaultdict[Word, int] = defaultdict(count().__next__)
         forms, positions, lengths = array("i"), array("h"), []
         negated, in_title = bytearray(), bytearray()
+        packer = TokenPacker()
         for analysis in analyses:
+            packer.add(analysis.tokens, analysis.opens)
             forms.extend(map(numbers.__getitem__, analysis.words))
             positions += analysis.positions
             negated += analysis.negated
@@ -52,7 +56,8 @@ class Corpus:
         starts = starts_of(np.array(lengths, np.int64))
         columns = np.asarray(forms), np.asarray(positions)
         flags = np.frombuffer(negated, bool), np.frombuffer(in_title, bool)
-        return cls(keys, list(numbers), starts, words, *columns, *flags, _first_uses(words, starts))
+        first_use = _first_uses(words, starts)
+        return cls(keys, list(numbers), starts, words, *columns, *flags, first_use, packer.table())
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -89,7 +94,8 @@ class Corpus:
         columns = {name: np.concatenate([getattr(c, name) for c in both]) for name in _BY_TOKEN}
         keys, columns["words"] = _words(list(numbers), columns["forms"])
         starts = starts_of(np.append(self.lengths, other.lengths))
-        return type(self)(keys, list(numbers), starts, **columns)
+        tokens = self.tokens.joined(other.tokens)
+        return type(self)(keys, list(numbers), starts, **columns, tokens=tokens)
 
     def take(self, reviews: Array) -> Self:
         starts = starts_of(self.lengths_of(reviews))
@@ -98,7 +104,8 @@ class Corpus:
             tokens, _ = rows_of(self.starts, reviews[first : first + _REVIEWS_A_BLOCK])
             for name, column in columns.items():
                 column[starts[first] : starts[first] + len(tokens)] = getattr(self, name)[tokens]
-        return type(self)(self.keys, self.distinct, starts, **columns)
+        taken = self.tokens.take(reviews)
+        return type(self)(self.keys, self.distinct, starts, **columns, tokens=taken)
 
 
 def _words(distinct: list[Word], forms: Array) -> tuple[Array, Array]:

@@ -22,7 +22,7 @@ class Passage:
 
     @cached_property
     def boundaries(self) -> list[int]:
-        """Sentence k runs from boundary k to boundary k + 1. Training never asks for them."""
+        """Sentence k runs from boundary k to boundary k + 1."""
         ends = (found.end() for found in _SENTENCE_END.finditer(self.text))
         return sorted({0, *ends, len(self.text)})
 

@@ -16,7 +16,7 @@ CLAUSE_MARKS = ".,;:!?()。、，！？،؛؟।"
 NEGATOR = 1
 """This bit of a key marks a negator."""
 
-_MAX_WORD_LENGTH = 40
+MAX_WORD_LENGTH = 40
 _POLARITIES = {"good": 1.0, "middling": 0.0, "bad": -1.0}
 _LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
 
@@ -79,7 +79,7 @@ class Lexicon(dict[str, Word | Skipped]):
         self._verdicts = {word: v for name, v in _POLARITIES.items() for word in listed(name)}
 
     def __missing__(self, segment: str) -> Word | Skipped:
-        if len(segment) > _MAX_WORD_LENGTH:
+        if len(segment) > MAX_WORD_LENGTH:
             return STOP_WORD
         self[segment] = word = self._word(segment)
         return word

@@ -1,0 +1,1 @@
+"""Opinions: which aspects a review judges, and whether for or against."""

@@ -1,0 +1,99 @@
+"""How tokens group into phrases, clauses and sentences, and which are denied or only wished."""
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.text.cues import Cue
+from rgnn.text.tokens import TokenTable
+
+BEFORE_NOUN = Cue.ARTICLE | Cue.DETERMINER | Cue.DEMONSTRATIVE
+FUNCTION = (
+    BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.LATE_NEGATOR
+) | (Cue.SUBJECT | Cue.CONJUNCTION | Cue.CONTRAST | Cue.WISH | Cue.LINK | Cue.LIMITER)
+
+_TRANSPARENT = BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.MARK
+_NEGATION_REACH, _LATE_NEGATION_REACH, _WISH_REACH = 3, 2, 6
+
+
+class Clauses:
+    """Every array has one entry a token. A phrase ends at each comma and each "and"."""
+
+    def __init__(self, tokens: TokenTable) -> None:
+        self.tokens = tokens
+        self.cues = tokens.column("cues")
+        self.index = np.arange(len(self.cues))
+
+        joint = self.has(Cue.COMMA | Cue.CONJUNCTION)
+        new_subject = self.has(Cue.SUBJECT) | (self.has(Cue.ARTICLE) & self._copula_soon())
+        opens_clause = tokens.opens | self.has(Cue.CONTRAST) | before(self.has(Cue.STOP))
+        opens_clause |= joint & after(new_subject)
+        self.sentence = np.cumsum(tokens.opens) - 1
+        self.clause = np.cumsum(opens_clause) - 1
+        self.phrase = np.cumsum(opens_clause | joint) - 1
+        # "Was not very" puts no distance between a noun and its adjective.
+        self.place = np.cumsum(~self.has(_TRANSPARENT))
+
+        negator = self.latest(self.has(Cue.NEGATOR))
+        self.negator = np.where(
+            self._reaches(negator, self.phrase, _NEGATION_REACH)
+            & (self.latest(self.has(Cue.LIMITER)) < negator),
+            negator,
+            -1,
+        )
+        late = self.next(self.has(Cue.LATE_NEGATOR))
+        self.negator = np.where(
+            self._reaches(late, self.phrase, _LATE_NEGATION_REACH), late, self.negator
+        )
+        self.denied = self.negator >= 0
+
+        wish = self.latest(self.has(Cue.WISH))
+        asked = np.isin(self.clause, self.clause[self.has(Cue.QUESTION)])
+        self.unreal = asked | (self._reaches(wish, self.clause, _WISH_REACH) & ~self.denied)
+
+    def has(self, cues: Cue) -> Array:
+        return np.asarray(self.cues & cues.value > 0)
+
+    def latest(self, marked: Array) -> Array:
+        """The last marked token before each, or -1."""
+        return np.maximum.accumulate(np.where(before(marked), self.index - 1, -1))
+
+    def next(self, marked: Array) -> Array:
+        """The first marked token after each, or -1."""
+        found = np.where(after(marked), self.index + 1, len(marked))
+        found = np.minimum.accumulate(found[::-1])[::-1]
+        return np.where(found < len(marked), found, -1)
+
+    def follows(self, marked: Array) -> Array:
+        """The token before each is marked, and in the same sentence."""
+        return np.asarray(before(marked) & ~self.tokens.opens)
+
+    def precedes(self, marked: Array) -> Array:
+        return after(marked & ~self.tokens.opens)
+
+    def _reaches(self, cue: Array, group: Array, reach: int) -> Array:
+        near = np.abs(self.place - self.place[cue]) <= reach
+        return np.asarray((cue >= 0) & near & (group[cue] == group))
+
+    def _copula_soon(self) -> Array:
+        """As in "the front desk was"."""
+        second = self.precedes(self.precedes(self.has(Cue.COPULA)))
+        return np.asarray(second | self.precedes(second))
+
+
+def before(values: Array) -> Array:
+    """Each token's predecessor's value, or zero."""
+    shifted = np.zeros_like(values)
+    shifted[1:] = values[:-1]
+    return shifted
+
+
+def after(values: Array) -> Array:
+    shifted = np.zeros_like(values)
+    shifted[:-1] = values[1:]
+    return shifted
+
+
+def bounds(groups: Array) -> Array:
+    """[groups, 2]: the first and last token of each phrase, clause or sentence."""
+    firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+    return np.column_stack([firsts, np.append(firsts[1:], len(groups))[: len(firsts)] - 1])

@@ -1,0 +1,113 @@
+"""What a language's small words say about the words beside them, and its plainest judgements.
+
+Each language has a file here. Every list is optional: with none, opinions are learned from the
+shop's text and stars alone. A word is matched by its spelling or its lemma, and `stem*` matches
+any ending. The lists of `Cue` are named as its members are, in lower case. The others are:
+
+    praise, blame              judgements that hold in any shop
+    mild_praise, mild_blame    what usually holds; a shop's stars can overrule it
+    praise_if_denied           praise after a negator, as in "can't beat it"
+    adjective_ending, other_ending
+                               patterns for the lemmas of adjectives, and of other words that
+                               are no nouns
+    head_first                 true where a noun comes before the words that describe it
+    nouns_capitalised          true where a capital does not mark a name
+    unspaced                   true where words are written without spaces
+"""
+
+import re
+import tomllib
+from enum import IntFlag, auto
+from functools import cache
+from importlib import resources
+
+
+class Cue(IntFlag):
+    ARTICLE = auto()  # the
+    DETERMINER = auto()  # Other words that come before a noun: a, my.
+    DEMONSTRATIVE = auto()  # It points at the item itself: this.
+    COPULA = auto()  # It comes between a noun and what is said of it: was, seems.
+    LINK = auto()  # It joins two nouns into one name: ease *of* use.
+    INTENSIFIER = auto()  # very
+    EXCESS = auto()  # It makes blame of the next word: too.
+    SUBJECT = auto()  # we, it
+    CONJUNCTION = auto()  # and, with
+    CONTRAST = auto()  # A new clause starts with it: but, because.
+    NEGATOR = auto()  # It denies the next few words.
+    LATE_NEGATOR = auto()  # It denies the words before it: funktioniert *nicht*.
+    LIMITER = auto()  # It lifts a negation: not *only*.
+    WISH = auto()  # What follows is not so, or not here: if, expected.
+    VAGUE = auto()  # A noun that names no side of any item: thing, wife.
+
+    # These are not listed, but read from the word itself.
+    KEYWORD = auto()
+    ADJECTIVE = auto()
+    NO_NOUN = auto()
+    CAPITALISED = auto()
+    HEAD_FIRST = auto()
+    COMMA = auto()
+    STOP = auto()
+    QUESTION = auto()
+    MARK = auto()
+
+
+STRONG, MILD = 2.5, 1.0
+"""The log-odds that a listed word adds to praise, or to blame."""
+
+_POLARITIES = {"praise": STRONG, "blame": -STRONG, "mild_praise": MILD, "mild_blame": -MILD}
+_FAINT_PRAISE = 0.6  # "Not bad" says less than "bad" does.
+_SHORTEST_STEM = 2
+
+
+class _Listed(dict[str, float]):
+    def find(self, spelling: str, lemma: str) -> float | None:
+        """A whole word goes before a stem, and a longer stem before a shorter one."""
+        stems = (f"{spelling[:n]}*" for n in range(len(spelling), _SHORTEST_STEM - 1, -1))
+        return next((self[form] for form in (spelling, lemma, *stems) if form in self), None)
+
+
+class Grammar:
+    def __init__(self, lang: str) -> None:
+        file = resources.files(__package__).joinpath(f"{lang}.toml")
+        lists = tomllib.loads(file.read_text("utf-8")) if lang.isalpha() and file.is_file() else {}
+        self.is_listed = bool(lists)
+        self.nouns_capitalised: bool = lists.pop("nouns_capitalised", False)
+        self.space = "" if lists.pop("unspaced", False) else " "
+        self._always = Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
+        self._adjective, self._other = (
+            re.compile(f"(?:{lists.pop(name, '(?!)')})$")
+            for name in ("adjective_ending", "other_ending")
+        )
+        self._denied = _Listed.fromkeys(lists.pop("praise_if_denied", "").split(), STRONG)
+        self._polarities = _Listed(
+            {w: value for name, value in _POLARITIES.items() for w in lists.pop(name, "").split()}
+        )
+        self._cues: dict[str, int] = {}
+        for name, words in lists.items():
+            for word in words.split():
+                self._cues[word] = self._cues.get(word, 0) | Cue[name.upper()].value
+
+    def cues(self, written: str, spelling: str, lemma: str) -> int:
+        cues = self._always.value
+        for form in (written.lower().replace("’", "'"), spelling):
+            cues |= self._cues.get(form, 0)
+        # "Las" is no less an article for its lemma, but "fue" is a copula only by its own.
+        cues |= self._cues.get(lemma, 0) & ~(Cue.ARTICLE | Cue.SUBJECT).value
+        if self._adjective.search(lemma):
+            cues |= Cue.ADJECTIVE.value
+        elif self._other.search(lemma):
+            cues |= Cue.NO_NOUN.value
+        if written[0].isupper():
+            cues |= Cue.CAPITALISED.value
+        return cues
+
+    def polarities(self, spelling: str, lemma: str) -> tuple[float, float]:
+        """What the word says plainly, and what it says when it is denied."""
+        plain = self._polarities.find(spelling, lemma) or 0.0
+        denied = -max(plain, 2 * MILD) if plain > 0 else -plain * _FAINT_PRAISE
+        return plain, self._denied.get(spelling, self._denied.get(lemma, denied))
+
+
+@cache
+def grammar(lang: str) -> Grammar:
+    return Grammar(lang)

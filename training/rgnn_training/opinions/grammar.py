@@ -1,0 +1,34 @@
+"""Telling adjectives and nouns by the company that they keep."""
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.opinions.clauses import BEFORE_NOUN, FUNCTION
+from rgnn.text.cues import MILD, Cue, grammar
+from rgnn_training.opinions.sample import Sample
+
+_ADJECTIVE_SHARE, _JUDGEMENT_SHARE = 0.2, 0.08
+
+
+def learn_adjectives(sample: Sample, weights: Array) -> Array:
+    """[terms]: it often follows "very" or "was". Without such cues, it is a judgement."""
+    clauses, tokens = sample.clauses, sample.clauses.tokens
+    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION | Cue.NO_NOUN)
+    predicated = clauses.follows(clauses.has(Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS))
+    share = sample.share(word & predicated & ~clauses.precedes(clauses.has(BEFORE_NOUN)))
+    is_judgement = tokens.records["polarity"][sample.form, 0] != 0
+    unlisted = np.array([not grammar(tokens.distinct[f].lang).is_listed for f in sample.form], bool)
+    found = share >= np.where(is_judgement, _JUDGEMENT_SHARE, _ADJECTIVE_SHARE)
+    return np.asarray(found | (unlisted & (np.abs(weights[:, 0]) >= MILD)))
+
+
+def stands_as_noun(sample: Sample, adjective: Array) -> Array:
+    """[tokens]: it is the head of a noun phrase, as in "the small room" or "room was"."""
+    clauses = sample.clauses
+    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
+    introduced = clauses.follows(clauses.has(BEFORE_NOUN) | adjective)
+    head_first = clauses.has(Cue.HEAD_FIRST)
+    introduced |= clauses.follows(introduced & word) & ~head_first
+    is_head = head_first | ~clauses.precedes(word & ~clauses.has(Cue.NO_NOUN))
+    described = clauses.precedes(clauses.has(Cue.COPULA) | adjective & ~clauses.precedes(word))
+    return np.asarray(word & ((introduced & is_head) | described))

@@ -1,0 +1,56 @@
+"""The reviews that opinions are learned from, and counts of their terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.model.review_table import ReviewTable
+from rgnn.opinions.clauses import Clauses
+
+SEVERAL = 3
+"""So many different reviewers must use a word before it is learned or shown."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    clauses: Clauses
+    terms: Array  # [terms], sorted
+    form: Array  # [terms]: one of each term's forms
+    term: Array  # [tokens]: its place in `terms`
+    author: Array  # [tokens]
+    ratings: Array  # [reviews]
+
+    @classmethod
+    def of(cls, reviews: ReviewTable, max_tokens: int, seed: int) -> Self:
+        """All the reviews of a small shop, and a random part of a large one's."""
+        every = reviews.corpus.tokens
+        order = np.random.default_rng(seed).permutation(len(every))
+        chosen = np.sort(order[np.cumsum(np.diff(every.starts)[order]) <= max_tokens])
+        tokens = every.take(chosen)
+        terms, form, term = np.unique(tokens.records["term"], True, True)
+        author = reviews.ratings.index["user"][chosen][tokens.review]
+        ratings = reviews.ratings.values[chosen]
+        return cls(Clauses(tokens), terms, form, term[tokens.forms], author, ratings)
+
+    @cached_property
+    def uses(self) -> Array:
+        """[terms]"""
+        return np.bincount(self.term, minlength=len(self.terms))
+
+    @cached_property
+    def reviewers(self) -> Array:
+        """[terms]"""
+        return count_reviewers(self.term, self.author, len(self.terms))
+
+    def share(self, marked: Array, damping: float = 2) -> Array:
+        """[terms]: the share of each term's uses that are marked, drawn towards 0 if it is rare."""
+        return np.asarray(np.bincount(self.term, marked, len(self.terms)) / (self.uses + damping))
+
+
+def count_reviewers(groups: Array, authors: Array, size: int) -> Array:
+    """[size]: how many different authors each group has."""
+    pairs = np.sort(groups.astype(np.int64) << 32 | authors)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=size)
