@@ -14,7 +14,17 @@ import typer
 
 from rgnn.errors import RgnnError
 from rgnn_cli import output
-from rgnn_cli.commands import answers, backups, demo, evaluate, models, reviews, serve, train
+from rgnn_cli.commands import (
+    answers,
+    backups,
+    blocks,
+    demo,
+    evaluate,
+    models,
+    reviews,
+    serve,
+    train,
+)
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
@@ -34,6 +44,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "backup": backups.backup,
     "restore": backups.restore,
     "scale": reviews.scale,
+    "block": blocks.block,
+    "unblock": blocks.unblock,
+    "blocks": blocks.blocks,
 }
 
 app = typer.Typer(

@@ -115,6 +115,22 @@ class Client:
         entries = [{"item": item, "available": available} for item, available in items.items()]
         self._send("POST /items/batch", items=entries)
 
+    def block_word(self, word: str) -> bool:
+        """Each block and unblock returns False if nothing changed."""
+        return bool(self._send("PUT /blocks/words", word=word)["changed"])
+
+    def unblock_word(self, word: str) -> bool:
+        return bool(self._send("DELETE /blocks/words", word=word)["changed"])
+
+    def block_review(self, user: str, item: str) -> bool:
+        return bool(self._send("PUT /blocks/reviews", user=user, item=item)["changed"])
+
+    def unblock_review(self, user: str, item: str) -> bool:
+        return bool(self._send("DELETE /blocks/reviews", user=user, item=item)["changed"])
+
+    def blocks(self) -> Json:
+        return self._send("GET /blocks")
+
     def status(self) -> Json:
         return self._send("GET /status")
 

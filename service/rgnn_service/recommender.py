@@ -22,7 +22,10 @@ from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
 from rgnn_service.records.users import user_data
 from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
+from rgnn_service.screening import blocks
+from rgnn_service.screening.blocks import Blocks
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
+from rgnn_service.stores.blocks import Block
 
 
 class Recommender:
@@ -214,6 +217,26 @@ class Recommender:
         """An unavailable item keeps its reviews and is never recommended."""
         flags = map(bool, items.values())
         self.store.catalogue.set_available(list(zip(as_ids("item", items), flags, strict=True)))
+
+    # Blocks
+
+    def block_word(self, word: str) -> bool:
+        """Keep a word or phrase, in all its forms, from shoppers. False if nothing changed."""
+        return bool(self.store.blocks.add([blocks.word_block(word)]))
+
+    def unblock_word(self, word: str) -> bool:
+        return bool(self.store.blocks.remove([blocks.word_block(word)]))
+
+    def block_review(self, user: Id, item: Id) -> bool:
+        """Keep a stored review from being quoted. It still counts in ratings and tallies."""
+        return blocks.block_review(self.store, as_id("user", user), as_id("item", item))
+
+    def unblock_review(self, user: Id, item: Id) -> bool:
+        pair = as_id("user", user), as_id("item", item)
+        return bool(self.store.blocks.remove([Block.of_review(pair)]))
+
+    def blocks(self) -> Blocks:
+        return blocks.listing(self.store)
 
     # Backups
 

@@ -26,8 +26,8 @@ def backup(
 ) -> None:
     """Save all that cannot be recomputed to one file.
 
-    That is the reviews, the markers of deletions, availability and the scale. It is safe beside a
-    live service.
+    That is the reviews, the markers of deletions, availability, blocks and the scale. It is safe
+    beside a live service.
 
     \b
     Examples:
@@ -45,7 +45,7 @@ def backup(
     else:
         (output.note if piped else output.say)(
             f"Backed up {counted(saved.reviews, 'review')}, {saved.hidden:,} hidden, "
-            f"{counted(saved.markers, 'deletion marker')} and "
+            f"{counted(saved.markers, 'deletion marker')}, {counted(saved.blocks, 'block')} and "
             f"{counted(saved.unavailable, 'unavailable item')}"
         )
 

@@ -30,8 +30,8 @@ class Access:
                 _check_origin(headers)
         elif not is_open:
             read_only = is_get or (method == "POST" and path in _READ_ONLY_POSTS)
-            # A user's own record is unmasked, and holds hidden reviews.
-            self._check_key(headers, read_only and not path.startswith("/users"))
+            # A user's own record is unmasked, and the blocks name what shoppers must not see.
+            self._check_key(headers, read_only and not path.startswith(("/users", "/blocks")))
 
     def _check_key(self, headers: Mapping[bytes, bytes], read_only: bool) -> None:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")

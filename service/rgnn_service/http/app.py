@@ -17,7 +17,15 @@ from rgnn_service.http.errors import Refusal, bad_json, invalid_field
 from rgnn_service.http.logs import RequestLog
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.middleware import RequestMiddleware
-from rgnn_service.http.routes import explanations, lists, operations, pages, predictions, reviews
+from rgnn_service.http.routes import (
+    blocks,
+    explanations,
+    lists,
+    operations,
+    pages,
+    predictions,
+    reviews,
+)
 from rgnn_service.settings import ServiceSettings
 
 DESCRIPTION = """\
@@ -30,7 +38,7 @@ path also takes it as a query parameter. If the service has keys, send one as a 
 # Routes are tried in order, so the busiest come first. One flat list is faster than nested routers.
 ROUTES = [
     route
-    for module in (predictions, explanations, lists, reviews, operations, pages)
+    for module in (predictions, explanations, lists, reviews, blocks, operations, pages)
     for route in module.router.routes
 ]
 

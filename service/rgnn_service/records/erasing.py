@@ -9,6 +9,7 @@ from rgnn_service.errors import StoreError, StoreFullError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.records.addresses import stored_spellings
 from rgnn_service.stores import Store
+from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.changes import Deletion
 from rgnn_service.stores.records import DAY, Owner, folded, is_address
 
@@ -30,6 +31,7 @@ def delete_review(store: Store, cache: ProfileCache, user: str, item: str) -> in
         others = [id_ for id_ in stored_spellings(store, user) if id_ != users[0]]
         removed += sum(store.reviews.apply([Deletion((id_, item)) for id_ in others]))
         users += others
+    store.blocks.remove([Block.of_review((user, item))])
     if removed:
         note_removal(store)
     cache.refresh_if_able([("item", item), *(("user", id_) for id_ in users)])
@@ -81,9 +83,24 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
             removed += sum(
                 store.reviews.apply([Deletion(pair, date if late else None) for pair in pairs])
             )
+        _lift_blocks(store, (side, spelling), counterparts)
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
         store.reviews.mend(age=0)
         note_removal(store)
         store.deletions.end_erasure((side, spelling))
     cache.refresh_if_able(touched)
     return removed
+
+
+def _lift_blocks(store: Store, owner: Owner, counterparts: list[str]) -> None:
+    """Lift the blocks of an erased id's reviews, but not of those that it has written since."""
+    side, id_ = owner
+
+    def blocks_of(others: list[str]) -> set[Block]:
+        return {Block.of_review((id_, each) if side == "user" else (each, id_)) for each in others}
+
+    if side == "user":
+        own = blocks_of(counterparts)
+    else:  # A block holds its item's id, also after a sync has removed its review.
+        own = {b for b in store.blocks.all() if (b.kind, b.subject) == ("review", id_)}
+    store.blocks.remove(own - blocks_of(store.reviews.counterparts(owner)))

@@ -54,6 +54,16 @@ def test_a_review_is_hidden_found_by_its_address_and_shown_again(service, client
     assert not client.set_hidden(review.user, review.item, False)
 
 
+def test_blocks_are_made_listed_and_lifted(client):
+    pair = {"user": "a&b/c", "item": "blockable?"}
+    client.add_review(Review(**pair, rating=1))
+    assert client.block_word("Zoë & Co") and client.block_review(**pair)
+    assert "zoë co" in client.blocks()["words"]
+    assert pair in client.blocks()["reviews"]
+    assert client.unblock_word("Zoë & Co") and client.unblock_review(**pair)
+    assert not (client.unblock_word("Zoë & Co") or client.unblock_review(**pair))
+
+
 def test_lists_take_the_recommenders_arguments(client, known):
     picks = [pick["item"] for pick in client.recommend(known["user"], k=3)["items"]]
     assert client.recommend(known["user"], exclude=picks[:1])["items"][0]["item"] == picks[1]

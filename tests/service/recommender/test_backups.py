@@ -33,12 +33,14 @@ def stock(shop):
     shop.delete_review("ann", "mug")
     shop.set_hidden("hid", "bag", True)
     shop.set_available({"bag": False, "never reviewed": False})
+    shop.block_word("Rival Mart")
+    shop.block_review("hid", "bag")
 
 
 def holdings(shop):
     store = shop.store
     found = set(store.reviews.records(store.reviews.pairs())), dict(store.deletions.markers())
-    return *found, set(store.catalogue.unavailable()), shop.scale
+    return *found, set(store.catalogue.unavailable()), shop.scale, shop.blocks()
 
 
 def backup_of(shop):
@@ -50,7 +52,7 @@ def test_a_shop_moves_whole_from_any_store_to_any_other(tmp_path, redis_url, clu
     with Recommender(tmp_path / "first.db") as shop:
         stock(shop)
         expected = holdings(shop)
-        assert shop.backup(tmp_path / "shop.backup") == Contents(len(ODD) + 1, 1, 6, 2)
+        assert shop.backup(tmp_path / "shop.backup") == Contents(len(ODD) + 1, 1, 6, 2, 2)
     assert (tmp_path / "shop.backup").stat().st_mode & 0o077 == 0
     for location in (redis_url, cluster_url, tmp_path / "last.db"):
         with Recommender(location, timeout=20) as shop:

@@ -17,6 +17,7 @@ import orjson
 from rgnn.errors import RgnnError
 from rgnn.review import check_id
 from rgnn.scale import Scale
+from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.records import Marker, Record, decode, encode
 
 FORMAT = 1
@@ -46,7 +47,7 @@ class Unavailable(NamedTuple):
     item: str
 
 
-Entry = Record | NamedMarker | Unavailable
+Entry = Record | NamedMarker | Unavailable | Block
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,7 @@ class Contents:
     """The hidden reviews, which `reviews` does not count."""
     markers: int = 0
     unavailable: int = 0
+    blocks: int = 0
 
 
 def write(file: IO[bytes], header: Header, entries: Iterable[Entry]) -> Contents:
@@ -116,6 +118,8 @@ def _fields(entry: Entry) -> tuple[Any, ...]:
             return "hidden", *_fields(Record(review, as_of, digests))[1:], until
         case NamedMarker(name, Marker(date, edited, digests)):
             return "markers", name.hex(), date, edited, digests.hex()
+        case Block(kind, digest, subject):
+            return "blocks", kind, digest.hex(), subject
         case _:
             return "unavailable", *entry
 
@@ -140,4 +144,6 @@ def _entry(kind: str, fields: list[Any]) -> Entry:
         case "unavailable", item:
             check_id("item", item)
             return Unavailable(item)
+        case "blocks", "word" | "review", digest, str(subject) if subject:
+            return Block(fields[0], bytes.fromhex(digest), subject)
     raise ValueError(kind)

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from rgnn_service.records.backups import archive
 from rgnn_service.records.backups.archive import BackupError, File, Header, Unavailable
+from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.records import Pair, Record
 
 Kind = TypeVar("Kind")
@@ -23,6 +24,7 @@ class CheckedBackup:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self._name = file, name
         self.unavailable: set[str] = set()
+        self.blocks: set[Block] = set()
         hashes = array("Q")
         for entry in archive.read(file, name):
             match entry:
@@ -32,6 +34,8 @@ class CheckedBackup:
                     hashes.append(_hash((review.user, review.item)))
                 case Unavailable(item):
                     self.unavailable.add(item)
+                case Block():
+                    self.blocks.add(entry)
         self._hashes = np.sort(hashes)
         self.reviews = len(hashes)
 

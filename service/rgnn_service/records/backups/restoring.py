@@ -13,7 +13,9 @@ from rgnn.progress import Progress
 from rgnn_service.records import erasing, metadata
 from rgnn_service.records.backups.archive import BackupError, Header, NamedMarker
 from rgnn_service.records.backups.checking import CheckedBackup
+from rgnn_service.screening.blocks import lift_spent
 from rgnn_service.stores import Store
+from rgnn_service.stores.blocks import check_room
 from rgnn_service.stores.changes import Removal
 from rgnn_service.stores.precedence import is_outdated, is_refused
 from rgnn_service.stores.records import Pair, Record, State
@@ -40,7 +42,12 @@ class Restored:
 def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progress) -> Restored:
     if replace and not backup.reviews and metadata.has_reviews(store):
         raise BackupError("the backup holds no review, so --replace would empty the store")
+    own_blocks = store.blocks.all()
+    check_room(backup.blocks if replace else backup.blocks | own_blocks)
     _adopt_shop(store, backup.header, replace)
+    # The blocks go in before the reviews, so that none of those is ever quoted.
+    store.blocks.remove(own_blocks - backup.blocks if replace else ())
+    store.blocks.add(backup.blocks)
     began = store.now()
     for markers in batched(backup.entries(NamedMarker), _BATCH):
         store.deletions.add_markers(markers)
@@ -54,6 +61,8 @@ def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progre
         tally.update(store.reviews.apply([_Restoration(record, replace) for record in records]))
         progress("Restoring reviews", done * _BATCH + len(records), backup.reviews)
     store.reviews.mend(age=0)
+    if tally["erased"] or tally["removed"]:
+        lift_spent(store)
     return Restored(**tally)
 
 

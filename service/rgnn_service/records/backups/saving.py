@@ -44,6 +44,7 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
             progress("Backing up reviews", done, max(total, done))
     yield from (NamedMarker(*named) for named in store.deletions.markers())
     yield from map(Unavailable, store.catalogue.unavailable())
+    yield from store.blocks.all()
 
 
 @contextmanager
