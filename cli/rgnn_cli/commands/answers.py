@@ -14,7 +14,7 @@ from rgnn.phrasing import counted
 from rgnn_cli import options, output, stores
 
 if TYPE_CHECKING:
-    from rgnn_service.explain.results import Quote
+    from rgnn_service.opinions.quotes import Quote
     from rgnn_service.recommender import Recommender
 
 PAIRS_AT_ONCE = 2_000

@@ -9,8 +9,8 @@ from rgnn_service.explain.results import (
     Keyword,
     Match,
     Opinion,
-    Quote,
 )
+from rgnn_service.opinions.quotes import Quote
 
 __all__ = [
     "MAX_KEYWORDS",

@@ -14,8 +14,9 @@ from rgnn.arrays import Array
 from rgnn.text.words import CLAUSE_MARKS
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.quotes import Quoter
-from rgnn_service.explain.results import Opinion, Quote, Tone
+from rgnn_service.explain.results import Opinion, Tone
 from rgnn_service.explain.wordings import Wordings
+from rgnn_service.opinions.quotes import Quote
 
 _CANDIDATES_AN_OPINION = 12
 _SAME_SENTENCE = 10  # Quotes share a sentence if so many characters around a word match.

@@ -6,9 +6,10 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.text.masking import MASKS
-from rgnn_service.explain.excerpts import MAX_MARKED, Excerpt, excerpt
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.results import Quote, Tone
+from rgnn_service.explain.results import Tone
+from rgnn_service.opinions.excerpts import MAX_MARKED, Excerpt, excerpt
+from rgnn_service.opinions.quotes import Quote
 
 _CANDIDATES = 5
 _MIN_INFORMATIVE = 25  # A quote with fewer characters says too little.

@@ -4,22 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rgnn.review import Side
+from rgnn_service.opinions.quotes import Quote
 from rgnn_service.results import Prediction
 
 Tone = Literal["praise", "complaint", "neutral"]
 EdgeKind = Literal["forward", "backward", "self"]
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A reviewer's own words, with `text[start:end]` the keyword. It never names the author."""
-
-    text: str
-    start: int
-    end: int
-    rating: float
-    lang: str
-    id: str | None
 
 
 @dataclass(frozen=True)

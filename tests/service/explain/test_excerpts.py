@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from rgnn.text.masking import masked
 from rgnn.text.sentences import Passage
-from rgnn_service.explain.excerpts import MAX_EXCERPT, excerpt
+from rgnn_service.opinions.excerpts import MAX_EXCERPT, excerpt
 
 
 def around_hinge(text):
@@ -57,3 +57,18 @@ def test_a_span_reaches_back_to_a_negator_that_an_excerpt_can_hold(
     [keyword] = recommender.item(reviewed((1, text))).keywords
     assert keyword.word == "not durable"
     assert keyword.quote.text[keyword.quote.start : keyword.quote.end] == phrase
+
+
+@pytest.mark.parametrize(
+    ("text", "part", "expected"),
+    [
+        ("Fine lid, but the hinge broke. Oh.", "the hinge broke", "…the hinge broke."),
+        ("A poor hinge, but a fine lid.", "A poor hinge,", "A poor hinge…"),
+        ("Bad hinge! Fine lid.", "Bad hinge", "Bad hinge!"),
+        (f"Fine, but a hinge{' la' * 99}.", f"a hinge{' la' * 99}", f"…a hinge{' la' * 50}…"),
+    ],
+    ids=["end", "start", "short sentence", "long clause"],
+)
+def test_an_excerpt_keeps_within_a_clause_and_shows_what_it_leaves_out(text, part, expected):
+    start, left = text.index("hinge"), text.index(part)
+    assert excerpt(Passage(text), start, start + 5, (left, left + len(part))).text == expected

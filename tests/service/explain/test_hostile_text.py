@@ -8,7 +8,7 @@ from rgnn.review import Review
 from rgnn.text import masking
 from rgnn.text.analysis import MAX_WORDS_A_REVIEW
 from rgnn.text.masking import MAX_READ, masked
-from rgnn_service.explain.excerpts import MAX_EXCERPT, excerpt
+from rgnn_service.opinions.excerpts import MAX_EXCERPT, excerpt
 from tests.core.text.hostile import repeated, units
 
 DETAILS = "Ask dana84 at gmail.com, @kowalczyk_d, bit.ly/3xAb or (212) 555-0123 about the hinge."

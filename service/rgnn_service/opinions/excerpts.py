@@ -10,6 +10,7 @@ MAX_MARKED = MAX_EXCERPT - 2  # Each end may get an ellipsis.
 _MIN_SENTENCE = 20
 
 _CLAUSE_END = re.compile(r"[,;:] | [-–—]{1,2} |[、，]")
+_WORD = re.compile(r"\w")
 _LOOSE_ENDS = " ,;:-–—、，"
 
 
@@ -20,19 +21,26 @@ class Excerpt(NamedTuple):
     whole: bool  # It starts and ends with a sentence.
 
 
-def excerpt(passage: Passage, start: int, end: int) -> Excerpt:
-    """The sentence around a span or, if that is too long, its nearest clauses or words."""
-    text, (first, last) = passage.text, passage.sentence(start, end)
-    if last - first < _MIN_SENTENCE and last < len(text):
+def excerpt(
+    passage: Passage, start: int, end: int, within: tuple[int, int] | None = None
+) -> Excerpt:
+    """The sentence around a span, or the part of it `within` two offsets.
+
+    If that is too long, it is the nearest clauses or words.
+    """
+    text, (first, last) = passage.text, passage.sentence(*(within or (start, end)))
+    if not within and last - first < _MIN_SENTENCE and last < len(text):
         _, following = passage.sentence(last, last + 1)
         last = following if following - first <= MAX_EXCERPT else last
-    left, right = first, last
-    if last - first > MAX_EXCERPT:
+    left, right = within or (first, last)
+    left = left if _WORD.search(text, first, left) else first
+    right = right if _WORD.search(text, right, last) else last
+    if right - left + (left > first) + (right < last) > MAX_EXCERPT:
         room = max(MAX_MARKED - (end - start), 0)
-        before = min(start - first, max(room // 2, room - (last - end)))
-        left = _left_cut(text, start - before, start) if start - before > first else first
+        before = min(start - left, max(room // 2, room - (right - end)))
+        left = _left_cut(text, start - before, start) if start - before > left else left
         limit = max(left + MAX_MARKED, end)
-        right = _right_cut(text, end, limit) if limit < last else last
+        right = _right_cut(text, end, limit) if limit < right else right
     head = ("…" if left > first else "") + text[left:start].lstrip(_LOOSE_ENDS)
     tail = text[end:right].rstrip(_LOOSE_ENDS) + ("…" if right < last else "")
     whole = (left, right) == (first, last)

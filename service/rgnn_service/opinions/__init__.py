@@ -1,0 +1,1 @@
+"""What customers say, for a product page: aspects, quotes, a summary and pages of reviews."""
