@@ -167,6 +167,14 @@ COMPLAINTS = {
 
 ASPECTS = tuple(PRAISE)
 
+NEW_FAULT = _wording(
+    "Leaks | Bad batch | Not like my first one",
+    "the seal leaks",
+    "sadly the seal leaks all over the counter",
+    "the seal leaks, which is a real mess",
+    "after a week the flimsy seal leaks badly",
+)
+
 VERDICTS = {
     1: _wording(
         "Avoid | Returned it | Terrible",

@@ -1,7 +1,8 @@
 """A shop of kitchen appliances whose reviews follow known tastes and traits."""
 
 import math
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from random import Random
@@ -22,6 +23,10 @@ _OPEN_SECONDS = 2 * 365 * 86_400
 _TASTE_IN_RATING = 1.7
 _TASTE_IN_CHOICE = 2.2
 _FAVOURITE_IN_CHOICE = 1.5
+
+# In the shop's last weeks, this share of the shoppers buy a kettle from a faulty batch.
+_FAULT_SHARE = 0.03
+_FAULT_SECONDS = 25 * 86_400
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class SampleShop:
             generosity = random.gauss(0, 0.3)
             for item in shop._choose(random, user, fame):
                 shop.reviews.append(shop._review(random, user, item, generosity))
+        shop.reviews.extend(shop._faulty_batch(random))
         shop.reviews.sort(key=lambda review: review.written)
         return shop
 
@@ -82,6 +88,22 @@ class SampleShop:
             text=text.format(kind=_kind(item)),
             time=_OPENED + timedelta(seconds=random.randrange(_OPEN_SECONDS)),
         )
+
+    def _faulty_batch(self, random: Random) -> list[Review]:
+        """Late reviews of the most reviewed kettle, which all make one new complaint."""
+        kettles = Counter(review.item for review in self.reviews if _kind(review.item) == "kettle")
+        [(item, _)] = kettles.most_common(1)
+        owners = {review.user for review in self.reviews if review.item == item}
+        others = [user for user in self.tastes if user not in owners]
+        reviews = []
+        for user in random.sample(others, round(_FAULT_SHARE * len(others))):
+            review = self._review(random, user, item, generosity=-1.5)
+            fault = random.choice(phrases.NEW_FAULT.clauses)
+            written = _OPEN_SECONDS - random.randrange(_FAULT_SECONDS)
+            text, time = f"{fault.capitalize()}. {review.text}", _OPENED + timedelta(0, written)
+            title = random.choice(phrases.NEW_FAULT.titles)
+            reviews.append(replace(review, title=title, text=text, time=time))
+        return reviews
 
     def _remarks(self, random: Random, user: str, item: str, rating: int) -> dict[str, bool]:
         """Aspects worth a mention, each with whether it is praised.
