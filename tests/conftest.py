@@ -27,7 +27,8 @@ def shop():
 def trained(shop, request):
     """A model of the sample shop, kept between runs until the code that makes it changes."""
     root = request.config.rootpath
-    sources = sorted(path for top in ("core", "training") for path in (root / top).rglob("*.py"))
+    tops = "core", "training", "cli/rgnn_cli/sample"
+    sources = sorted(path for top in tops for path in (root / top).rglob("*.py"))
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
     kept = request.config.cache.mkdir("trained") / "model.pickle"
     with FileLock(kept.with_suffix(".lock")):  # parallel workers train it once between them
