@@ -4,7 +4,8 @@ import math
 import struct
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Self
+from itertools import starmap
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,27 +17,32 @@ Learned = dict[str, Array]
 PROFILE_KEYWORDS = 24
 
 NOBODY = 0xFF
-ITEM_ASPECT = np.dtype(
-    [
-        ("aspect", "<u2"),
-        ("praise", "<u2"),  # how many of the window's reviewers praise it, and likewise below
-        ("complaints", "<u2"),
-        ("quotable", "u1", 2),  # the places in `Profile.quotable` of who says it best, or NOBODY
-    ]
-)
-USER_ASPECT = np.dtype(
-    [
-        ("aspect", "<u2"),
-        ("reviews", "<u2"),  # how many of the window's reviews mention it
-        ("score", "<f4"),  # PGP's score for its node, or NaN where the graph has none
-    ]
-)
 
+
+class Praise(NamedTuple):
+    """An aspect that an item is praised for. The counts are of the reviewers in its window."""
+
+    aspect: int
+    praise: int
+    complaints: int
+    best: int  # It is the place among the profile's praisers of who says it best.
+    second_best: int  # This may be NOBODY.
+
+
+class Concern(NamedTuple):
+    """An aspect that a user writes about."""
+
+    aspect: int
+    reviews: int  # how many of the window's reviews mention it
+    score: float  # PGP's score for its node, or NaN where the graph has none
+
+
+_ROWS = {Praise: struct.Struct("<HHHBB"), Concern: struct.Struct("<HHf")}
+_ROW_SIZE = 8
 _HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
 _SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
 _TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
-_ASPECT_SIZE = ITEM_ASPECT.itemsize  # A user's is the same.
 _MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
 _MARK_BYTE, _MARK_PLACE = bytes([_MARK]), slice(-_TAIL.size, 1 - _TAIL.size)
 
@@ -62,14 +68,15 @@ class Profile(bytes):
         topic_size: int,
         keywords: Sequence[str],
         mean_rating: float | None = None,
-        aspects: Array | None = None,
-        quotable: Sequence[str] = (),
+        aspects: Sequence[Praise] | Sequence[Concern] = (),
+        praisers: Sequence[str] = (),
     ) -> Self:
         header = _HEADER.pack(reviews, bias, offset, reliability, len(vector), topic_size)
         tail = _TAIL.pack(_MARK, math.nan if mean_rating is None else mean_rating)
         parts = [header, vector.astype(_FLOAT).tobytes(), " ".join(keywords).encode()]
-        if aspects is not None and len(aspects):
-            parts += bytes([_MARK, len(aspects)]), aspects.tobytes(), "\0".join(quotable).encode()
+        if aspects:
+            rows = starmap(_ROWS[type(aspects[0])].pack, aspects)
+            parts += bytes([_MARK, len(aspects)]), *rows, "\0".join(praisers).encode()
         return cls(b"".join([*parts, tail]))
 
     @property
@@ -112,14 +119,19 @@ class Profile(bytes):
         return None if math.isnan(mean) else mean
 
     @property
-    def aspects(self) -> bytes:
-        """Its rows of ITEM_ASPECT or of USER_ASPECT."""
-        return self._opinions()[0]
+    def praised(self) -> list[Praise]:
+        """Of an item, the chief first."""
+        return list(starmap(Praise, _ROWS[Praise].iter_unpack(self._opinions()[0])))
 
     @property
-    def quotable(self) -> list[str]:
-        """The users whose reviews praise an item's aspects best. No answer may name them."""
-        return self._opinions()[1].decode(errors="ignore").split("\0")
+    def concerns(self) -> list[Concern]:
+        """Of a user, the most often mentioned first."""
+        return list(starmap(Concern, _ROWS[Concern].iter_unpack(self._opinions()[0])))
+
+    def praisers(self, found: Praise) -> list[str]:
+        """The users whose reviews praise an aspect best. No answer may name them."""
+        users = self._opinions()[1].decode(errors="ignore").split("\0")
+        return [users[place] for place in (found.best, found.second_best) if place < len(users)]
 
     def alike(self, blobs: Sequence[bytes | None]) -> list["Profile | None"]:
         """These as profiles; None for one that is missing, cut short or of another shape."""
@@ -133,7 +145,7 @@ class Profile(bytes):
         mark = self.find(_MARK_BYTE, self._numbers_end, -_TAIL.size)
         if mark < 0:
             return b"", b""
-        end = mark + 2 + self[mark + 1] * _ASPECT_SIZE
+        end = mark + 2 + self[mark + 1] * _ROW_SIZE
         return self[mark + 2 : end], self[end : -_TAIL.size]
 
     @property

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rgnn.arrays import Array, chunks
+from rgnn.model.aspects import AspectProfiler, Authors
 from rgnn.model.biases import damped_bias, settle_biases
 from rgnn.model.bundle import Bundle
 from rgnn.model.encoding import EncodedWindow, Encoder, Encoding, Texts
@@ -13,6 +14,7 @@ from rgnn.model.fm import Half
 from rgnn.model.id_weights import IdWeights
 from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Histories
+from rgnn.model.remarks import RemarkCache, Remarks
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.opinions.reader import OpinionReader
@@ -49,6 +51,8 @@ class Model:
         self.analyses = AnalysisCache(self.analyser)
         self.opinion_reader = OpinionReader.from_arrays(bundle.arrays, self.scale)
         self.id_weights = IdWeights(bundle.arrays) if config.id_embeddings else None
+        self._remarks = RemarkCache(self.opinion_reader)
+        self._aspects = AspectProfiler(self.opinion_reader.aspects)
         self._encoder = Encoder(bundle, self.vocabulary)
         self._leaning_columns = bundle.manifest.features.columns("leanings")
         self._halves = {
@@ -89,6 +93,8 @@ class Model:
         """Everybody's profile, with the biases iterated to convergence. Items come first."""
         ratings, norms, damping = reviews.ratings, self.config.norms, self.config.damping
         texts = self._encoder.texts(reviews.corpus, ratings.values)
+        remarks = Remarks.read(self.opinion_reader, reviews.corpus.tokens, ratings.values)
+        authors = Authors(ratings.ids["user"], ratings.index["user"])
         windows = {side: ratings.histories(side, self.window) for side in SIDES}
         known = {s: [learned.get(s, {}).get(id_) for id_ in ratings.ids[s]] for s in SIDES}
         if self.id_weights:
@@ -107,7 +113,9 @@ class Model:
                 if side == "item":
                     item_topics[owners] = encoding.topics
                 totals = counts[owners].tolist()
-                found = self._assemble(texts, encoding, residuals, item_topics, totals)
+                found = self._assemble(
+                    texts, remarks, authors, encoding, residuals, item_topics, totals
+                )
                 for owner, profile in zip(owners, found, strict=True):
                     yield side, ratings.ids[side][owner], profile
                 done += len(owners)
@@ -151,7 +159,10 @@ class Model:
 
     def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         reviews = [review for w in windows for review in w.reviews]
-        texts = self._encoder.texts(Corpus.of(map(self.analyses, reviews)), _ratings(reviews))
+        analyses = list(map(self.analyses, reviews))
+        texts = self._encoder.texts(Corpus.of(analyses), _ratings(reviews))
+        remarks = self._remarks(reviews, analyses)
+        authors = Authors([review.user for review in reviews], np.arange(len(reviews)))
         histories = Histories.in_turn([len(w.reviews) for w in windows])
         learned = [w.learned for w in windows]
         encoding = self._encode(side, texts, histories, learned)
@@ -167,7 +178,8 @@ class Model:
             biases = damped_bias(histories, unexplained, self.config.damping[side])
         left = unexplained - biases[histories.owner]
         residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
-        return self._assemble(texts, encoding, residuals, near["topic"], [w.total for w in windows])
+        totals = [w.total for w in windows]
+        return self._assemble(texts, remarks, authors, encoding, residuals, near["topic"], totals)
 
     def _encode(
         self, side: Side, texts: Texts, histories: Histories, learned: Sequence[Learned | None]
@@ -178,6 +190,8 @@ class Model:
     def _assemble(
         self,
         texts: Texts,
+        remarks: Remarks,
+        authors: Authors,
         encoding: Encoding,
         residuals: Residuals,
         item_topics: Array,
@@ -192,15 +206,18 @@ class Model:
         if side == "user":
             topic = residuals.tastes(item_topics, self.config.taste)
             topic *= self.bundle.arrays["fm.taste_weight"]
+            aspects = self._aspects.users(remarks, encoding, texts.corpus.keys)
+        else:
+            aspects = self._aspects.items(remarks, histories, authors)
         numbers = np.stack([biases, biases + within, residuals.reliability()], axis=1).tolist()
         sums, lengths = histories.total(texts.ratings[histories.reviews]), histories.lengths
         means = (sums / np.maximum(lengths, 1)).astype(object)
         means[(lengths != totals) | (lengths == 0) | (side == "user")] = None
         vectors, size = np.hstack([cross, topic]), topic.shape[1]
-        rows = zip(totals, numbers, vectors, encoding.keywords(), means, strict=True)
+        rows = zip(totals, numbers, vectors, encoding.keywords(), means, aspects, strict=True)
         return [
-            Profile.of(total, bias, offset, reliable, vector, size, keywords, mean)
-            for total, (bias, offset, reliable), vector, keywords, mean in rows
+            Profile.of(total, bias, offset, reliable, vector, size, keywords, mean, *own)
+            for total, (bias, offset, reliable), vector, keywords, mean, own in rows
         ]
 
 

@@ -8,7 +8,7 @@ from rgnn.arrays import pack_arrays, unpack_arrays
 from rgnn.model.bundle import Bundle
 from rgnn.model.config import TasteConfig
 from rgnn.model.graph import build_graphs
-from rgnn.model.profile import ITEM_ASPECT, NOBODY, Profile, is_current, table
+from rgnn.model.profile import NOBODY, Concern, Praise, Profile, is_current, table
 from rgnn.model.ratings import Histories
 from rgnn.model.runtime import Model, Window
 from rgnn.model.taste import tastes
@@ -73,6 +73,11 @@ def test_a_live_profile_equals_the_published_one(model, profiles, histories, sid
         mean = np.mean([review.rating for review in reviews]) if side == "item" else None
         assert live.mean_rating == published.mean_rating == pytest.approx(mean)
         assert live.keywords[:5] == published.keywords[:5]
+        if side == "item":
+            assert live.praised == published.praised
+            assert [*map(live.praisers, live.praised)] == [*map(published.praisers, live.praised)]
+        else:
+            np.testing.assert_allclose(live.concerns, published.concerns, atol=1e-4)
         assert live.offset == pytest.approx(published.offset, abs=1e-4)
         np.testing.assert_allclose(live.vector, published.vector, atol=1e-4)
 
@@ -137,19 +142,22 @@ def test_a_profile_reads_the_same_alone_and_in_a_table(keywords, mean):
 
 @pytest.mark.parametrize("keywords", [(), ("lid", "niño")])
 def test_a_profile_carries_aspects_and_who_to_quote(keywords):
-    aspects = np.array([(255, 3, 1, (1, 0)), (7, 65_535, 0, (1, NOBODY))], ITEM_ASPECT)
-    quotable = ["zoë@example.com", "a b"]
-    profile = Profile.of(7, 0.25, -0.5, 2, np.ones(3), 2, keywords, 4.25, aspects, quotable)
-    assert (profile.aspects, profile.quotable) == (aspects.tobytes(), quotable)
-    assert (profile.keywords, profile.mean_rating, is_current(profile)) == (keywords, 4.25, True)
-    assert Profile.of(7, 0.25, -0.5, 2, np.ones(3), 2, keywords, 4.25).aspects == b""
+    numbers = 7, 0.25, -0.5, 2, np.ones(3), 2
+    praised = [Praise(255, 3, 1, 1, 0), Praise(7, 65_535, 0, 1, NOBODY)]
+    item = Profile.of(*numbers, keywords, 4.25, praised, ["zoë@example.com", "a b"])
+    assert item.praised == praised
+    assert list(map(item.praisers, praised)) == [["a b", "zoë@example.com"], ["a b"]]
+    assert (item.keywords, item.mean_rating, is_current(item)) == (keywords, 4.25, True)
+    concerns = [Concern(255, 2, -1.5)]
+    assert Profile.of(*numbers, keywords, None, concerns).concerns == concerns
+    assert Profile.of(*numbers, keywords, 4.25).praised == []
 
 
 def test_a_profile_of_format_1_reads_as_it_did():
     vector = np.array([1, 2, np.frombuffer(b"\0\0\xff\x3f", "<f4")[0]], "<f4")  # holds the mark
     stored = Profile(struct.pack("<IfffHH", 7, 0.25, -0.5, 2, 3, 2) + vector.tobytes() + b"lid")
     assert (stored.reviews, stored.offset, stored.keywords) == (7, -0.5, ("lid",))
-    assert (stored.mean_rating, stored.aspects) == (None, b"")
+    assert (stored.mean_rating, stored.praised) == (None, [])
     assert np.array_equal(stored.vector, vector)
 
 
