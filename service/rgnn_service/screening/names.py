@@ -13,8 +13,8 @@ from rgnn_service.screening.phrases import Phrases, listed, plain
 
 _CACHED_WORDS = 100_000
 _CUE_REACH = 30  # This many characters on each side of a word can hold a cue.
-_SHORTEST_UNKNOWN = 3
-_SHORTEST_PART = 3
+_SHORTEST_UNKNOWN = 4  # Shorter ones are mostly units and abbreviations.
+_SHORTEST_PART = 4
 
 _CAPITALISES_NOUNS = {"de", "lb"}
 _JOINS_NOUNS = {"da", "de", "et", "fi", "hu", "is", "lb", "nl", "no", "sv"}
@@ -28,7 +28,12 @@ _PIECE = regex.compile(r"\p{Han}|\p{Thai}{1,4}")
 
 
 class _Cues(NamedTuple):
+    """A language's lists, which lists.toml describes."""
+
     given_names: frozenset[str]
+    also_words: frozenset[str]
+    not_names: frozenset[str]
+    word_endings: tuple[str, ...]
     name_shape: regex.Pattern[str]
     before: Phrases
     after: Phrases
@@ -37,14 +42,11 @@ class _Cues(NamedTuple):
 
 
 class _Traits(NamedTuple):
-    is_rare: bool = False
-    is_name: bool = False  # It is taken for one wherever it stands.
     is_given_name: bool = False
     is_capitalised: bool = False
+    is_rare: bool = False
+    is_name: bool = False  # It is rare, and is taken for a name wherever it stands.
     is_piece: bool = False
-
-
-_ORDINARY = _Traits()
 
 
 class NameFinder:
@@ -57,48 +59,48 @@ class NameFinder:
         cues = _cues(lang)
         if cues.harmful.are_in(plain(text)) or _SPELLED_OUT.search(text):
             return True
-        end, previous, opens = 0, _ORDINARY, True
+        end, follows_piece, opens = 0, False, True
         for segment in segments(text):
-            end += len(segment)
+            start, end = end, end + len(segment)
             if segment == " ":
                 continue
             word = self._traits(segment, lang)
-            if word is not _ORDINARY:
-                start = end - len(segment)
+            has_capital = word.is_capitalised and not opens
+            if word.is_name or (word.is_rare and has_capital) or (word.is_piece and follows_piece):
+                return True
+            if word.is_given_name or word.is_rare or has_capital:
                 before = plain(text[max(start - _CUE_REACH, 0) : start])
-                if word.is_name or (word.is_given_name and not cues.not_people.end(before)):
-                    return True
-                if word.is_rare and (
-                    (word.is_capitalised and not opens)
-                    or (word.is_piece and previous.is_piece)
+                if (
+                    (word.is_given_name and not cues.not_people.end(before))
                     or cues.before.end(before)
-                    or cues.after.start(plain(text[end : end + _CUE_REACH]))
+                    or (word.is_rare and cues.after.start(plain(text[end : end + _CUE_REACH])))
                 ):
                     return True
-            previous, opens = word, segment in _OPENERS
+            follows_piece, opens = word.is_piece, segment in _OPENERS
         return False
 
     def _traits_of(self, written: str, lang: str) -> _Traits:
-        if not (runs := _LETTERS.findall(written)):
-            return _ORDINARY
-        cues, letters = _cues(lang), max(runs, key=len)
-        word = plain(letters)
-        is_given_name = word in cues.given_names
+        cues, letters = _cues(lang), max(_LETTERS.findall(written), key=len, default="")
+        word, is_title = plain(letters), letters.istitle() and len(letters) > 1
+        if not word or word in cues.not_names:
+            return _Traits()
+        is_given_name = word in cues.given_names and (is_title or word not in cues.also_words)
+        is_capitalised = is_title and lang not in _CAPITALISES_NOUNS
         if not self._is_rare(written, lang):
-            return _Traits(is_given_name=True) if is_given_name else _ORDINARY
-        return _Traits(
-            True,
-            bool(cues.name_shape.match(written)) or _is_no_ordinary_word(word, lang),
-            is_given_name,
-            letters.istitle() and len(letters) > 1 and lang not in _CAPITALISES_NOUNS,
-            bool(_PIECE.fullmatch(written)),
+            return _Traits(is_given_name, is_capitalised)
+        is_name = bool(cues.name_shape.match(written)) or (
+            not word.endswith(cues.word_endings) and _is_no_ordinary_word(word, lang)
         )
+        return _Traits(is_given_name, is_capitalised, True, is_name, bool(_PIECE.fullmatch(word)))
 
 
 @cache
 def _cues(lang: str) -> _Cues:
     return _Cues(
-        frozenset(map(plain, listed("given_names", lang))) - set(listed("not_names", lang)),
+        frozenset(map(plain, listed("given_names", lang))),
+        frozenset(listed("also_words", lang)),
+        frozenset(listed("not_names", lang)),
+        tuple(listed("word_endings", lang)),
         regex.compile("|".join(listed("name_shapes", lang)) or "(?!)"),
         Phrases(listed("before", lang)),
         Phrases(listed("after", lang)),
@@ -117,5 +119,5 @@ def _is_no_ordinary_word(word: str, lang: str) -> bool:
 
 
 def _is_compound(word: str, lang: str) -> bool:
-    cuts = range(_SHORTEST_PART + 1, len(word) - _SHORTEST_PART)
+    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
     return any(_look_up(word[:cut], lang) and _look_up(word[cut:], lang) for cut in cuts)
