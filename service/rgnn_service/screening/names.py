@@ -22,6 +22,7 @@ _WITHOUT_DICTIONARY = {"ja", "ko", "th", "vi", "zh"}
 _OPENERS = frozenset('.!?…:"“«„¿¡(-–—*')
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
+_HYPHENATED = re.compile(r"\b\w+(?:-\w+)+")
 _SPELLED_OUT = re.compile(r"(?<![\w'’])[^\W\d](?:[ ._-][^\W\d]\b){3}")
 # The word cutter leaves a Chinese or Thai word that it does not know in small pieces.
 _PIECE = regex.compile(r"\p{Han}|\p{Thai}{1,4}")
@@ -59,6 +60,9 @@ class NameFinder:
         cues = _cues(lang)
         if cues.harmful.are_in(plain(text)) or _SPELLED_OUT.search(text):
             return True
+        if "-" in text:  # "Wi-Fi" may be common where "Wi" is not.
+            for whole in _HYPHENATED.findall(text):
+                text = text if self._traits(whole, lang).is_rare else text.replace(whole, "0")
         end, follows_piece, opens = 0, False, True
         for segment in segments(text):
             start, end = end, end + len(segment)

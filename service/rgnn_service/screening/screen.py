@@ -6,11 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.runtime import Model
 from rgnn.review import Review
 from rgnn.text.masking import MASKS
+from rgnn.text.tokens import Tokeniser
 from rgnn.text.vocabulary import UNKNOWN
-from rgnn.text.words import NEGATOR, Word, segments
+from rgnn.text.words import NEGATOR, segments
 from rgnn_service.screening.blocked import BlockedWords
 from rgnn_service.screening.names import NameFinder
 from rgnn_service.screening.profanity import is_profane
@@ -18,6 +20,7 @@ from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
 
 _CACHED_WORDS = 50_000
+_LONGEST_STOP_WORD = 13  # A name can hide in a serial number, which is no keyword either.
 
 
 class _Usage:
@@ -29,17 +32,24 @@ class _Usage:
         self.is_printable = lru_cache(_CACHED_WORDS)(self._is_printable)
 
     def _is_printable(self, text: str, lang: str) -> bool:
-        is_rare = any(self._is_rare(segment, lang) for segment in segments(text))
-        return not (is_rare or is_profane(text, lang))
+        return not (self._is_rare(text, lang) or is_profane(text, lang))
 
-    def _is_rare(self, written: str, lang: str) -> bool:
-        lexicon = self.model.analyser.lexicon(lang)
-        # A German noun has another lemma once it has lost its capital.
-        forms = lexicon[written], lexicon[written.capitalize()]
-        if not isinstance(forms[0], Word) or forms[0].key & NEGATOR:
-            return False
-        keys = np.array([form.key for form in forms if isinstance(form, Word)], np.uint64)
-        return not (self.model.vocabulary.rows(keys) != UNKNOWN).any()
+    def _is_rare(self, text: str, lang: str) -> bool:
+        """Whether it holds a word that few reviewers use. Stop words and numbers are not rare."""
+        tokeniser = Tokeniser(lang, self.model.analyser.lexicon(lang))
+        for token in tokeniser.cut(list(segments(text)))[0]:
+            if token.is_keyword and not token.key & NEGATOR:
+                # A German noun has another lemma once it has lost its capital.
+                if not self._is_common([token.key, tokeniser[token.written.capitalize()].key]):
+                    return True
+            elif len(token.written) > _LONGEST_STOP_WORD:
+                return True
+        return False
+
+    def _is_common(self, keys: list[int]) -> bool:
+        if self.model.bundle.manifest.features == FORMAT_1:  # It counted reviews, not reviewers.
+            return bool((self.model.vocabulary.rows(np.array(keys, np.uint64)) != UNKNOWN).any())
+        return bool(self.model.opinion_reader.is_common(keys).any())
 
 
 class Screen:
