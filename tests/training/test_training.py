@@ -210,6 +210,7 @@ def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
 
 def test_a_batch_has_the_loss_and_gradients_of_its_pairs_taken_one_by_one(shop):
     prepared = Preparation.of(Dataset.of(shop[:600], Scale(), QUICK.graph, silent), QUICK, silent)
+    torch.manual_seed(0)  # With some weights, rounding decides which of two nodes PGP keeps.
     [fold], network = prepared.validation, RGNN(QUICK, prepared.vocabulary.vectors, {})
     task, pairs = Task(fold, fold.ratings - fold.by_biases, QUICK.graph), np.arange(len(fold))
     assert len(task.batch(pairs, network.device)["item"].ids) < len(pairs)

@@ -1,7 +1,7 @@
 """The things that a shop's reviewers judge, and where a text names them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,15 +25,18 @@ class Mentions(NamedTuple):
     first: Array  # Its first token, and below its last.
     last: Array
 
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(column[rows] for column in self))
+
 
 @dataclass(frozen=True, slots=True)
 class AspectIndex:
     """An aspect's number is its place in `terms`."""
 
     terms: Array  # [aspects], sorted: of one word, or of a pair
-    salience: Array  # [aspects]: the share of its mentions that judge it
+    salience: Array  # [aspects]: how surely it is an aspect, from 0 to 1
 
-    def find(self, clauses: Clauses) -> Mentions:
+    def find(self, clauses: Clauses, adjective: Array) -> Mentions:
         tokens, numbers = clauses.tokens, np.arange(len(self.terms))
         terms = tokens.column("term")
         aspect, first = look_up(self.terms, numbers, terms, -1), clauses.index.copy()
@@ -53,8 +56,10 @@ class AspectIndex:
         weight = salience[aspect] + (first < last)
         outweighed = touches & (weight < before(weight))
         outweighed[:-1] |= touches[1:] & ~outweighed[1:]
-        # "These strings" are the item itself, although a guitar's strings are an aspect.
-        kept = ~outweighed & ~clauses.follows(clauses.has(Cue.DEMONSTRATIVE))[first]
+        # "Hyde Park" is no park of the hotel's, and "these strings" are the item itself.
+        capitalised = clauses.has(Cue.CAPITALISED)
+        in_name = capitalised & clauses.follows(capitalised & clauses.has(Cue.KEYWORD) & ~adjective)
+        kept = ~outweighed & ~(in_name | clauses.follows(clauses.has(Cue.DEMONSTRATIVE)))[first]
         return Mentions(aspect[kept], first[kept], last[kept])
 
 

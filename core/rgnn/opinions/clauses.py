@@ -6,13 +6,13 @@ from rgnn.arrays import Array
 from rgnn.text.cues import Cue
 from rgnn.text.tokens import TokenTable
 
-BEFORE_NOUN = Cue.ARTICLE | Cue.DETERMINER | Cue.DEMONSTRATIVE
+BEFORE_NOUN = Cue.ARTICLE | Cue.DETERMINER | Cue.DEMONSTRATIVE | Cue.POSSESSIVE
 FUNCTION = (
     BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.LATE_NEGATOR
 ) | (Cue.SUBJECT | Cue.CONJUNCTION | Cue.CONTRAST | Cue.WISH | Cue.LINK | Cue.LIMITER)
 
 _TRANSPARENT = BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.MARK
-_NEGATION_REACH, _LATE_NEGATION_REACH, _WISH_REACH = 3, 2, 6
+_NEGATION_REACH, _LATE_NEGATION_REACH, _WISH_REACH = 4, 2, 6
 
 
 class Clauses:
@@ -48,7 +48,7 @@ class Clauses:
 
         wish = self.latest(self.has(Cue.WISH))
         asked = np.isin(self.clause, self.clause[self.has(Cue.QUESTION)])
-        self.unreal = asked | (self._reaches(wish, self.clause, _WISH_REACH) & ~self.denied)
+        self.unreal = asked | (self._reaches(wish, self.phrase, _WISH_REACH) & ~self.denied)
 
     def has(self, cues: Cue) -> Array:
         return np.asarray(self.cues & cues.value > 0)

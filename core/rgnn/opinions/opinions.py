@@ -36,8 +36,12 @@ class Opinions:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def votes(self) -> Self:
-        """The rows that count. A review has one vote on an aspect: its surest opinion of it."""
-        rows = np.flatnonzero(self.tone)
-        rows = rows[np.lexsort((-self.weight[rows], self.aspect[rows], self.review[rows]))]
+        """The rows that count. A review has one vote on an aspect: its surest opinion of it.
+
+        A complaint in so many words goes before any praise, so "nice but small" is against.
+        """
+        spelled_out = (self.tone < 0) & (self.judged[:, 0] >= 0)
+        rows = np.lexsort((-self.weight, ~spelled_out, self.aspect, self.review))
+        rows = rows[self.tone[rows] != 0]
         is_new = np.diff(self.review[rows], prepend=-1) | np.diff(self.aspect[rows], prepend=-1)
         return self.take(np.sort(rows[is_new != 0]))

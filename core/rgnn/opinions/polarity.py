@@ -7,9 +7,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.terms import look_up, places
-from rgnn.text.cues import MILD, STRONG, Cue
-
-_UNREAL = 0.25  # "If it were good" and "is it good?" say little of what is.
+from rgnn.text.cues import MILD, STRONG, UNREAL, Cue
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +18,9 @@ class Polarity:
 
     def of(self, clauses: Clauses) -> Array:
         """[tokens]"""
-        terms = clauses.tokens.column("term")
-        learned = look_up(self.terms, self.weights, terms)
-        learned = np.where(clauses.denied, learned[:, 1], learned[:, 0])
-        return np.asarray(listed_polarity(clauses) + learned * np.where(clauses.unreal, _UNREAL, 1))
+        plain, denied = look_up(self.terms, self.weights, clauses.tokens.column("term")).T
+        learned = np.where(clauses.denied, denied, plain) * np.where(clauses.unreal, UNREAL, 1)
+        return np.asarray(listed_polarity(clauses) + learned)
 
     def describes(self, clauses: Clauses) -> Array:
         """[tokens]: it is an adjective."""
@@ -33,12 +30,17 @@ class Polarity:
 
 def listed_polarity(clauses: Clauses) -> Array:
     """[tokens]: what the language's lists and its grammar say, before any learning."""
-    plain, denied = clauses.tokens.column("polarity").T
-    polarity = np.where(clauses.denied, denied, plain)
+    plain, denied, wished = clauses.tokens.column("polarity").T
+    polarity = np.select([clauses.denied, clauses.unreal], [denied, wished], plain)
+    has_subject = clauses.follows(clauses.has(Cue.SUBJECT | Cue.INTENSIFIER | Cue.NEGATOR))
+    polarity[clauses.has(Cue.NEEDS_SUBJECT) & ~has_subject] = 0
+
     excessive = clauses.follows(clauses.has(Cue.EXCESS)) & ~clauses.has(Cue.MARK | Cue.CONJUNCTION)
-    polarity[excessive & ~clauses.denied] = -STRONG
+    polarity[excessive & ~clauses.denied & ~clauses.unreal] = -STRONG
+    polarity[excessive & clauses.denied & (plain < STRONG)] = MILD  # It is "not too big".
+
     # A negator that denies no judgement mostly says that something is missing.
-    idle = clauses.has(Cue.NEGATOR | Cue.LATE_NEGATOR)
+    idle = clauses.has(Cue.NEGATOR | Cue.LATE_NEGATOR) & ~clauses.unreal
     idle[clauses.negator[clauses.denied & (polarity != 0)]] = False
     polarity[idle] = -MILD
-    return np.asarray(polarity * np.where(clauses.unreal, _UNREAL, 1))
+    return np.asarray(polarity)

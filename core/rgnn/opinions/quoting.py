@@ -12,11 +12,12 @@ _LOOSE = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST
 
 
 def quote_spans(
-    clauses: Clauses, mentions: Mentions, tone: Array, polarity: Array
+    clauses: Clauses, mentions: Mentions, named: Mentions, tone: Array, polarity: Array
 ) -> tuple[Array, Array]:
     """[mentions, 2] and [mentions]: each one's span, and how much it falls short of a good quote.
 
-    It is the sentence, unless that is long or also says the opposite. Then it is the clause.
+    It is the sentence, unless that is long or also says the opposite. Then it is the clause,
+    which reaches back to where the aspect is `named`.
     """
     lengths = starts_of(clauses.tokens.column("length") + ~clauses.has(Cue.MARK))
     said = [np.append(0, np.cumsum((sign * polarity - MILD / 2).clip(min=0))) for sign in (1, -1)]
@@ -26,8 +27,9 @@ def quote_spans(
         return length, np.where(tone > 0, blame, praise)
 
     sentence, clause = (bounds(g)[g[mentions.last]] for g in (clauses.sentence, clauses.clause))
+    clause[:, 0] = bounds(clauses.clause)[clauses.clause[named.first], 0]
     for _ in range(2):  # A clause may start with ", and".
-        clause[:, 0] += clauses.has(_LOOSE)[clause[:, 0]] & (clause[:, 0] < mentions.first)
+        clause[:, 0] += clauses.has(_LOOSE)[clause[:, 0]] & (clause[:, 0] < named.first)
     length, contrary = measure(sentence)
     whole = (length <= _LONGEST) & (contrary < MILD)
     spans = np.where(whole[:, None], sentence, clause)

@@ -8,22 +8,20 @@ import numpy as np
 import orjson
 
 from rgnn.arrays import Array
-from rgnn.opinions.aspects import Aspect, AspectIndex, Mentions
-from rgnn.opinions.attachment import Attachment, attach
+from rgnn.opinions.aspects import Aspect, AspectIndex
+from rgnn.opinions.attachment import with_ellipses
 from rgnn.opinions.clauses import FUNCTION, Clauses
 from rgnn.opinions.opinions import Opinions
 from rgnn.opinions.polarity import Polarity
 from rgnn.opinions.quoting import quote_spans
 from rgnn.opinions.terms import places
+from rgnn.opinions.tones import read_tones
 from rgnn.scale import Scale
-from rgnn.text.cues import MILD, STRONG, Cue
+from rgnn.text.cues import STRONG, Cue
 from rgnn.text.tokens import TokenTable
 
-_FADING = 0.8  # A word counts this much less with each step away from the aspect.
-_CLAUSE_SHARE = 0.3  # This much of the rest of its clause rubs off on a mention.
-_STAR_WEIGHT, _NEUTRAL_STARS = 3.0, 0.6  # The second is a share of the scale.
-_LEAST_EVIDENCE, _LEAST_ODDS = 0.8, 1.2
-_DESCRIBING_DISTANCE = 1
+_STAR_WEIGHT = 3.0  # These are the log-odds of praise between the ends of the scale.
+_NEUTRAL_STARS = 0.6  # At this share of the scale, a review is as likely to blame as to praise.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,31 +69,21 @@ class OpinionReader:
 
     def _read(self, tokens: TokenTable, first: int, ratings: Array) -> Opinions:
         clauses = Clauses(tokens)
-        mentions, polarity = self.index.find(clauses), self.polarity.of(clauses)
-        words = attach(clauses, mentions)
-        review, count = tokens.review[mentions.last], len(mentions.last)
+        polarity, adjective = self.polarity.of(clauses), self.polarity.describes(clauses)
+        found = self.index.find(clauses, adjective)
+        mentions, source = with_ellipses(clauses, found, adjective)
+        named, review = found.take(source), tokens.review[mentions.last]
+        salience, stars = self.index.salience[named.aspect], self._stars(ratings[first + review])
+        tone, odds, judged = read_tones(clauses, mentions, polarity, adjective, salience, stars)
 
-        pull = polarity[words.token] * _FADING ** (words.distance - 1)
-        own = np.bincount(words.mention, pull, count)
-        # "Noise" complains by itself, and "no noise" praises.
-        is_fault = tokens.records["polarity"][tokens.forms[mentions.last], 0] < 0
-        evidence = own + is_fault * polarity[mentions.last]
-        around = np.bincount(clauses.clause, polarity)[clauses.clause[mentions.last]] - evidence
-        evidence += _CLAUSE_SHARE * around.clip(-STRONG, STRONG)
-        odds = evidence + self._stars(ratings[first + review])
-        sign = np.sign(evidence)
-        tone = sign * ((sign * evidence >= _LEAST_EVIDENCE) & (sign * odds >= _LEAST_ODDS))
-
-        judged = self._opinion_words(clauses, mentions, words, pull * tone[words.mention])
         described = judged[:, 0] >= 0
-        sureness = np.tanh(np.abs(odds) / (2 * STRONG))
-        weight = sureness * (1 + described) * np.sqrt(self.index.salience[mentions.aspect])
-        quoted, flaws = quote_spans(clauses, mentions, tone, polarity)
-        merit = 4 * sureness + 2 * described - flaws
+        weight = np.tanh(odds.clip(min=0) / STRONG) * (1 + described) * salience
+        quoted, flaws = quote_spans(clauses, mentions, named, tone, polarity)
+        merit = 4 * np.tanh(odds / (2 * STRONG)) + 2 * described - flaws
 
         start = tokens.starts[review, None]
-        named = np.column_stack([mentions.first, mentions.last])
-        spans = named - start, np.where(judged < 0, -1, judged - start), quoted - start
+        name = np.column_stack([named.first, named.last])
+        spans = name - start, np.where(judged < 0, -1, judged - start), quoted - start
         return Opinions(
             (first + review).astype(np.int32),
             mentions.aspect.astype(np.int32),
@@ -104,21 +92,6 @@ class OpinionReader:
             merit.astype(np.float32),
             *(span.astype(np.int16) for span in spans),
         )
-
-    def _opinion_words(
-        self, clauses: Clauses, mentions: Mentions, words: Attachment, support: Array
-    ) -> Array:
-        """[mentions, 2]: the span of the adjective that does most for each one's tone, or -1."""
-        fits = (support >= MILD / 2) & (words.distance <= _DESCRIBING_DISTANCE)
-        rows = np.flatnonzero(fits & self.polarity.describes(clauses)[words.token])
-        rows = rows[np.lexsort((-support[rows], words.mention[rows]))]
-        mention, best = np.unique(words.mention[rows], return_index=True)
-        word = words.token[rows[best]]
-        excess = clauses.follows(clauses.has(Cue.EXCESS))[word]
-        other = np.where(clauses.denied[word], clauses.negator[word], word - excess)
-        spans = np.full((len(mentions.last), 2), -1)
-        spans[mention] = np.sort(np.column_stack([word, other]), axis=1)
-        return spans
 
 
 _NO_TERMS = np.empty(0, np.uint64)

@@ -33,9 +33,7 @@ class Tally:
     def ranked(self, tone: int) -> Array:
         """The places of the aspects that have praise (1) or complaints (-1), the chief first."""
         ours = self.weights[:, int(tone < 0)]
-        # An aspect that most reviewers see the other way yields to one that they agree on.
-        scores = ours * np.sqrt(ours / self.weights.sum(axis=1))
-        return np.argsort(-scores, kind="stable")[: np.count_nonzero(ours)]
+        return np.argsort(-ours, kind="stable")[: np.count_nonzero(ours)]
 
 
 def verdict(praise: int, complaints: int) -> Verdict:

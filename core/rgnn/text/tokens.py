@@ -29,7 +29,7 @@ FORM = np.dtype(
         ("term", np.uint64),  # The key, made particular to the language.
         ("cues", np.int32),
         ("length", np.int32),
-        ("polarity", np.float32, 2),  # What the language's lists say of it, plain and denied.
+        ("polarity", np.float32, 3),  # What the lists say of it: plain, denied and wished.
     ]
 )
 
@@ -38,6 +38,7 @@ FORM = np.dtype(
 class Token:
     written: str
     spelling: str
+    lemma: str
     lang: str
     key: int  # A keyword has the key of its `Word`.
     is_keyword: bool
@@ -82,7 +83,7 @@ class Tokeniser(dict[str, Token]):
             cues |= _MARKS.get(written, 0) | Cue.MARK
         polarity = self._grammar.polarities(spelling, lemma)
         record = np.array((key, key ^ key_of(self._lang), cues, len(written), polarity), FORM)
-        return Token(written, spelling, self._lang, key, is_keyword, record.tobytes())
+        return Token(written, spelling, lemma, self._lang, key, is_keyword, record.tobytes())
 
     def _word(self, written: str) -> tuple[str, str, int, bool]:
         if len(written) > MAX_WORD_LENGTH:
@@ -90,7 +91,7 @@ class Tokeniser(dict[str, Token]):
         if _HYPHEN in written[1:]:  # "Wi-Fi" and "wifi" are one word.
             spelling = written.lower()
             lemma = lemma_of(spelling.replace(_HYPHEN, ""), self._lang)
-            return spelling, lemma, key_of(lemma), True
+            return spelling, spelling, key_of(lemma), True
         if isinstance(word := self._lexicon[written], Word):
             return word.spelling, word.lemma, word.key, True
         spelling = spelling_of(written, self._lang) or written

@@ -13,14 +13,16 @@ from rgnn_training.opinions.polarity import learn_weights
 from rgnn_training.opinions.sample import SEVERAL, Sample
 
 _TOKENS_READ = 2_000_000
+_BYSTANDER_SHARE = 0.5  # "Manager" goes with low stars, but judges nothing.
 
 
 def learn_opinions(reviews: ReviewTable, scale: Scale, seed: int = 0) -> OpinionReader:
     sample = Sample.of(reviews, _TOKENS_READ, seed)
     weights = learn_weights(sample)
+    is_adjective = learn_adjectives(sample, weights)
+    weights[~is_adjective, 0] *= _BYSTANDER_SHARE
     learned = weights.any(axis=1)
-    adjectives = sample.terms[learn_adjectives(sample, weights)]
-    polarity = Polarity(sample.terms[learned], weights[learned], adjectives)
+    polarity = Polarity(sample.terms[learned], weights[learned], sample.terms[is_adjective])
     aspects, index = learn_aspects(sample, polarity)
     return OpinionReader(aspects, index, polarity, _common_keys(reviews), scale)
 

@@ -13,12 +13,17 @@ _ADJECTIVE_SHARE, _JUDGEMENT_SHARE = 0.2, 0.08
 def learn_adjectives(sample: Sample, weights: Array) -> Array:
     """[terms]: it often follows "very" or "was". Without such cues, it is a judgement."""
     clauses, tokens = sample.clauses, sample.clauses.tokens
-    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION | Cue.NO_NOUN)
-    predicated = clauses.follows(clauses.has(Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS))
-    share = sample.share(word & predicated & ~clauses.precedes(clauses.has(BEFORE_NOUN)))
+    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
+    graded = word & clauses.follows(clauses.has(Cue.INTENSIFIER | Cue.EXCESS))
+    predicated = graded | word & clauses.follows(clauses.has(Cue.COPULA))
+    share = sample.share(predicated & ~clauses.precedes(clauses.has(BEFORE_NOUN)))
+    # A passive, such as "was told", follows "was" too, but is neither graded nor attributed.
+    attributed = word & clauses.follows(clauses.has(BEFORE_NOUN)) & clauses.precedes(word)
     is_judgement = tokens.records["polarity"][sample.form, 0] != 0
+    is_other = sample.share(clauses.has(Cue.NO_NOUN)) > 0
     unlisted = np.array([not grammar(tokens.distinct[f].lang).is_listed for f in sample.form], bool)
-    found = share >= np.where(is_judgement, _JUDGEMENT_SHARE, _ADJECTIVE_SHARE)
+    found = (share >= _ADJECTIVE_SHARE) & (sample.share(graded | attributed) >= _JUDGEMENT_SHARE)
+    found = np.where(is_judgement, share >= _JUDGEMENT_SHARE, found & ~is_other)
     return np.asarray(found | (unlisted & (np.abs(weights[:, 0]) >= MILD)))
 
 
@@ -31,4 +36,6 @@ def stands_as_noun(sample: Sample, adjective: Array) -> Array:
     introduced |= clauses.follows(introduced & word) & ~head_first
     is_head = head_first | ~clauses.precedes(word & ~clauses.has(Cue.NO_NOUN))
     described = clauses.precedes(clauses.has(Cue.COPULA) | adjective & ~clauses.precedes(word))
-    return np.asarray(word & ((introduced & is_head) | described))
+    # Notes leave their articles out: "white head, medium body".
+    ends_note = clauses.follows(word) & clauses.precedes(clauses.has(Cue.COMMA | Cue.STOP))
+    return np.asarray(word & ((introduced & is_head) | described | (ends_note & ~head_first)))

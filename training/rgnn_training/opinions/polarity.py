@@ -26,7 +26,12 @@ def learn_weights(sample: Sample) -> Array:
     clauses, size = sample.clauses, 2 * len(sample.terms)
     listed = listed_polarity(clauses)
     is_settled = np.abs(clauses.tokens.column("polarity")[:, 0]) >= STRONG
-    used = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION) & ~is_settled & ~clauses.unreal
+    used = (
+        clauses.has(Cue.KEYWORD)
+        & ~clauses.has(FUNCTION | Cue.MIDDLING)
+        & ~is_settled
+        & ~clauses.unreal
+    )
     used &= (sample.reviewers >= SEVERAL)[sample.term]
     if not used.any():
         return np.zeros((len(sample.terms), 2), np.float32)

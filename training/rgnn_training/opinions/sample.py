@@ -13,6 +13,9 @@ from rgnn.opinions.clauses import Clauses
 SEVERAL = 3
 """So many different reviewers must use a word before it is learned or shown."""
 
+DAMPING = 10
+"""A word needs about so many uses before what they show is trusted."""
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -39,6 +42,12 @@ class Sample:
     def uses(self) -> Array:
         """[terms]"""
         return np.bincount(self.term, minlength=len(self.terms))
+
+    @cached_property
+    def language(self) -> Array:
+        """[terms]: a number for each language."""
+        distinct = self.clauses.tokens.distinct
+        return np.unique([distinct[form].lang for form in self.form], return_inverse=True)[1]
 
     @cached_property
     def reviewers(self) -> Array:

@@ -7,25 +7,30 @@ any ending. The lists of `Cue` are named as its members are, in lower case. The 
     praise, blame              judgements that hold in any shop
     mild_praise, mild_blame    what usually holds; a shop's stars can overrule it
     praise_if_denied           praise after a negator, as in "can't beat it"
+    blame_if_wished            blame after a wish, as in "could be better"
     adjective_ending, other_ending
                                patterns for the lemmas of adjectives, and of other words that
                                are no nouns
     head_first                 true where a noun comes before the words that describe it
     nouns_capitalised          true where a capital does not mark a name
+    named_by_lemma             true where nouns have cases, so the commonest form is no name
     unspaced                   true where words are written without spaces
 """
 
 import re
 import tomllib
+from collections.abc import Mapping
 from enum import IntFlag, auto
 from functools import cache
 from importlib import resources
+from typing import Self
 
 
 class Cue(IntFlag):
     ARTICLE = auto()  # the
     DETERMINER = auto()  # Other words that come before a noun: a, my.
     DEMONSTRATIVE = auto()  # It points at the item itself: this.
+    POSSESSIVE = auto()  # It marks what is the reviewer's own, and no part of the item: my.
     COPULA = auto()  # It comes between a noun and what is said of it: was, seems.
     LINK = auto()  # It joins two nouns into one name: ease *of* use.
     INTENSIFIER = auto()  # very
@@ -38,6 +43,10 @@ class Cue(IntFlag):
     LIMITER = auto()  # It lifts a negation: not *only*.
     WISH = auto()  # What follows is not so, or not here: if, expected.
     VAGUE = auto()  # A noun that names no side of any item: thing, wife.
+    MIDDLING = auto()  # It goes with low stars, but is no complaint: okay.
+    FAULT = auto()  # A thing that is bad in itself: noise.
+    PLACE = auto()  # The noun after it says where, and is seldom what is judged: in, near.
+    NEEDS_SUBJECT = auto()  # It judges only after its subject or a negator: I *like*.
 
     # These are not listed, but read from the word itself.
     KEYWORD = auto()
@@ -57,9 +66,19 @@ STRONG, MILD = 2.5, 1.0
 _POLARITIES = {"praise": STRONG, "blame": -STRONG, "mild_praise": MILD, "mild_blame": -MILD}
 _FAINT_PRAISE = 0.6  # "Not bad" says less than "bad" does.
 _SHORTEST_STEM = 2
+_FAULT, _WISHED = -1.5, -2.0
+UNREAL = 0.25
+"""The share of its weight that a word keeps in "if it were good" and "is it good?"."""
 
 
 class _Listed(dict[str, float]):
+    @classmethod
+    def take(cls, lists: dict[str, str], values: Mapping[str, float]) -> Self:
+        """Removes the named lists, and gives each of their words its list's value."""
+        return cls(
+            {w: value for name, value in values.items() for w in lists.pop(name, "").split()}
+        )
+
     def find(self, spelling: str, lemma: str) -> float | None:
         """A whole word goes before a stem, and a longer stem before a shorter one."""
         stems = (f"{spelling[:n]}*" for n in range(len(spelling), _SHORTEST_STEM - 1, -1))
@@ -72,16 +91,17 @@ class Grammar:
         lists = tomllib.loads(file.read_text("utf-8")) if lang.isalpha() and file.is_file() else {}
         self.is_listed = bool(lists)
         self.nouns_capitalised: bool = lists.pop("nouns_capitalised", False)
+        self.named_by_lemma: bool = lists.pop("named_by_lemma", False)
         self.space = "" if lists.pop("unspaced", False) else " "
         self._always = Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
         self._adjective, self._other = (
             re.compile(f"(?:{lists.pop(name, '(?!)')})$")
             for name in ("adjective_ending", "other_ending")
         )
-        self._denied = _Listed.fromkeys(lists.pop("praise_if_denied", "").split(), STRONG)
-        self._polarities = _Listed(
-            {w: value for name, value in _POLARITIES.items() for w in lists.pop(name, "").split()}
-        )
+        self._denied = _Listed.take(lists, {"praise_if_denied": STRONG})
+        self._wished = _Listed.take(lists, {"blame_if_wished": _WISHED})
+        self._polarities = _Listed.take(lists, _POLARITIES)
+        self._polarities |= dict.fromkeys(lists.get("fault", "").split(), _FAULT)
         self._cues: dict[str, int] = {}
         for name, words in lists.items():
             for word in words.split():
@@ -101,11 +121,12 @@ class Grammar:
             cues |= Cue.CAPITALISED.value
         return cues
 
-    def polarities(self, spelling: str, lemma: str) -> tuple[float, float]:
-        """What the word says plainly, and what it says when it is denied."""
+    def polarities(self, spelling: str, lemma: str) -> tuple[float, float, float]:
+        """What the word says plainly, when it is denied, and when it is only wished."""
         plain = self._polarities.find(spelling, lemma) or 0.0
         denied = -max(plain, 2 * MILD) if plain > 0 else -plain * _FAINT_PRAISE
-        return plain, self._denied.get(spelling, self._denied.get(lemma, denied))
+        denied = self._denied.find(spelling, lemma) or denied
+        return plain, denied, self._wished.find(spelling, lemma) or plain * UNREAL
 
 
 @cache
