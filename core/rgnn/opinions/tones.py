@@ -15,7 +15,7 @@ _CLAUSE_SHARE = 0.2  # This much of the rest of its clause rubs off on a mention
 
 # These are log-odds.
 _PREDICATED = 1.0  # "The room was small" is surely an opinion, and "a small room" less so.
-_LEAST_EVIDENCE = 0.6  # The text must say this much by itself, so stars alone make no opinion.
+_LEAST_EVIDENCE = 0.8  # The text must say this much by itself, so stars alone make no opinion.
 _LEAST_ODDS = 1.4
 
 
@@ -53,7 +53,7 @@ def read_tones(
     predicated = is_subject[mentions.last] & (judged[:, 0] > mentions.last)
     odds = np.abs(evidence) + _PREDICATED * predicated + sign * stars
     # Without an opinion word, a noun that is seldom judged is mostly a bystander.
-    said = np.abs(evidence) * np.where(described, 1, salience**2)
+    said = np.abs(evidence) * np.where(described, 1, salience)
     tone = sign * ((said >= _LEAST_EVIDENCE) & (odds >= _LEAST_ODDS))
     judged[tone == 0] = -1
     return Tones(tone, odds, judged)
