@@ -21,6 +21,7 @@ from rgnn.review import Review
 from rgnn.text.clean import plain
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.terms import terms
+from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.recommender import Recommender
 
 
@@ -47,17 +48,19 @@ def claimed_and_real(
     neighbours = recommender.lookup([review.user for review in history.reviews]).users
     encoded = model.encode("item", history.reviews, learned)
     mentions = Mentions(model, encoded)
+    evidence = Evidence.of_window(model, encoded)
+    names = {key: evidence.aspects[n].name for key, n in evidence.aspects_by_head().items()}
     spellings = {
-        encoded.encoding.words[term.node]: {mentions.written[m] for m in term.mentions}
+        names[term.key]: {mentions.written[m] for m in term.mentions}
         for term in terms(mentions)
+        if term.key in names
     }
     window = Window(history.reviews, neighbours, history.count, learned)
     [whole], reduced = model.rebuild("item", [window]), {}
     for user, profile in zip(users, recommender.lookup(users).users, strict=True):
         found = []
         for match in recommender.explain(user, item, k=k).matches:
-            word = match.word.split()[-1]
-            if word not in reduced:
+            if (word := match.word) not in reduced:
                 shorter = window._replace(reviews=without(history.reviews, spellings[word]))
                 [reduced[word]] = model.rebuild("item", [shorter])
             real = model.predict(profile, whole) - model.predict(profile, reduced[word])

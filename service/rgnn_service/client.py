@@ -66,6 +66,22 @@ class Client:
     def item(self, item: str, *, k: int = 5, lang: str | None = None) -> Json:
         return self._send("GET /items", item=item, k=k, lang=lang)
 
+    def reviews(
+        self,
+        item: str | None = None,
+        *,
+        user: str | None = None,
+        aspect: str | None = None,
+        tone: str | None = None,
+        lang: str | None = None,
+        cursor: str | None = None,
+        k: int = 20,
+    ) -> Json:
+        owner = {side: id_ for side, id_ in (("item", item), ("user", user)) if id_ is not None}
+        return self._send(
+            "GET /reviews", **owner, aspect=aspect, tone=tone, lang=lang, cursor=cursor, k=k
+        )
+
     def recommend(
         self,
         user: str | None = None,

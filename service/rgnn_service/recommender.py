@@ -13,16 +13,19 @@ from rgnn.progress import Progress, silent
 from rgnn.review import MAX_ID_LENGTH, Id, Review, Side, as_id, as_ids, check_text, id_text
 from rgnn.scale import Scale
 from rgnn_service.explain import Explainer, Explanation, GraphView, ItemSummary, Question
+from rgnn_service.explain.questions import language
 from rgnn_service.models.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
+from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
+from rgnn_service.opinions.results import OpinionTone, ReviewPage
 from rgnn_service.recommend import Lists, Ranking
 from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
 from rgnn_service.records.users import user_data
 from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
-from rgnn_service.screening import blocks
+from rgnn_service.screening import Screens, blocks
 from rgnn_service.screening.blocks import Blocks
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
 from rgnn_service.stores.blocks import Block
@@ -48,8 +51,9 @@ class Recommender:
         """`sample` is for the demo's generated shop; the other options are `open_store`'s."""
         self.store = open_store(location, prefix=prefix, durability=durability, timeout=timeout)
         self.profiles = ProfileCache(self.store)
+        self.screens = Screens(self.store)
         self.lists = Lists(self.store, self.profiles)
-        self._explainer = Explainer(self.store, self.profiles)
+        self._explainer = Explainer(self.store, self.profiles, self.screens)
         self._sample = sample
         self._repairer: Repairer | None = None
         if sample:
@@ -101,8 +105,24 @@ class Recommender:
         return self._explainer.explain(questions)
 
     def item(self, item: Id, *, k: int = 5, lang: str | None = None) -> ItemSummary:
-        """What reviewers say of an item: up to k words of praise and of complaint, with quotes."""
+        """What reviewers say of an item: a summary, and up to k aspects for and against."""
         return self._explainer.item(as_id("item", item), k, lang)
+
+    def reviews(
+        self,
+        item: Id | None = None,
+        *,
+        user: Id | None = None,
+        aspect: str | None = None,
+        tone: OpinionTone | None = None,
+        lang: str | None = None,
+        cursor: str | None = None,
+        k: int = 20,
+    ) -> ReviewPage:
+        """A page of an item's or a user's masked reviews. `cursor` is the last page's `next`."""
+        owner, wanted = owner_of_page(user, item), Filter(aspect, tone, language(lang))
+        model = self.model()
+        return review_page(self.store, model, self.screens.current(model), owner, wanted, cursor, k)
 
     def graph(self, side: Side, id_: Id, *, recent: int = 10) -> GraphView:
         """A user's or an item's word graph, and its newest reviews with the words marked."""

@@ -24,6 +24,21 @@ def test_answers_equal_the_recommenders(rgnn, stocked, shop):
     assert [line.split()[0] for line in listed] == rest
 
 
+def test_an_items_summary_leads_to_the_reviews_behind_it(rgnn, stocked, shop):
+    item = shop[0].item
+    page = stocked.item(item)
+    praise = page.praise[0]
+    out = rgnn("item", item).out
+    assert out.startswith(page.summary) and praise.quote.text in out
+
+    asked = "reviews", item, "--aspect", praise.aspect, "--tone", "praise", "-k", 1
+    first = rgnn(*asked)
+    assert f"{praise.reviews} reviews among" in first.err
+    second = rgnn(*asked, first.err.split()[-1], "--json").json()["reviews"][0]
+    assert second["text"]["text"] not in first.out
+    assert second["text"]["text"] in rgnn(*asked[:-1], 2).out
+
+
 def test_a_cold_start_is_said_to_be_one(rgnn, stocked, shop):
     assert "no reviews for this user" in rgnn("predict", "nobody", shop[0].item).err
     assert "no reviews for this item" in rgnn("explain", shop[0].user, "nothing").err

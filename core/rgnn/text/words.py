@@ -17,7 +17,6 @@ NEGATOR = 1
 """This bit of a key marks a negator."""
 
 MAX_WORD_LENGTH = 40
-_POLARITIES = {"good": 1.0, "middling": 0.0, "bad": -1.0}
 _LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
 
 _APOSTROPHE = regex.compile(r"['’](?=\p{Latin})(?!(?<=[nN].)[tT]\b)")
@@ -33,8 +32,6 @@ class Word(NamedTuple):
     spelling: str
     lemma: str
     key: int  # A hash of the lemma, which is the same in every language.
-    is_filler: bool  # It says nothing about an item, as "really" or "bought".
-    verdict: float | None  # It is bare praise (1) or blame (-1), or lies between them (0).
 
 
 class Skipped(Enum):
@@ -73,10 +70,9 @@ class Lexicon(dict[str, Word | Skipped]):
         self._lang = lang
         self._one_character_word = regex.compile(_ONE_CHARACTER_WORD.get(lang, "(?!)"))
         self._negators = listed("negators") if keep_negators else frozenset()
-        self._limiters, self._fillers = listed("limiters"), listed("fillers")
+        self._limiters = listed("limiters")
         self._content = listed("content")
         self._function_words = listed("function").union(stop_words, listed("negators"))
-        self._verdicts = {word: v for name, v in _POLARITIES.items() for word in listed(name)}
 
     def __missing__(self, segment: str) -> Word | Skipped:
         if len(segment) > MAX_WORD_LENGTH:
@@ -89,7 +85,7 @@ class Lexicon(dict[str, Word | Skipped]):
             return CLAUSE_END if segment in CLAUSE_MARKS else GAP
         spelling = spelling_of(segment, self._lang)
         if spelling in self._negators:
-            return Word(spelling, spelling, key_of(spelling) | NEGATOR, False, None)
+            return Word(spelling, spelling, key_of(spelling) | NEGATOR)
         if spelling in self._limiters:
             return LIMITER
         is_letter = len(spelling) == 1 and not self._one_character_word.match(spelling)
@@ -99,5 +95,4 @@ class Lexicon(dict[str, Word | Skipped]):
         forms = {spelling, lemma}
         if forms & self._function_words and not forms & self._content:
             return STOP_WORD
-        verdict = self._verdicts.get(spelling, self._verdicts.get(lemma))
-        return Word(spelling, lemma, key_of(lemma), bool(forms & self._fillers), verdict)
+        return Word(spelling, lemma, key_of(lemma))

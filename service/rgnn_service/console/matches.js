@@ -1,4 +1,4 @@
-// The item's words that move this user's rating most.
+// The item's aspects that move this user's rating most.
 
 import { empty, html, isolated } from "./dom.js";
 import { direction, signed } from "./format.js";
@@ -8,7 +8,7 @@ const SHOWN = 8;
 
 export function matches(explanation, scale) {
   const shown = explanation.matches.slice(0, SHOWN);
-  if (!shown.length) return empty("This item’s reviews hold no words yet.");
+  if (!shown.length) return empty("This item’s reviews name no aspect yet.");
   // A least reach keeps tiny effects looking tiny.
   const reach = Math.max(Math.abs(shown[0].effect), (scale.high - scale.low) * 0.01);
   const axis = { low: -reach, high: reach, zero: 0 };

@@ -8,9 +8,9 @@ from rgnn_service.explain.results import (
     ItemSummary,
     Keyword,
     Match,
-    Opinion,
 )
 from rgnn_service.opinions.quotes import Quote
+from rgnn_service.opinions.results import Opinion
 
 __all__ = [
     "MAX_KEYWORDS",

@@ -1,4 +1,4 @@
-"""Recent results, up to a total size, each good for one model and one revision of its reviews."""
+"""Recent results, up to a total size, each good for one model, screen and set of reviews."""
 
 import threading
 from collections.abc import Hashable
@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from cachetools import LRUCache
 
 Value = TypeVar("Value")
-Stamp = tuple[str, int]
-"""A model's version, and the revision of an id's reviews."""
+Stamp = tuple[str, Hashable, int]
+"""A model's version, the screen's stamp, and the revision of an id's reviews."""
 
 
 class StampedCache(Generic[Value]):

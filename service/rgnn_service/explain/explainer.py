@@ -9,9 +9,9 @@ from rgnn.model.runtime import Model
 from rgnn.review import Side, check_count, check_id
 from rgnn_service.explain.cache import StampedCache
 from rgnn_service.explain.graph_view import graph_view
+from rgnn_service.explain.item import item_summary
 from rgnn_service.explain.matches import ItemWords
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.opinions import opinions
 from rgnn_service.explain.questions import (
     MAX_KEYWORDS,
     MAX_RECENT,
@@ -21,8 +21,8 @@ from rgnn_service.explain.questions import (
 from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Explanation, GraphView, ItemSummary, Keyword
 from rgnn_service.explain.terms import keyword, terms
-from rgnn_service.explain.wordings import Wordings
-from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.models.profiles import Lookup, ProfileCache
+from rgnn_service.screening import Screen, Screens
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner
 from rgnn_service.stores.reviews import History
@@ -31,25 +31,26 @@ CACHE_BYTES = 128_000_000
 
 _BYTES_A_KEYWORD = 650  # That includes its quote.
 _BYTES_AN_ENTRY = 1_500
+_QUOTES_AN_ASPECT = 4
 
 Value = TypeVar("Value")
 
 
 class Explainer:
-    def __init__(self, store: Store, profiles: ProfileCache) -> None:
-        self._store, self._profiles = store, profiles
+    def __init__(self, store: Store, profiles: ProfileCache, screens: Screens) -> None:
+        self._store, self._profiles, self._screens = store, profiles, screens
         self._cache: StampedCache[Any] = StampedCache(CACHE_BYTES)
 
     def explain(self, questions: Sequence[Question]) -> list[Explanation]:
         for question in questions:
             question.check()
         found = self._profiles.lookup([q.user for q in questions], [q.item for q in questions])
-        model, answers = found.model, []
+        model, screen, answers = found.model, self._screens.current(found.model), []
         ratings = model.predict_many(found.users, found.items).tolist()
         for n, (user_id, item_id, k, tag) in enumerate(questions):
             user, item, lang = found.users[n], found.items[n], language(tag)
-            theirs = self._user_keywords(model, user_id, found.revision(("user", user_id)), k, lang)
-            words = self._item_words(model, item_id, found.revision(("item", item_id)), lang)
+            theirs = self._user_keywords(found, screen, user_id, k, lang)
+            words = self._item_words(found, screen, item_id, lang)
             parts = model.parts(user, item)
             answers.append(
                 Explanation(
@@ -64,19 +65,14 @@ class Explainer:
         check_id("item", item)
         check_count("k", k, 1, MAX_KEYWORDS)
         lang, found = language(tag), self._profiles.lookup(items=[item])
+        screen = self._screens.current(found.model)
 
         def build(mentions: Mentions, history: History) -> tuple[ItemSummary, int]:
-            quoter, read = Quoter(mentions, lang), len(mentions.ratings)
-            wordings = Wordings.of(mentions)
-            complaints = opinions(mentions, wordings, quoter, "complaint", k)
-            praise = opinions(mentions, wordings, quoter, "praise", k)
-            keywords = tuple(keyword(term, mentions, quoter) for term in terms(mentions)[:k])
             rating = self._store.reviews.mean_rating(item)
-            facts = item, found.model.version, True, history.count, rating, read
-            return ItemSummary(*facts, keywords, praise, complaints), 3 * k * _BYTES_A_KEYWORD
+            summary = item_summary(item, mentions, screen, history.count, rating, k, lang)
+            return summary, (3 * k + _QUOTES_AN_ASPECT * len(summary.aspects)) * _BYTES_A_KEYWORD
 
-        revision = found.revision(("item", item))
-        summary = self._remembered(found.model, ("item", item), revision, (k, lang), build)
+        summary = self._remembered(found, screen, ("item", item), (k, lang), build)
         return replace(summary, available=self._store.catalogue.available([item])[0])
 
     def graph(self, side: Side, id_: str, recent: int) -> GraphView:
@@ -87,36 +83,38 @@ class Explainer:
         return graph_view(model, window, id_, history.count, recent)
 
     def _user_keywords(
-        self, model: Model, user: str, revision: int, k: int, lang: str | None
+        self, found: Lookup, screen: Screen, user: str, k: int, lang: str | None
     ) -> tuple[Keyword, ...]:
         def build(mentions: Mentions, _: History) -> tuple[tuple[Keyword, ...], int]:
-            quoter = Quoter(mentions, lang)
+            quoter = Quoter(mentions, screen, lang)
             keywords = tuple(keyword(term, mentions, quoter) for term in terms(mentions)[:k])
             return keywords, len(keywords) * _BYTES_A_KEYWORD
 
-        return self._remembered(model, ("user", user), revision, (k, lang), build)
+        return self._remembered(found, screen, ("user", user), (k, lang), build)
 
-    def _item_words(self, model: Model, item: str, revision: int, lang: str | None) -> ItemWords:
+    def _item_words(self, found: Lookup, screen: Screen, item: str, lang: str | None) -> ItemWords:
         def build(mentions: Mentions, _: History) -> tuple[ItemWords, int]:
-            words = ItemWords.of(mentions, lang)
-            return words, len(words.keywords) * _BYTES_A_KEYWORD + words.effects.vectors.nbytes
+            words = ItemWords.of(mentions, screen, lang)
+            quotes = len(words.keywords) + 2 * len(words.candidates)
+            return words, quotes * _BYTES_A_KEYWORD + words.effects.vectors.nbytes
 
-        return self._remembered(model, ("item", item), revision, lang, build)
+        return self._remembered(found, screen, ("item", item), lang, build)
 
     def _remembered(
         self,
-        model: Model,
+        found: Lookup,
+        screen: Screen,
         owner: Owner,
-        revision: int,
         variant: Hashable,
         build: Callable[[Mentions, History], tuple[Value, int]],
     ) -> Value:
         """Any change to an id's reviews raises its revision, so nothing deleted is ever served."""
-        key = owner, variant
-        if (value := self._cache.get(key, (model.version, revision))) is None:
+        model, key = found.model, (owner, variant)
+        stamp = model.version, screen.stamp, found.revision(owner)
+        if (value := self._cache.get(key, stamp)) is None:
             window, history = self._encode(model, owner)
             value, size = build(Mentions(model, window), history)
-            stamp = model.version, history.revision
+            stamp = model.version, screen.stamp, history.revision
             self._cache.put(key, stamp, value, size + _BYTES_AN_ENTRY)
         return cast(Value, value)
 

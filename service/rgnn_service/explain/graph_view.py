@@ -1,5 +1,6 @@
 """A user's or an item's graph, and the reviews that it was read from."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import UTC
 
@@ -10,15 +11,20 @@ from rgnn.model.graph import EdgeType
 from rgnn.model.runtime import Model
 from rgnn.review import Review
 from rgnn.text.analysis import Analysis
+from rgnn.text.cues import grammar
+from rgnn.text.words import NEGATOR
 from rgnn_service.explain.results import (
     Edge,
     EdgeKind,
     GraphView,
     MarkedReview,
     MarkedText,
+    Neighbour,
     Node,
     Span,
 )
+from rgnn_service.opinions.evidence import Evidence
+from rgnn_service.opinions.results import TONES
 
 _KINDS: dict[int, EdgeKind] = {
     EdgeType.FORWARD: "forward",
@@ -40,11 +46,16 @@ def graph_view(model: Model, window: EncodedWindow, id_: str, count: int, recent
         found["rating"],
         found["negator"],
     )
-    nodes = tuple(map(Node, *(column.tolist() for column in columns)))
     ends, types = encoding.graphs.edges(model.config.graph)
     sources, targets = np.argsort(order)[ends].tolist()
     keys = window.texts.corpus.keys[found["word"]].tolist()
     places = {key: place for place, key in enumerate(keys)}
+    evidence = Evidence.of_window(model, window)
+    heads = evidence.aspects_by_head()
+    names = (evidence.aspects[heads[key]].name if key in heads else None for key in keys)
+    judging = _opinion_words(evidence, places)
+    neighbours = (tuple(judging.get(key, ())) for key in keys)
+    nodes = tuple(map(Node, *(column.tolist() for column in columns), names, neighbours))
     shown = zip(window.reviews[:recent], window.analyses[:recent], strict=True)
     return GraphView(
         encoding.side,
@@ -56,6 +67,25 @@ def graph_view(model: Model, window: EncodedWindow, id_: str, count: int, recent
         tuple(map(Edge, sources, targets, (_KINDS[kind] for kind in types.tolist()))),
         tuple(_marked_review(review, analysis, places) for review, analysis in shown),
     )
+
+
+def _opinion_words(evidence: Evidence, nodes: Mapping[int, int]) -> dict[int, list[Neighbour]]:
+    """By the key of each aspect's head word, the commonest first."""
+    votes = evidence.votes.take(np.flatnonzero(evidence.votes.judged[:, 0] >= 0))
+    counts: Counter[tuple[int, str, int, int | None]] = Counter()
+    for review, aspect, tone, span in zip(
+        *(column.tolist() for column in (votes.review, votes.aspect, votes.tone, votes.judged)),
+        strict=True,
+    ):
+        analysis = evidence.analyses[review]
+        tokens = [analysis.tokens[place] for place in sorted(set(span))]
+        word = grammar(analysis.lang).space.join(token.spelling for token in tokens)
+        key = next((t.key for t in reversed(tokens) if not t.key & NEGATOR), tokens[-1].key)
+        counts[evidence.aspects[aspect].key, word, tone, nodes.get(key)] += 1
+    found: defaultdict[int, list[Neighbour]] = defaultdict(list)
+    for (head, word, tone, node), reviews in counts.most_common():
+        found[head].append(Neighbour(word, TONES[tone], reviews, node))
+    return found
 
 
 def _marked_review(review: Review, analysis: Analysis, nodes: Mapping[int, int]) -> MarkedReview:

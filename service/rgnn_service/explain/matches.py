@@ -1,47 +1,88 @@
-"""All of an item's keywords, ready to be matched with any user."""
+"""All of an item's keywords and aspects, ready to be matched with any user."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from rgnn.arrays import Array
 from rgnn.model.profile import Profile
 from rgnn.model.runtime import Model
 from rgnn_service.explain.effects import Effects
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Keyword, Match
-from rgnn_service.explain.terms import keyword, terms
+from rgnn_service.explain.terms import Term, keyword, showable, terms
+from rgnn_service.opinions.evidence import Evidence, OpinionQuoter
+from rgnn_service.opinions.quotes import Quote
+from rgnn_service.opinions.results import COMPLAINT, PRAISE
+from rgnn_service.screening import Screen
 
 _NOTICEABLE = 0.01  # This share of the scale is 0.04 stars on 1-5.
+
+
+class _Candidate(NamedTuple):
+    word: str
+    praise: Quote | None
+    complaint: Quote | None
 
 
 @dataclass(frozen=True, slots=True)
 class ItemWords:
     keywords: tuple[Keyword, ...]
-    effects: Effects
-    telling: Array  # the places of the keywords that are no filler
+    candidates: list[_Candidate]
+    effects: Effects  # It has a row for each candidate.
 
     @classmethod
-    def of(cls, mentions: Mentions, lang: str | None) -> Self:
-        found, quoter = terms(mentions), Quoter(mentions, lang)
-        keywords = tuple(keyword(term, mentions, quoter) for term in found)
-        telling = np.flatnonzero([not term.is_mostly(mentions.filler) for term in found])
-        return cls(keywords, Effects.of(mentions, found), telling)
+    def of(cls, mentions: Mentions, screen: Screen, lang: str | None) -> Self:
+        found, quoter = terms(mentions), Quoter(mentions, screen, lang)
+        keywords = {term.node: keyword(term, mentions, quoter) for term in found}
+        if mentions.model.opinion_reader.aspects:
+            evidence = Evidence.of_window(mentions.model, mentions.window)
+            candidates = _aspects(found, evidence, screen, lang)
+        else:
+            shown = showable(found, mentions, screen)
+            candidates = {term.node: _plain(keywords[term.node]) for term in shown}
+        effects = Effects.of(mentions, [term for term in found if term.node in candidates])
+        return cls(tuple(keywords.values()), list(candidates.values()), effects)
 
     def match(
         self, model: Model, user: Profile, item: Profile, unclipped: float, k: int
     ) -> tuple[tuple[Match, ...], float, bool]:
         """The k strongest matches, the whole text's effect, and whether any is noticeable."""
         scale, shifts = model.scale, self.effects.on(user, item)
-        best = self.telling[np.argsort(-np.abs(shifts[self.telling]), kind="stable")[:k]].tolist()
+        best = np.argsort(-np.abs(shifts[:-1]), kind="stable")[:k].tolist()
         rating, shift = scale.clip(unclipped), shifts.tolist()
         *effects, whole = (rating - scale.clip(unclipped - shift[n]) for n in (*best, -1))
-        matches = [
-            Match(self.keywords[n].word, effect, self.keywords[n].quote)
-            for n, effect in zip(best, effects, strict=True)
-        ]
+        matches = []
+        for n, effect in zip(best, effects, strict=True):
+            word, praise, complaint = self.candidates[n]
+            matches.append(Match(word, effect, praise if shift[n] >= 0 else complaint))
         matches.sort(key=lambda match: -abs(match.effect))  # The scale's end may have cut some.
         strongest = max(map(abs, (whole, *effects)))
         return tuple(matches), whole, strongest >= _NOTICEABLE * (scale.high - scale.low)
+
+
+def _aspects(
+    found: list[Term], evidence: Evidence, screen: Screen, lang: str | None
+) -> dict[int, _Candidate]:
+    """By node, in the terms' order."""
+    heads, quoter, candidates = evidence.aspects_by_head(), OpinionQuoter(evidence, screen), {}
+
+    def quote(number: int, tone: int) -> Quote | None:
+        is_wanted = lang in (None, evidence.aspects[number].lang)
+        best = quoter.best(evidence.rows(number, tone)) if is_wanted else None
+        return best[1] if best else None
+
+    for term in found:
+        if (number := heads.get(term.key)) is not None:
+            aspect = evidence.aspects[number]
+            if screen.allows_word(aspect.name, aspect.lang):
+                quotes = quote(number, PRAISE), quote(number, COMPLAINT)
+                candidates[term.node] = _Candidate(aspect.name, *quotes)
+    return candidates
+
+
+def _plain(found: Keyword) -> _Candidate:
+    """A model that knows no aspects matches keywords, whose tone is that of their ratings."""
+    quotes = (found.quote if found.tone == tone else None for tone in ("praise", "complaint"))
+    return _Candidate(found.word, *quotes)

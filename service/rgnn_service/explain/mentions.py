@@ -1,4 +1,4 @@
-"""Every use of a word in one window of reviews, with the mood of the words around it."""
+"""Every use of a word in one window of reviews."""
 
 from collections import Counter
 
@@ -11,10 +11,7 @@ from rgnn.text.sentences import Passage
 from rgnn.text.words import NEGATOR
 from rgnn_service.explain.results import Tone
 
-_MOOD_REACH = 5  # Five words on either side are about a clause.
-_MOOD_SCALE = 1.5
 _DOUBT_REACH = 6
-_OWN_WEIGHT, _OWN_DAMPING = 0.6, 3
 _LIKED, _DISLIKED = 0.7, 0.5  # These are shares of the scale.
 _CLEARLY_LOWER = 0.05
 
@@ -27,17 +24,11 @@ class Mentions:
         self.corpus = corpus = window.texts.corpus
         self.ratings = window.texts.ratings  # [reviews]
         self.rows = window.texts.rows  # [words]
-        self.negator = corpus.keys & NEGATOR > 0  # [words]
         self.written = corpus.spellings[corpus.forms].tolist()
         self.review = np.repeat(np.arange(len(corpus)), corpus.lengths)
-        self.filler = np.array([word.is_filler for word in corpus.distinct], bool)[corpus.forms]
-        self.verdict = np.array([word.verdict for word in corpus.distinct], float)[corpus.forms]
         self.gap = np.diff(corpus.positions, prepend=0)  # words since the keyword before
         self.negated = corpus.negated
-        self._place = (self.review << 32) + corpus.positions
         self.doubted = self._doubts()
-        self.sentiment = self._sentiments()
-        self.mood = self._moods()
         self._by_word = np.argsort(corpus.words, kind="stable")
         self._starts = starts_of(np.bincount(corpus.words, minlength=len(corpus.keys))).tolist()
 
@@ -80,30 +71,8 @@ class Mentions:
 
     def _doubts(self) -> Array:
         """Plain words soon after a negator, as in "did not seem to be a good value"."""
-        negators = np.where(self.negator[self.corpus.words], self._place, -_DOUBT_REACH - 1)
-        return np.asarray(
-            (self._place - np.maximum.accumulate(negators) <= _DOUBT_REACH) & ~self.negated
-        )
-
-    def _sentiments(self) -> Array:
-        """From -1 to 1, as the shop's ratings taught it. Plain verdicts need no teaching."""
-        learned = np.where(self.negator, 0, np.tanh(self.model.vocabulary.sentiment[self.rows]))
-        polarity = np.where(np.isnan(self.verdict), learned[self.corpus.words], self.verdict)
-        taught = polarity * np.where(self.negated, -1, 1)
-        return np.asarray((taught + self._leanings()).clip(-1, 1))
-
-    def _leanings(self) -> Array:
-        """How much happier this window's reviews are with the word, if several of them hold it."""
-        senses, first = self.corpus.words * 2 + self.negated, self.corpus.first_use
-        size, usual = 2 * len(self.corpus.keys), self.ratings.sum() / max(len(self.ratings), 1)
-        excess = (self.ratings[self.review] - usual) / self.model.config.norms.spread
-        holders = np.bincount(senses, first, size).clip(min=1)
-        trust = _OWN_WEIGHT * (holders - 1) / (holders + _OWN_DAMPING)
-        return np.asarray((trust * np.bincount(senses, excess * first, size) / holders)[senses])
-
-    def _moods(self) -> Array:
-        place = self._place
-        running = np.concatenate([[0], np.cumsum(self.sentiment)])
-        first = place.searchsorted(place - _MOOD_REACH)
-        last = place.searchsorted(place + _MOOD_REACH, side="right")
-        return np.asarray(np.tanh((running[last] - running[first]) / _MOOD_SCALE))
+        corpus = self.corpus
+        place = (self.review << 32) + corpus.positions
+        negators = np.where(corpus.keys[corpus.words] & NEGATOR, place, -_DOUBT_REACH - 1)
+        is_near = place - np.maximum.accumulate(negators) <= _DOUBT_REACH
+        return np.asarray(is_near & ~self.negated)

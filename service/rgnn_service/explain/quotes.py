@@ -1,17 +1,16 @@
 """Choosing the reviewer's sentence that shows a word best."""
 
-from itertools import islice
-
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.text.masking import MASKS
+from rgnn.batches import batched
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.results import Tone
 from rgnn_service.opinions.excerpts import MAX_MARKED, Excerpt, excerpt
 from rgnn_service.opinions.quotes import Quote
+from rgnn_service.screening import Screen
 
-_CANDIDATES = 5
+_CANDIDATES, _MAX_TRIED = 5, 20
 _MIN_INFORMATIVE = 25  # A quote with fewer characters says too little.
 _SIGNS = {"praise": 1, "complaint": -1, "neutral": 0}
 
@@ -19,8 +18,8 @@ _SIGNS = {"praise": 1, "complaint": -1, "neutral": 0}
 class Quoter:
     """Quotes one window, in one language if asked to, and avoids repeating a sentence."""
 
-    def __init__(self, mentions: Mentions, lang: str | None) -> None:
-        self._mentions = mentions
+    def __init__(self, mentions: Mentions, screen: Screen, lang: str | None) -> None:
+        self._mentions, self._screen = mentions, screen
         self._langs = [analysis.lang for analysis in mentions.window.analyses]
         self._quotable = np.array([lang in (None, found) for found in self._langs], bool)
         self._shown: set[str] = set()
@@ -34,28 +33,28 @@ class Quoter:
     def best(
         self, among: Array, word: str, tone: Tone, rating: float, *, with_previous: bool = False
     ) -> Quote | None:
-        """`with_previous` extends the span to the keyword before: a negator, or half a phrase."""
+        """`with_previous` extends the span to the keyword before, which is its negator."""
         among = among[self._quotable[self._mentions.review[among]]]
         if len(among) > 1:
             alike = self._of_tone[tone][self._mentions.review[among]]
             among = among[alike] if alike.any() else among
             among = among[np.argsort(-self._fit(among, tone, rating, with_previous), kind="stable")]
         written, order = self._mentions.written, among.tolist()
-        spelled = list(islice((m for m in order if written[m] == word), _CANDIDATES))
-        candidates = spelled or order[:_CANDIDATES]
-        if not candidates:
-            return None
-        excerpts = ((mention, self._excerpt(mention, with_previous)) for mention in candidates)
-        mention, (text, start, end, _) = min(excerpts, key=lambda found: self._flaws(found[1]))
-        self._shown.add(text)
-        k = self._mentions.review[mention]
-        review = self._mentions.window.reviews[k]
-        return Quote(text, start, end, float(review.rating), self._langs[k], review.id)
+        order = [m for m in order if written[m] == word] or order
+        for candidates in batched(order[:_MAX_TRIED], _CANDIDATES):
+            excerpts = {mention: self._excerpt(mention, with_previous) for mention in candidates}
+            for mention in sorted(excerpts, key=lambda m: self._flaws(m, excerpts[m])):
+                (text, start, end, _), k = excerpts[mention], self._mentions.review[mention]
+                review, lang = self._mentions.window.reviews[k], self._langs[k]
+                if self._screen.allows_quote(review, text, lang):
+                    self._shown.add(text)
+                    return Quote(text, start, end, float(review.rating), lang, review.id)
+        return None
 
     def _fit(self, among: Array, tone: Tone, rating: float, with_previous: bool) -> Array:
         mentions, shares = self._mentions, self._shares[among]
         if sign := _SIGNS[tone]:
-            fit = sign * 2 * (shares + mentions.mood[among])
+            fit = sign * 2 * shares
         else:
             fit = -2 * np.abs(shares - mentions.model.scale.share(rating))
         fit -= 2 * mentions.doubted[among]
@@ -68,11 +67,11 @@ class Quoter:
             start = previous if end - previous <= MAX_MARKED else start
         return excerpt(passage, start, end)
 
-    def _flaws(self, found: Excerpt) -> int:
+    def _flaws(self, mention: int, found: Excerpt) -> int:
         text = found.text
         return (
             2 * (text in self._shown)
-            + 2 * ("[" in text and any(mask in text for mask in MASKS))
+            + 2 * bool(self._mentions.doubted[mention])
             + (not found.whole)
             + (len(text) < _MIN_INFORMATIVE)
             + (not text[0].isalnum() or text[0].islower())

@@ -5,6 +5,7 @@ from typing import Literal
 
 from rgnn.review import Side
 from rgnn_service.opinions.quotes import Quote
+from rgnn_service.opinions.results import AspectSummary, Opinion, OpinionTone
 from rgnn_service.results import Prediction
 
 Tone = Literal["praise", "complaint", "neutral"]
@@ -28,9 +29,11 @@ class Keyword:
 @dataclass(frozen=True)
 class Match:
     word: str
+    """The name of an aspect."""
     effect: float
     """The rating predicted for this user, less what it would be if no reviewer used the word."""
     quote: Quote | None
+    """Praise for an effect above zero, and a complaint for one below; None if nobody says so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,16 +49,6 @@ class Explanation(Prediction):
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """A word of praise or complaint, with the count and mean rating of the reviews that use it."""
-
-    word: str
-    reviews: int
-    rating: float
-    quote: Quote
-
-
-@dataclass(frozen=True)
 class ItemSummary:
     item: str
     model: str
@@ -68,6 +61,22 @@ class ItemSummary:
     keywords: tuple[Keyword, ...]
     praise: tuple[Opinion, ...]
     complaints: tuple[Opinion, ...]
+    summary: str
+    """Two or three sentences on what its reviewers say."""
+    summary_lang: str
+    aspects: tuple[AspectSummary, ...]
+    """All that the summary and the two lists name, the most judged first."""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """An aspect's opinion word, with any negator, and how many reviews use it in that tone."""
+
+    word: str
+    tone: OpinionTone
+    reviews: int
+    node: int | None
+    """Its place in the graph's `nodes`, unless the graph had no room for it."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,9 @@ class Node:
     reviews: int
     rating: float
     negator: bool
+    aspect: str | None
+    """The name of the aspect that this word is, or is the head of."""
+    neighbours: tuple[Neighbour, ...]
 
 
 @dataclass(frozen=True)

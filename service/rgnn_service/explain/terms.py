@@ -1,5 +1,6 @@
 """PGP's words as keywords for people, in the order and with the scores that PGP gave them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from rgnn.arrays import Array
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Keyword
+from rgnn_service.screening import Screen
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +17,7 @@ class Term:
     """A node of the graph, with the mentions of its word."""
 
     node: int
+    key: int
     mentions: Array
 
     def is_mostly(self, marked: Array) -> bool:
@@ -27,8 +30,18 @@ def terms(mentions: Mentions) -> list[Term]:
     encoding = mentions.window.encoding
     nodes = encoding.graphs.nodes
     order = np.argsort(-encoding.encoded.scores, kind="stable")
-    words = nodes["word"].tolist()
-    return [Term(n, mentions.of(words[n])) for n in order[~nodes["negator"][order]].tolist()]
+    words, keys = nodes["word"].tolist(), mentions.corpus.keys[nodes["word"]].tolist()
+    kept = order[~nodes["negator"][order]].tolist()
+    return [Term(n, keys[n], mentions.of(words[n])) for n in kept]
+
+
+def showable(found: list[Term], mentions: Mentions, screen: Screen) -> Iterator[Term]:
+    """Those that shoppers may see, judged in the language of the newest review that has them."""
+    window = mentions.window
+    for term in found:
+        lang = window.analyses[mentions.review[term.mentions[0]]].lang
+        if screen.allows_word(window.encoding.words[term.node], lang):
+            yield term
 
 
 def keyword(term: Term, mentions: Mentions, quoter: Quoter) -> Keyword:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from hmac import compare_digest
+from urllib.parse import parse_qsl
 
 from rgnn_service.http.errors import Refusal
 from rgnn_service.settings import ServiceSettings
@@ -21,7 +22,7 @@ class Access:
         self._read_keys = [_digest(key.encode()) for key in settings.read_key]
         self._host = settings.host.lower().encode()
 
-    def check(self, method: str, path: str, headers: Mapping[bytes, bytes]) -> None:
+    def check(self, method: str, path: str, query: bytes, headers: Mapping[bytes, bytes]) -> None:
         is_get = method in ("GET", "HEAD")
         is_open = is_get and (path in _OPEN or path.startswith(_OPEN_FOLDERS))
         if not (self._write_keys or self._read_keys):
@@ -30,8 +31,7 @@ class Access:
                 _check_origin(headers)
         elif not is_open:
             read_only = is_get or (method == "POST" and path in _READ_ONLY_POSTS)
-            # A user's own record is unmasked, and the blocks name what shoppers must not see.
-            self._check_key(headers, read_only and not path.startswith(("/users", "/blocks")))
+            self._check_key(headers, read_only and not _is_private(path, query))
 
     def _check_key(self, headers: Mapping[bytes, bytes], read_only: bool) -> None:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
@@ -51,6 +51,13 @@ class Access:
         if not (_LOOPBACK.fullmatch(host) or host.lower().partition(b":")[0] == self._host):
             message = "without RGNN_API_KEY, the service answers only as localhost or 127.0.0.1"
             raise Refusal(403, "foreign_host", message, "Host")
+
+
+def _is_private(path: str, query: bytes) -> bool:
+    """A user's record and history are private, and the blocks name what shoppers must not see."""
+    if path == "/reviews":
+        return "user" in dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True))
+    return path.startswith(("/users", "/blocks"))
 
 
 def _check_origin(headers: Mapping[bytes, bytes]) -> None:

@@ -22,6 +22,7 @@ from rgnn_service.http.routes import (
     explanations,
     lists,
     operations,
+    opinions,
     pages,
     predictions,
     reviews,
@@ -38,7 +39,7 @@ path also takes it as a query parameter. If the service has keys, send one as a 
 # Routes are tried in order, so the busiest come first. One flat list is faster than nested routers.
 ROUTES = [
     route
-    for module in (predictions, explanations, lists, reviews, blocks, operations, pages)
+    for module in (predictions, explanations, lists, opinions, reviews, blocks, operations, pages)
     for route in module.router.routes
 ]
 

@@ -45,7 +45,7 @@ class RequestMiddleware:
             await send(message)
 
         try:
-            self._access.check(scope["method"], scope["path"], headers)
+            self._access.check(scope["method"], scope["path"], scope["query_string"], headers)
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
             refusal = refusal_for(error, request_id.decode())

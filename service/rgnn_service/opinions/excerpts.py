@@ -42,7 +42,7 @@ def excerpt(
         limit = max(left + MAX_MARKED, end)
         right = _right_cut(text, end, limit) if limit < right else right
     head = ("…" if left > first else "") + text[left:start].lstrip(_LOOSE_ENDS)
-    tail = text[end:right].rstrip(_LOOSE_ENDS) + ("…" if right < last else "")
+    tail = text[end:right].rstrip(_LOOSE_ENDS + "(") + ("…" if right < last else "")
     whole = (left, right) == (first, last)
     return Excerpt(head + text[start:end] + tail, len(head), len(head) + end - start, whole)
 

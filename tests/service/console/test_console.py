@@ -39,6 +39,14 @@ def test_every_card_shows_what_the_service_answers(page, service, visit, shop):
     expect(marks).to_have_text([newest["text"][s["start"] : s["end"]] for s in newest["spans"]])
     expect(page.locator("#recommended a")).to_have_text([pick["item"] for pick in picks])
     expect(page.locator("#model")).to_contain_text(explanation["model"])
+    said = service.api.get("/items", params={"item": pair["item"], "k": 2}).json()
+    expect(page.locator("#opinions .summary")).to_have_text(said["summary"])
+    expect(page.locator("#opinions .aspects li")).to_have_text(
+        [
+            f"{a['name']} {a['praise']['reviews']} for, {a['complaints']['reviews']} against"
+            for a in said["aspects"]
+        ]
+    )
     expect(page.locator("#opinions .praise q").first).to_be_visible()
     for layer, name in enumerate(["All", "Layer 1", "Layer 2"]):
         page.locator("#graph").get_by_role("button", name=name).click()

@@ -104,11 +104,11 @@ def test_one_languages_grammar_is_anothers_keyword(recommender, reviewed):
     assert "solo" in keywords_of(recommender, reviewed((5, "It shines in a solo.")))
 
 
-def test_filler_is_a_keyword_but_no_match(recommender, reviewed):
-    item = reviewed((5, "Honestly a sturdy hinge."))
+def test_filler_and_bare_praise_are_keywords_but_no_match(recommender, reviewed):
+    item = reviewed((5, "Honestly great, with a sturdy housing."))
     explanation = recommender.explain("anybody", item)
-    assert "honestly" in {keyword.word for keyword in explanation.item_keywords}
-    assert {match.word for match in explanation.matches} == {"sturdy", "hinge"}
+    assert {"honestly", "great"} <= {keyword.word for keyword in explanation.item_keywords}
+    assert [match.word for match in explanation.matches] == ["housing"]
 
 
 def test_a_language_stated_by_its_name_is_found_by_its_code(recommender, reviewed):
@@ -136,10 +136,12 @@ def test_answers_name_no_author_and_hold_no_contact_details(recommender, reviewe
         recommender.explain("anybody", item),
         recommender.item(item),
         recommender.graph("item", item),
+        recommender.reviews(item),
     )
     for view in views:
         answer = orjson.dumps(view).decode()
-        assert "mail [e-mail] or [phone] now" in answer
+        assert "hinge" in answer
+        assert ("mail [e-mail] or [phone] now" in answer) == (view in views[2:])
         assert not any(secret in answer for secret in ("author-", "private", "example", "555-"))
 
 
@@ -170,6 +172,7 @@ def test_a_warm_answer_reads_no_reviews(recommender, shop, monkeypatch):
 def test_another_replicas_writes_and_deletions_show_at_once(location, trained):
     def answers():
         views = reader.explain("ann", "pot"), reader.item("pot"), reader.graph("user", "ann")
+        views += (reader.reviews("pot"),)
         return [orjson.dumps(view).decode() for view in views]
 
     with Recommender(location) as writer, Recommender(location) as reader:
@@ -178,12 +181,12 @@ def test_another_replicas_writes_and_deletions_show_at_once(location, trained):
             reader.explain("ann", "pot")
         publishing.publish(writer.store, trained)
         for word, take_back in [
-            ("marzipan", lambda: writer.add_review(Review("ann", "pot", 2, text="Edited."))),
-            ("liquorice", lambda: writer.delete_review("ann", "pot")),
-            ("nougat", lambda: writer.delete_user("ann")),
-            ("praline", lambda: writer.delete_item("pot")),
+            ("hinge", lambda: writer.add_review(Review("ann", "pot", 2, text="Edited."))),
+            ("dial", lambda: writer.delete_review("ann", "pot")),
+            ("motor", lambda: writer.delete_user("ann")),
+            ("housing", lambda: writer.delete_item("pot")),
         ]:
-            writer.add_review(Review("ann", "pot", 1, text=f"It smells of {word}."))
+            writer.add_review(Review("ann", "pot", 1, text=f"The {word} is flimsy."))
             assert all(word in answer for answer in answers())
             take_back()
             assert not any(word in answer for answer in answers())

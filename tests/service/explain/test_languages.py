@@ -29,4 +29,6 @@ def test_a_graph_has_each_real_word_once(recommender, lang, holders, absent):
 
 def test_a_negated_word_gets_no_space_in_a_script_that_has_none(recommender, reviewed):
     item = reviewed((1, "这个锅不耐用"), (1, "真的不耐用"), lang="zh")
-    assert "不耐用" in [keyword.word for keyword in recommender.item(item).keywords]
+    assert "不耐用" in [
+        keyword.word for keyword in recommender.explain("anybody", item).item_keywords
+    ]

@@ -12,8 +12,8 @@ from tests.service.http.servers import fill
 
 
 def test_effects_agree_with_removing_the_word_and_encoding_again(recommender):
-    figures = measure(recommender, items=4, users=4, k=5, seed=0)
-    assert figures["effects"] == 80
+    figures = measure(recommender, items=6, users=3, k=5, seed=0)
+    assert figures["effects"] >= 40
     assert figures["spearman"] >= 0.8
     assert figures["mean_error"] < figures["mean_effect"] / 2
 
@@ -27,9 +27,9 @@ def test_effects_are_exact_outside_the_encoder_where_no_word_takes_the_free_node
         arrays[name][:-STATISTICS_SIZE] = 0
     without = replace(trained, bundle=replace(trained.bundle, arrays=arrays))
     reviews = [
-        Review("ann", "box", 5, text="Quiet and compact, with a sturdy steel body."),
-        Review("bob", "box", 4, text="Compact boxes. Quiet, quiet and fast."),
-        Review("cy", "box", 2, text="The flimsy box cracked, and it is loud."),
+        Review("ann", "box", 5, text="Quiet and compact, with a sturdy steel housing."),
+        Review("bob", "box", 4, text="Compact motors. A quiet, quiet and fast motor."),
+        Review("cy", "box", 2, text="The flimsy housing cracked, and the beep is loud."),
     ]
     with Recommender(fill(tmp_path / "shop.db", shop[:200] + reviews, without)) as other:
         for found in claimed_and_real(other, "box", [shop[0].user, shop[1].user], k=100):
@@ -63,6 +63,28 @@ def test_matches_are_strongest_first_and_differ_between_users(recommender, shop)
     assert len({tuple(match.word for match in matches) for matches in lists}) >= 8
 
 
+def test_matches_are_aspects_and_a_quote_never_contradicts_its_effect(recommender, reviewed, shop):
+    item = reviewed(
+        (5, "The design is lovely. The dial is intuitive."),
+        (1, "The design is ugly. The housing is flimsy."),
+    )
+    found = {
+        (match.word, match.effect > 0, match.quote and match.quote.text)
+        for user in sorted({review.user for review in shop})[:60]
+        for match in recommender.explain(user, item).matches
+        if match.effect
+    }
+    assert len(found) > 3
+    assert found <= {
+        ("design", True, "The design is lovely."),
+        ("design", False, "The design is ugly."),
+        ("dial", True, "The dial is intuitive."),
+        ("dial", False, None),
+        ("housing", True, None),
+        ("housing", False, "The housing is flimsy."),
+    }
+
+
 def test_the_answer_says_whether_the_text_moves_the_rating(recommender, reviewed, shop):
     known = [recommender.explain(review.user, shop[0].item) for review in shop[:20]]
     strongest = max(known, key=lambda found: abs(found.text_effect))
@@ -72,5 +94,5 @@ def test_the_answer_says_whether_the_text_moves_the_rating(recommender, reviewed
     unknown_words = recommender.explain(
         shop[0].user, reviewed((4, "Zorblax quibbet."), *[(4, "")] * 40)
     )
-    assert [abs(match.effect) < 0.04 for match in unknown_words.matches] == [True, True]
+    assert unknown_words.matches == ()
     assert not unknown_words.text_matters

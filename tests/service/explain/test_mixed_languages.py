@@ -7,7 +7,6 @@ from rgnn.model.profile import Profile
 from rgnn.text.analysis import Analyser
 from rgnn.text.vocabulary import Vocabulary
 from rgnn.text.words import key_of
-from rgnn_service.explain.mentions import Mentions
 from rgnn_service.recommend.reasons import reasons
 from rgnn_training.data.languages import stop_words
 
@@ -49,15 +48,6 @@ def test_two_stop_words_of_another_language_are_not_one_shared_keyword():
 def test_one_german_review_does_not_make_english_words_plurals(recommender, reviewed):
     reviewed((5, "Sehr schöne Saiten"), lang="de")
     item = reviewed((5, "The player can play"), (4, "A player to play"))
-    assert {"player", "play"} <= {k.word for k in recommender.item(item, k=10).keywords}
-
-
-def test_an_english_verdict_is_none_in_a_german_review(recommender, reviewed):
-    reviewed((3, "Das Bad"), lang="de")
-    item = reviewed((3, "Bad"))
-    [history] = recommender.store.reviews.histories([("item", item)], 10)
-    model = recommender.model()
-    mentions = Mentions(model, model.encode("item", history.reviews))
-    langs = [review.lang for review in history.reviews]
-    sentiment = dict(zip(langs, mentions.sentiment.tolist(), strict=True))
-    assert sentiment["en"] == -1 < sentiment["de"]
+    assert {"player", "play"} <= {
+        k.word for k in recommender.explain("anybody", item).item_keywords
+    }

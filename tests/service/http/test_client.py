@@ -24,6 +24,8 @@ def test_a_review_goes_in_shows_and_is_erased(client):
     assert [receipt["result"] for receipt in receipts] == ["unchanged", "created", "created"]
     assert client.predict_many([(user, item)]) == [client.predict(user, item)]
     assert client.explain(user, item, k=1)["item_keywords"][0]["quote"]["id"] == "r1"
+    assert [found["id"] for found in client.reviews(item)["reviews"]] == [None, "r1"]
+    assert client.reviews(user=user, k=1)["total"] == 2
     client.set_available({item: False})
     assert (client.item(item)["rating"], client.item(item)["available"]) == (2, False)
     before = client.status()["reviews"]

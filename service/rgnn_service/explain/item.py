@@ -1,0 +1,47 @@
+"""All that an item's page shows of its reviews."""
+
+from itertools import islice
+
+from rgnn_service.explain.mentions import Mentions
+from rgnn_service.explain.quotes import Quoter
+from rgnn_service.explain.results import ItemSummary, Keyword, Tone
+from rgnn_service.explain.terms import keyword, showable, terms
+from rgnn_service.opinions.evidence import Evidence
+from rgnn_service.opinions.item_opinions import ItemOpinions
+from rgnn_service.opinions.results import Opinion
+from rgnn_service.screening import Screen
+
+
+def item_summary(
+    item: str,
+    mentions: Mentions,
+    screen: Screen,
+    reviews: int,
+    rating: float | None,
+    k: int,
+    lang: str | None,
+) -> ItemSummary:
+    """Its `available` is always true, since that may change while the rest is remembered."""
+    model, quoter = mentions.model, Quoter(mentions, screen, lang)
+    said = ItemOpinions.of(
+        Evidence.of_window(model, mentions.window), screen, reviews, rating, k, lang
+    )
+    found = (keyword(t, mentions, quoter) for t in showable(terms(mentions), mentions, screen))
+    if model.opinion_reader.aspects:
+        keywords, praise, complaints = tuple(islice(found, k)), said.praise, said.complaints
+    else:
+        keywords = tuple(found)
+        praise, complaints = _plain(keywords, "praise")[:k], _plain(keywords, "complaint")[:k]
+    return ItemSummary(
+        *(item, model.version, True, reviews, rating, len(mentions.ratings), keywords[:k]),
+        *(praise, complaints, said.summary, said.summary_lang, said.aspects),
+    )
+
+
+def _plain(keywords: tuple[Keyword, ...], tone: Tone) -> tuple[Opinion, ...]:
+    """A model that knows no aspects has only its keywords, and their reviews' ratings."""
+    return tuple(
+        Opinion(found.word, found.reviews, found.rating, found.quote, None)
+        for found in keywords
+        if found.tone == tone and found.quote
+    )

@@ -1,0 +1,132 @@
+from base64 import urlsafe_b64decode
+
+import orjson
+import pytest
+
+from rgnn.errors import InvalidInputError
+from rgnn.review import Review, newest_first
+from rgnn_service.recommender import Recommender
+from tests.service.http.servers import in_process
+from tests.service.stores.steps import day
+
+
+def pages(recommender, *item, cursor=None, **options):
+    while True:
+        page = recommender.reviews(*item, cursor=cursor, **options)
+        yield page
+        if not (cursor := page.next):
+            return
+
+
+def ids(found):
+    return [review.id for page in found for review in page.reviews]
+
+
+def guest(n, text="", on=1):
+    return Review(f"guest-{n:03}@x.test", "inn", 3, text=text, time=day(on), lang="en", id=f"{n}")
+
+
+def test_totals_agree_with_the_items_page_and_each_review_marks_the_aspect(recommender, reviewed):
+    page = reviewed(
+        (5, "🙂 The room was clean. The staff were rude."),
+        (2, "A dirty room. Yes, the room was dirty."),
+        (4, "Friendly staff, but a dirty room."),
+        (3, "We had a room."),
+    )
+    assert len(page.aspects) == 2
+    for aspect in page.aspects:
+        for tone, stance in (("praise", aspect.praise), ("complaint", aspect.complaints)):
+            found = recommender.reviews("inn", aspect=aspect.name.title(), tone=tone)
+            assert found.total == len(found.reviews) == stance.reviews
+            assert {quote.id for quote in stance.quotes} <= set(ids([found]))
+            for review in found.reviews:
+                [span] = review.text.spans
+                assert (review.text.text[span.start : span.end], span.tone) == (aspect.name, tone)
+    assert recommender.reviews("inn").total == page.reviews == 4
+    assert recommender.reviews("inn", aspect="room").total == 3
+    assert recommender.reviews("inn", tone="praise").total == 2
+    assert recommender.reviews("inn", aspect="sauna").total == 0
+    assert recommender.reviews("inn", lang="es").total == 0
+
+
+def test_a_filter_reaches_past_the_window_one_window_at_a_time(recommender):
+    recommender.model().window = 10
+    reviews = [guest(n, "" if n % 12 else "The room was dirty.", on=n // 7) for n in range(50)]
+    recommender.add_reviews(reviews)
+    found = list(pages(recommender, "inn", aspect="room", k=2))
+    assert [ids([page]) for page in found] == [["48"], ["36"], ["24"], ["12"], ["0"]]
+    assert [page.reviews[0].counted for page in found] == [True] + [False] * 4
+    assert {(page.total, page.reviews_read) for page in found} == {(1, 10)}
+    assert recommender.item("inn").complaints[0].reviews == 1
+
+
+@pytest.mark.parametrize("wanted", [{}, {"aspect": "room"}])
+@pytest.mark.parametrize("k", [1, 4, 10, 25])
+def test_writes_between_pages_neither_repeat_nor_skip_a_review(recommender, wanted, k):
+    recommender.model().window = 10
+    reviews = newest_first(guest(n, "The room was dirty.", on=n // 9) for n in range(25))
+    recommender.add_reviews(reviews)
+    seen = []
+    for n, page in enumerate(pages(recommender, "inn", k=k, **wanted)):
+        seen += ids([page])
+        recommender.delete_user(guest(int(seen[-1])).user)
+        recommender.add_reviews([guest(100 + 2 * n + m, "A dirty room.", on=2) for m in (0, 1)])
+    assert seen == [review.id for review in reviews]
+
+
+def test_a_cursor_hides_the_author_and_opens_only_its_own_history(recommender, tmp_path):
+    recommender.add_reviews([guest(n) for n in range(3)])
+    page = recommender.reviews("inn", k=1)
+    assert b"guest" not in orjson.dumps(page) + urlsafe_b64decode(page.next)
+    with Recommender(tmp_path / "shop.db") as replica:
+        assert ids([replica.reviews("inn", cursor=page.next)]) == ["1", "0"]
+    for item, cursor in [("other", page.next), ("inn", page.next[4:]), ("inn", "é"), ("inn", "A")]:
+        with pytest.raises(InvalidInputError, match="cursor"):
+            recommender.reviews(item, cursor=cursor)
+
+
+def test_what_is_unfit_to_show_is_left_out_and_its_review_still_counts(recommender, reviewed):
+    reviewed(
+        (1, "What a shit place. Fuck it. The room was dirty. Write to ann@example.com now."),
+        (1, "The room was dirty."),
+        (1, "The room was awful."),
+    )
+    recommender.block_review("author-en-1", "inn")
+    page = recommender.reviews("inn", aspect="room")
+    found = {review.id: (review.text.text, review.withheld) for review in page.reviews}
+    assert found == {
+        "en0": ("[…] The room was dirty. Write to [e-mail] now.", True),
+        "en1": ("", True),
+        "en2": ("The room was awful.", False),
+    }
+    marks = [r.text.text[s.start : s.end] for r in page.reviews for s in r.text.spans]
+    assert (page.total, marks) == (3, ["room", "room"])
+
+
+def test_a_users_history_needs_a_key_that_writes(recommender, reviewed, tmp_path):
+    reviewed((5, "The room was clean."))
+    with in_process(tmp_path / "shop.db", api_key="writer", read_key="reader") as api:
+
+        def get(query, key):
+            return api.get(f"/reviews?{query}", headers={"Authorization": f"Bearer {key}"})
+
+        assert get("item=inn&aspect=room&tone=praise", "reader").json()["total"] == 1
+        for query in ("user=author-en-0", "k=1&%75ser=author-en-0", "item=inn&user="):
+            assert get(query, "reader").status_code == 403
+        assert get("user=author-en-0", "writer").json()["reviews"][0]["item"] == "inn"
+
+
+@pytest.mark.parametrize(
+    ("field", "options"),
+    [
+        ("item", {"item": None}),
+        ("item", {"user": "ann"}),
+        ("tone", {"tone": "angry"}),
+        ("k", {"k": 101}),
+        ("lang", {"lang": "Spanish"}),
+    ],
+)
+def test_a_bad_request_names_its_field(recommender, field, options):
+    with pytest.raises(InvalidInputError) as refusal:
+        recommender.reviews(**{"item": "inn"} | options)
+    assert refusal.value.field == field
