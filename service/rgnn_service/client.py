@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Self
 
 import httpx
@@ -81,6 +81,17 @@ class Client:
         return self._send(
             "GET /reviews", **owner, aspect=aspect, tone=tone, lang=lang, cursor=cursor, k=k
         )
+
+    def insights(
+        self,
+        *,
+        since: date | None = None,
+        until: date | None = None,
+        item: str | None = None,
+        k: int = 10,
+    ) -> Json:
+        of_item = {} if item is None else {"item": item}
+        return self._send("GET /insights", since=since, until=until, k=k, **of_item)
 
     def recommend(
         self,

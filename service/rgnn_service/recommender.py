@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
+from datetime import date
 from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
@@ -14,6 +15,8 @@ from rgnn.review import MAX_ID_LENGTH, Id, Review, Side, as_id, as_ids, check_te
 from rgnn.scale import Scale
 from rgnn_service.explain import Explainer, Explanation, GraphView, ItemSummary, Question
 from rgnn_service.explain.questions import language
+from rgnn_service.insights.answering import Analyst, Scope
+from rgnn_service.insights.results import Insights
 from rgnn_service.models.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
@@ -54,6 +57,7 @@ class Recommender:
         self.screens = Screens(self.store)
         self.lists = Lists(self.store, self.profiles)
         self._explainer = Explainer(self.store, self.profiles, self.screens)
+        self._analyst = Analyst(self.store, self.profiles, self.screens)
         self._sample = sample
         self._repairer: Repairer | None = None
         if sample:
@@ -127,6 +131,19 @@ class Recommender:
     def graph(self, side: Side, id_: Id, *, recent: int = 10) -> GraphView:
         """A user's or an item's word graph, and its newest reviews with the words marked."""
         return self._explainer.graph(side, as_id(side, id_), recent)
+
+    def insights(
+        self,
+        *,
+        since: date | None = None,
+        until: date | None = None,
+        item: Id | None = None,
+        k: int = 10,
+        progress: Progress = silent,
+    ) -> Insights:
+        """What reviewers complain about and praise, by month and by item, and what is rising."""
+        scope = Scope(since, until, None if item is None else as_id("item", item), k)
+        return self._analyst.insights(scope, progress)
 
     def recommend(
         self,

@@ -104,6 +104,13 @@ def test_the_status_says_that_the_model_is_old_until_a_new_one_replaces_it(upgra
     assert upgraded.predict("ann", "kettle-01").model == old_version
 
 
+def test_insights_ask_for_a_training_until_there_is_one(upgraded, trained):
+    assert "`rgnn train`" in upgraded.insights().advice
+    publish(upgraded.store, trained)
+    found = upgraded.insights()
+    assert (found.advice, found.reviews) == (None, upgraded.status().reviews)
+
+
 def test_what_the_old_release_got_wrong_is_right_for_its_data_too(upgraded):
     posts = [Review("misdated", "cable/6m", 4), Review("ann", "relisted", 4, time=ahead())]
     assert [receipt.result for receipt in upgraded.add_reviews(posts)] == ["updated", "created"]

@@ -20,6 +20,7 @@ from rgnn_service.http.middleware import RequestMiddleware
 from rgnn_service.http.routes import (
     blocks,
     explanations,
+    insights,
     lists,
     operations,
     opinions,
@@ -39,7 +40,17 @@ path also takes it as a query parameter. If the service has keys, send one as a 
 # Routes are tried in order, so the busiest come first. One flat list is faster than nested routers.
 ROUTES = [
     route
-    for module in (predictions, explanations, lists, opinions, reviews, blocks, operations, pages)
+    for module in (
+        predictions,
+        explanations,
+        lists,
+        opinions,
+        reviews,
+        blocks,
+        insights,
+        operations,
+        pages,
+    )
     for route in module.router.routes
 ]
 

@@ -10,7 +10,12 @@ from rgnn.errors import RgnnError
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.explain import Explanation, Question
-from rgnn_service.http.limits import MAX_BATCH, MAX_WAITING_READS, MAX_WAITING_REVIEWS
+from rgnn_service.http.limits import (
+    MAX_BATCH,
+    MAX_WAITING_INSIGHTS,
+    MAX_WAITING_READS,
+    MAX_WAITING_REVIEWS,
+)
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.queues import CallQueue, Queue
 from rgnn_service.recommender import Recommender
@@ -41,6 +46,8 @@ class Backend:
         self.reads = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
         # Lists wait while a new model's items load, and probes must answer under any load.
         self.lists = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
+        # An answer holds the whole shop's mentions in memory, so they take turns.
+        self.insights = CallQueue(self._recommender, MAX_WAITING_INSIGHTS, threads=1)
         self.probes = CallQueue(self._recommender, MAX_WAITING_READS, threads=2)
 
     async def __aenter__(self) -> Self:

@@ -18,6 +18,7 @@ MAX_TOKENS = 100_000
 MAX_WAITING_REVIEWS = 4 * MAX_BATCH
 """Reviews in batches that one worker has accepted and not yet stored."""
 
+MAX_WAITING_INSIGHTS = 32
 MAX_WAITING_READS = 4_096
 
 MAX_HELD = 4 * MAX_REVIEWS_BODY

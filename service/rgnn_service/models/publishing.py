@@ -20,6 +20,7 @@ from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, UNDATED, Side
 from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelError
+from rgnn_service.insights.cache import MentionCache
 from rgnn_service.models.lease import Lease
 from rgnn_service.models.profiles import ProfileCache, load_model
 from rgnn_service.models.snapshot import Snapshot
@@ -143,6 +144,7 @@ def _fill(
     )
     for batch in batched(rows, BATCH):
         store.profiles.put(model.version, batch, announce=False)
+    MentionCache(store, model).fill(reviews, revisions, progress)
     cache.catch_up(model, progress=progress)
 
 
@@ -155,7 +157,7 @@ def _tidy(store: Store, lease: Lease) -> None:
         store.models.withdraw(version, lease.holder)
     for version in others[: VERSIONS_KEPT - 1]:
         if lease.renew() and version != store.models.live():
-            store.profiles.drop(version)
+            store.models.untrack(version)
     _sweep_leftovers(store, lease)
 
 

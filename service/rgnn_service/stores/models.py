@@ -13,6 +13,14 @@ from rgnn_service.stores.records import MINUTE
 _HOLDER, _ENDS = Key(Table.LEASE, b"holder"), Key(Table.LEASE, b"ends")
 
 
+def mentions_cache(version: str) -> str:
+    """A version's mentions are kept as the profiles of this name, which no writer ever serves.
+
+    So every change to a review drops those of its user and its item, in the same step.
+    """
+    return f"{version}+mentions"
+
+
 class ModelStore:
     def __init__(self, entries: EntryStore, profiles: ProfileStore, now: Callable[[], int]) -> None:
         self._entries, self._profiles, self._now = entries, profiles, now
@@ -56,8 +64,14 @@ class ModelStore:
     def track(self, version: str) -> None:
         """Start to keep the version's profiles, unless it was swept while the caller stalled."""
         self._profiles.track(version)
+        self._profiles.track(mentions_cache(version))
         if self.bundle(version) is None:
-            self._profiles.drop(version, learned=True)
+            self.untrack(version, learned=True)
+
+    def untrack(self, version: str, *, learned: bool = False) -> None:
+        """Drop the version's profiles and mentions, and with `learned` its ids' weights too."""
+        self._profiles.drop(mentions_cache(version), learned=True)
+        self._profiles.drop(version, learned=learned)
 
     def switch(self, version: str, holder: str) -> bool:
         """Make a version live, if the holder still has the lease."""
@@ -78,7 +92,7 @@ class ModelStore:
         """Drop all that the store holds of a leftover."""
         # The bundle goes first, for a late `track` to see. The manifest stays until all is done.
         self._entries.write({_bundle(version): None})
-        self._profiles.drop(version, learned=True)
+        self.untrack(version, learned=True)
         self._entries.write({_manifest(version): None})
 
     def _published(self) -> list[str]:

@@ -65,7 +65,10 @@ def test_every_route_is_listed():
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_REVIEWS_BODY >> 20]),
         ("JSON", [limits.MAX_TOKENS]),
         ("The URL", [limits.MAX_HEAD >> 10]),
-        ("Waiting", [limits.MAX_WAITING_REVIEWS, limits.MAX_WAITING_READS]),
+        (
+            "Waiting",
+            [limits.MAX_WAITING_REVIEWS, limits.MAX_WAITING_INSIGHTS, limits.MAX_WAITING_READS],
+        ),
     ],
 )
 def test_the_stated_limits_are_the_real_ones(row, values):

@@ -1,0 +1,54 @@
+"""Insights as tables in a terminal."""
+
+from collections.abc import Sequence
+
+from rgnn_cli import output
+from rgnn_cli.insights import wording
+from rgnn_service.insights.results import AspectInsight, Evidence, Insights, RisingComplaint
+
+_ITEMS = 3
+
+
+def show(found: Insights, k: int) -> None:
+    output.say(wording.scope(found))
+    if found.rising:
+        output.say("", f"Rising, as of {found.latest}")
+        heads = "Complaint", "Item", "Since", "Lately", "Before", "Quote"
+        output.table([heads, *map(_rising_row, found.rising)], indent="  ")
+    elif found.reviews:
+        output.say("", wording.nothing_rising(found))
+
+    by_praise = sorted(found.aspects, key=lambda aspect: -aspect.praise)
+    lists = {
+        "Most criticised": [_row(a, praised=False) for a in found.aspects[:k] if a.complaints],
+        "Most praised": [_row(a, praised=True) for a in by_praise[:k] if a.praise],
+    }
+    for heading, rows in lists.items():
+        if rows:
+            table = [["Aspect", "Against", "For", "Most on", "Quote"], *rows]
+            output.say("", heading)
+            output.table(table if found.item is None else [r[:3] + r[4:] for r in table], "  ")
+
+
+def _rising_row(rise: RisingComplaint) -> list[str]:
+    return [
+        rise.topic,
+        "all items" if rise.item is None else rise.item,
+        str(rise.since),
+        wording.share(rise.complaints, rise.reviews),
+        wording.share(rise.earlier_complaints, rise.earlier_reviews),
+        _quoted(rise.quotes),
+    ]
+
+
+def _row(aspect: AspectInsight, praised: bool) -> list[str]:
+    items = ", ".join(
+        f"{own.item} ({own.praise if praised else own.complaints:,} of {own.reviews:,})"
+        for own in (aspect.most_praised if praised else aspect.most_criticised)[:_ITEMS]
+    )
+    quote = _quoted(aspect.praise_quotes if praised else aspect.complaint_quotes)
+    return [aspect.aspect, f"{aspect.complaints:,}", f"{aspect.praise:,}", items, quote]
+
+
+def _quoted(quotes: Sequence[Evidence]) -> str:
+    return f'"{" ".join(quotes[0].quote.text.split())}"' if quotes else ""

@@ -1,0 +1,31 @@
+"""What reviewers complain about and praise, for the merchant."""
+
+from datetime import date
+from typing import Annotated
+
+from fastapi import Query
+
+from rgnn_service.http.routing import BackendDep, api_router
+from rgnn_service.http.schemas import UrlId
+from rgnn_service.insights.answering import MAX_LISTED
+from rgnn_service.insights.results import Insights
+
+router = api_router("Insights")
+
+Since = Annotated[date | None, Query(description="The first day to count, in UTC")]
+Until = Annotated[date | None, Query(description="The last day to count, in UTC")]
+K = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many entries a list has")]
+
+
+@router.get("/insights")
+async def insights(
+    backend: BackendDep,
+    since: Since = None,
+    until: Until = None,
+    item: UrlId | None = None,
+    k: K = 10,
+) -> Insights:
+    """Aspects with their counts for and against, by month and by item, and what is rising."""
+    return await backend.insights.run(
+        lambda r: r.insights(since=since, until=until, item=item, k=k)
+    )

@@ -1,0 +1,126 @@
+"""One answer, from the mentions that the store holds now. A process keeps nothing between two."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from rgnn.errors import InvalidInputError
+from rgnn.model.runtime import Model
+from rgnn.progress import Progress
+from rgnn.review import check_count
+from rgnn_service.insights.cache import MentionCache, ModelReplaced
+from rgnn_service.insights.counts import VoteCounts
+from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, latest_day, number_of
+from rgnn_service.insights.evidence import EvidenceFinder, topic_of
+from rgnn_service.insights.mentions import (
+    FIRST_WORD,
+    REVIEW,
+    Mentions,
+    aspect_of,
+    reads_opinions,
+    vote_term,
+)
+from rgnn_service.insights.results import AspectInsight, Insights, RisingComplaint
+from rgnn_service.insights.rising import Rise, rising
+from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.screening import Screens
+from rgnn_service.stores import Store
+
+MAX_LISTED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which reviews to count, both days included, and how many entries a list has."""
+
+    since: date | None
+    until: date | None
+    item: str | None
+    k: int
+
+    def __post_init__(self) -> None:
+        check_count("k", self.k, 1, MAX_LISTED)
+        for name, day in (("since", self.since), ("until", self.until)):
+            if not isinstance(day, date | None) or isinstance(day, datetime):
+                raise InvalidInputError(name, f"must be a date, not {type(day).__name__}")
+        if self.since and self.until and self.since > self.until:
+            raise InvalidInputError("since", "is after until; give the earlier day first")
+
+    def items(self, store: Store) -> list[str]:
+        if self.item is not None:
+            return [self.item]
+        return sorted(item for item, _ in store.reviews.revisions("item"))
+
+
+class Analyst:
+    def __init__(self, store: Store, profiles: ProfileCache, screens: Screens) -> None:
+        self._store, self._profiles, self._screens = store, profiles, screens
+
+    def insights(self, scope: Scope, progress: Progress) -> Insights:
+        while True:
+            with suppress(ModelReplaced):
+                return self._answer(self._profiles.model(), scope, progress)
+
+    def _answer(self, model: Model, scope: Scope, progress: Progress) -> Insights:
+        answer = Insights(model.version, scope.item, scope.since, scope.until)
+        if not reads_opinions(model):
+            advice = f"Model {model.version} predates insights, so they need a new training"
+            return replace(answer, advice=f"{advice}: run `rgnn train`.")
+        stored = MentionCache(self._store, model).read(scope.items(self._store), progress)
+        mentions = Mentions.of(stored)
+        del stored
+        finder = EvidenceFinder(self._store, model, self._screens.current(model))
+
+        tomorrow = day_number(self._store.now()) + 1  # A local date may be a day ahead of UTC.
+        first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
+        last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
+        votes = mentions.where(mentions.terms < FIRST_WORD)
+        counted = votes.between(first, last) if scope.since or scope.until else votes
+        counts = VoteCounts(counted, len(model.opinion_reader.aspects), tomorrow)
+        described = [_describe(model, aspect, counts, finder) for aspect in counts.leading(scope.k)]
+        answer = replace(answer, reviews=counts.reviews, undated=counts.undated, aspects=described)
+
+        votes = votes.between(NO_DAY + 1, last)
+        if not len(reviews := votes.where(votes.terms == REVIEW)):
+            return answer
+        latest = latest_day(reviews.days, reviews.reviewers)
+        rises = rising(mentions.between(NO_DAY + 1, last), votes, latest, model.vocabulary)
+        named = [_name(model, rise, finder) for rise in rises[: scope.k]]
+        return replace(answer, latest=date_of(latest), rising=list(filter(None, named)))
+
+
+def _describe(
+    model: Model, aspect: int, counts: VoteCounts, finder: EvidenceFinder
+) -> AspectInsight:
+    terms = [int(vote_term(aspect, tone)) for tone in (1, -1)]
+    praise, complaints = map(counts.of_term, terms)
+    most_praised, most_criticised = counts.items(praise, complaints)
+    return AspectInsight(
+        model.opinion_reader.aspects[aspect].name,
+        len(praise),
+        len(complaints),
+        counts.periods(*terms),
+        most_praised,
+        most_criticised,
+        finder.quotes(finder.remarks(praise, terms[0])),
+        finder.quotes(finder.remarks(complaints, terms[1])),
+    )
+
+
+def _name(model: Model, rise: Rise, finder: EvidenceFinder) -> RisingComplaint | None:
+    """None if its reviews were deleted a moment ago."""
+    if not (remarks := finder.remarks(rise.mentions, rise.terms[0])):
+        return None
+    votes = [term for term in rise.terms if term < FIRST_WORD]
+    return RisingComplaint(
+        rise.item,
+        topic_of(remarks),
+        model.opinion_reader.aspects[aspect_of(votes[0])].name if votes else None,
+        date_of(rise.first_day),
+        rise.complaints,
+        rise.reviews,
+        rise.earlier_complaints,
+        rise.earlier_reviews,
+        rise.p_value,
+        finder.quotes(remarks),
+    )

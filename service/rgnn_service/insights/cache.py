@@ -1,0 +1,133 @@
+"""Each item's mentions in the store: filled by publishing, and rebuilt when a review changes.
+
+A change drops its item's mentions. Each user keeps a record of their reviews' too, so that the
+item's are put together again from those, and only the reviews without a record are read.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import xxhash
+
+from rgnn.arrays import starts_of
+from rgnn.batches import batched
+from rgnn.model.review_table import ReviewTable
+from rgnn.model.runtime import Model
+from rgnn.progress import Progress, silent
+from rgnn.review import SIDES, Side
+from rgnn.text.corpus import Corpus
+from rgnn_service.errors import StoreFullError
+from rgnn_service.insights.mentions import Terms, find_records, reads_opinions, sorted_mentions
+from rgnn_service.stores import Store
+from rgnn_service.stores.models import mentions_cache
+from rgnn_service.stores.records import Owner, Pair
+
+_IDS_AT_ONCE = 2_000
+_REBUILT_AT_ONCE = 64
+_CHECKSUM_SIZE = 8
+
+
+class ModelReplaced(Exception):
+    """Another model went live, and this one's mentions may be gone."""
+
+
+class MentionCache:
+    """The mentions of one model version."""
+
+    def __init__(self, store: Store, model: Model) -> None:
+        self._store, self._model = store, model
+        self._name = mentions_cache(model.version)
+
+    def fill(
+        self, reviews: ReviewTable, revisions: Mapping[Side, Mapping[str, int]], progress: Progress
+    ) -> None:
+        """The store refuses the mentions of an id that has changed since these revisions."""
+        if not (reads_opinions(self._model) and len(reviews.ratings)):
+            return
+        progress("Reading opinions", 0, None)
+        terms = Terms.of(self._model, reviews.corpus, reviews.ratings.values)
+        ids, index = reviews.ratings.ids, reviews.ratings.index
+
+        def record(row: int) -> bytes:
+            user, item = ids["user"][index["user"][row]], ids["item"][index["item"][row]]
+            return terms.record(row, user, item, int(reviews.written[row]))
+
+        def entries(side: Side) -> Iterator[tuple[Owner, int, bytes]]:
+            rows = np.argsort(index[side], kind="stable")
+            bounds = pairwise(starts_of(np.bincount(index[side])).tolist())
+            join = sorted_mentions if side == "item" else b"".join
+            for id_, (first, last) in zip(ids[side], bounds, strict=True):
+                if id_ in revisions[side]:
+                    records = [record(row) for row in rows[first:last].tolist()]
+                    yield (side, id_), revisions[side][id_], join(records)
+
+        for side in SIDES:
+            for batch in batched(entries(side), _IDS_AT_ONCE):
+                self._put(batch)
+
+    def read(self, items: Sequence[str], progress: Progress = silent) -> dict[str, bytes]:
+        """The current mentions of each of these items that has reviews."""
+        stored = self._get("item", items)
+        found = {item: blob for item, (revision, blob) in stored.items() if revision}
+        lost = [item for item, blob in found.items() if not blob]
+        for number, batch in enumerate(batched(lost, _REBUILT_AT_ONCE)):
+            progress("Reading changed items", number * _REBUILT_AT_ONCE, len(lost))
+            found |= self._rebuild({item: stored[item][0] for item in batch})
+        return {item: blob for item, blob in found.items() if blob}
+
+    def _rebuild(self, revisions: Mapping[str, int]) -> dict[str, bytes]:
+        # An edit that has raised its item's revision must also have dropped its user's records.
+        self._store.reviews.mend(age=0)
+        links = self._store.reviews.links([("item", item) for item in revisions])
+        reviewers = {item: own.shown for item, own in zip(revisions, links, strict=True)}
+        users = self._get("user", list({user for own in reviewers.values() for user in own}))
+
+        records: dict[str, list[bytes]] = {}
+        unread: list[Pair] = []
+        for item, own in reviewers.items():
+            found = find_records(item, (users[user][1] for user in own))
+            records[item] = [record for record in found if record]
+            unread += [(user, item) for user, record in zip(own, found, strict=True) if not record]
+        grown: dict[str, bytes] = {}
+        for (user, item), record in self._read_reviews(unread):
+            records[item].append(record)
+            grown[user] = grown.get(user, users[user][1]) + record
+
+        mentions = {item: sorted_mentions(own) for item, own in records.items()}
+        entries: list[tuple[Owner, int, bytes]] = [
+            *((("user", user), users[user][0], blob) for user, blob in grown.items()),
+            *((("item", item), revisions[item], blob) for item, blob in mentions.items()),
+        ]
+        with suppress(StoreFullError):  # A full store still answers.
+            for batch in batched((entry for entry in entries if entry[1]), _IDS_AT_ONCE):
+                self._put(batch)
+        return mentions
+
+    def _read_reviews(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, bytes]]:
+        shown = (record.review for record in self._store.reviews.records(pairs) if record.shown)
+        for reviews in batched(shown, _IDS_AT_ONCE):
+            corpus = Corpus.of(map(self._model.analyser, reviews))
+            terms = Terms.of(self._model, corpus, np.array([r.rating for r in reviews], float))
+            for row, r in enumerate(reviews):
+                yield (r.user, r.item), terms.record(row, r.user, r.item, r.written)
+
+    def _get(self, side: Side, ids: Sequence[str]) -> dict[str, tuple[int, bytes]]:
+        """Each id's revision, and what is stored for it: nothing if that is behind or corrupt."""
+        found = {}
+        for batch in batched(ids, _IDS_AT_ONCE):
+            live, cached = self._store.profiles.get(self._name, [(side, id_) for id_ in batch])
+            if live != self._model.version:
+                raise ModelReplaced
+            for id_, (revision, built, blob) in zip(batch, cached, strict=True):
+                body = blob[:-_CHECKSUM_SIZE] if blob and built == revision else b""
+                is_whole = blob and blob.endswith(xxhash.xxh3_64_digest(body))
+                found[id_] = revision, body if is_whole else b""
+        return found
+
+    def _put(self, entries: Sequence[tuple[Owner, int, bytes]]) -> None:
+        sealed = [
+            (o, revision, blob + xxhash.xxh3_64_digest(blob)) for o, revision, blob in entries
+        ]
+        self._store.profiles.put(self._name, sealed, announce=False)

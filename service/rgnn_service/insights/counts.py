@@ -1,0 +1,56 @@
+"""The votes for and against aspects: in all, by month and by item."""
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn_service.insights.days import NO_DAY, months_of
+from rgnn_service.insights.mentions import REVIEW, Mentions, vote_term
+from rgnn_service.insights.results import ItemCounts, PeriodCounts
+
+ITEMS_AN_ASPECT = 5
+
+
+class VoteCounts:
+    def __init__(self, votes: Mentions, aspects: int, last_day: int) -> None:
+        """`votes` holds no words. A day after `last_day` is in no month."""
+        self._votes, self._terms = votes, votes.terms.astype(np.int64)
+        width = 1 + 2 * aspects
+        self._totals = np.bincount(self._terms, minlength=width)
+        self._months, month_of_day = months_of(last_day)
+        cells = month_of_day[votes.days] * width + self._terms
+        self._by_month = np.bincount(cells, minlength=len(self._months) * width).reshape(-1, width)
+        self._reviews = self.of_term(REVIEW).lengths
+        self.reviews, self.undated = int(self._totals[REVIEW]), int(self._by_month[NO_DAY, REVIEW])
+        self.praise, self.complaints = (
+            self._totals[vote_term(np.arange(aspects), tone)] for tone in (1, -1)
+        )
+
+    def of_term(self, term: int) -> Mentions:
+        return self._votes.where(self._terms == term)
+
+    def leading(self, k: int) -> list[int]:
+        """The k most criticised and the k most praised aspects, the most criticised first."""
+        chosen = {*_largest(self.complaints, k), *_largest(self.praise, k)}
+        return sorted(chosen, key=lambda a: (-self.complaints[a], -self.praise[a], a))
+
+    def periods(self, praise: int, complaint: int) -> list[PeriodCounts]:
+        """The counts of an aspect's two terms."""
+        counts = self._by_month[:, [REVIEW, praise, complaint]].tolist()
+        months = zip(self._months, counts, strict=True)
+        return [PeriodCounts(month, *own) for month, own in months if month and own[0]]
+
+    def items(self, praise: Mentions, complaints: Mentions) -> list[list[ItemCounts]]:
+        """The items with the most praise of an aspect, and those with the most complaints."""
+        columns = self._reviews, praise.lengths, complaints.lengths
+        return [
+            [
+                ItemCounts(self._votes.items[item], *(int(column[item]) for column in columns))
+                for item in _largest(counts, ITEMS_AN_ASPECT)
+            ]
+            for counts in columns[1:]
+        ]
+
+
+def _largest(counts: Array, k: int) -> list[int]:
+    counted = np.flatnonzero(counts)
+    return list(counted[np.argsort(-counts[counted], kind="stable")[:k]].tolist())

@@ -1,0 +1,178 @@
+"""All that insights need of a review, as numbers: its day, its votes and its words of complaint.
+
+A *term* is the review itself, a vote for or against an aspect, or a word of complaint. A *mention*
+is one review's use of one term.
+"""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import xxhash
+
+from rgnn.arrays import Array, starts_of
+from rgnn.model.feature_set import FORMAT_1
+from rgnn.model.runtime import Model
+from rgnn.ranking.signals import fingerprint
+from rgnn.text.corpus import Corpus
+from rgnn.text.vocabulary import UNKNOWN
+from rgnn_service.insights.days import day_number
+
+REVIEW = 0
+FIRST_WORD = 1 << 16
+"""Votes lie below it. From here on, a term gives its word's row in the vocabulary."""
+FIRST_UNKNOWN_WORD = 1 << 31
+"""From here on, a term is part of its word's key."""
+
+MENTION = np.dtype([("reviewer", "<u2"), ("day", "<u2"), ("term", "<u4")])
+"""Read as one number, mentions sort by term and then by day. `reviewer` is a short hash."""
+
+_HEAD = struct.Struct("<QII")
+"""A record starts with its item's fingerprint, its `stamp`, and the number of its terms."""
+
+# A word is too common to name a problem if it is in this share of reviews, and in this many.
+_COMMON_SHARE, _COMMON_REVIEWS = 0.03, 50
+
+
+def reads_opinions(model: Model) -> bool:
+    return model.bundle.manifest.features != FORMAT_1
+
+
+def vote_term(aspect: Array | int, tone: Array | int) -> Array:
+    return np.asarray(1 + 2 * aspect + (tone < 0))
+
+
+def aspect_of(term: int) -> int:
+    return (term - 1) // 2
+
+
+def is_complaint(terms: Array) -> Array:
+    return np.asarray((terms >= FIRST_WORD) | (terms != REVIEW) & (terms & 1 == 0))
+
+
+def word_terms(model: Model, keys: Array) -> Array:
+    rows = model.vocabulary.rows(keys)
+    hashed = FIRST_UNKNOWN_WORD + (keys >> 33).astype(np.int64)
+    return np.where(rows == UNKNOWN, hashed, FIRST_WORD + rows)
+
+
+def stamp(user: str, written: int) -> int:
+    """A review's day and reviewer, which all but surely tell it from the item's other reviews."""
+    return day_number(written) << 16 | xxhash.xxh32_intdigest(user.encode()) >> 16
+
+
+@dataclass(frozen=True, slots=True)
+class Mentions:
+    """Item i has the rows from `starts[i]` to `starts[i + 1]`, sorted by term and then by day."""
+
+    items: Sequence[str]
+    starts: Array
+    rows: Array  # of MENTION
+
+    @classmethod
+    def of(cls, stored: Mapping[str, bytes]) -> Self:
+        lengths = np.array([len(own) // MENTION.itemsize for own in stored.values()], np.int64)
+        rows = np.frombuffer(b"".join(stored.values()), MENTION)
+        return cls(list(stored), starts_of(lengths), rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def terms(self) -> Array:
+        return self.rows["term"]
+
+    @property
+    def days(self) -> Array:
+        return self.rows["day"]
+
+    @property
+    def reviewers(self) -> Array:
+        return self.rows["reviewer"]
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def stamps(self) -> Array:
+        return np.asarray(self.days.astype(np.int64) << 16 | self.reviewers)
+
+    def take(self, rows: Array) -> Self:
+        """The rows are given in order."""
+        taken = self.rows.view("<u8")[rows].view(MENTION)  # Whole numbers copy far quicker.
+        return type(self)(self.items, rows.searchsorted(self.starts), taken)
+
+    def where(self, chosen: Array) -> Self:
+        return self if chosen.all() else self.take(np.flatnonzero(chosen))
+
+    def between(self, first: int, last: int) -> Self:
+        return self.where((self.days >= first) & (self.days <= last))
+
+    def of_item(self, item: int) -> Self:
+        first, last = self.starts[item : item + 2]
+        return type(self)([self.items[item]], np.array([0, last - first]), self.rows[first:last])
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """Review r has the terms from `starts[r]` to `starts[r + 1]`, each once."""
+
+    starts: Array
+    terms: Array
+
+    @classmethod
+    def of(cls, model: Model, corpus: Corpus, ratings: Array) -> Self:
+        reader, tokens = model.opinion_reader, corpus.tokens
+        keys = tokens.records["key"]
+        words, is_telling = word_terms(model, keys), _is_telling(model, keys)
+        # The model cannot tell that a new word is bad, so good stars must not excuse its clause.
+        at_most_middling = ratings.clip(max=(model.scale.low + model.scale.high) / 2)
+        lengths, terms = [], []
+        for first, block in tokens.blocks():
+            votes = reader.read(block, ratings[first:]).votes()
+            review, form = reader.complaint_words(block, at_most_middling[first:])
+            review, form = review[is_telling[form]], form[is_telling[form]]
+            reviews = np.append(votes.review, review).astype(np.int64)
+            used = np.append(vote_term(votes.aspect, votes.tone), words[form])
+            pairs = np.sort(reviews << 32 | used)
+            pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+            lengths.append(np.bincount(pairs >> 32, minlength=len(block)))
+            terms.append(pairs.astype("<u4"))
+        return cls(starts_of(np.concatenate(lengths)), np.concatenate(terms))
+
+    def record(self, row: int, user: str, item: str, written: int) -> bytes:
+        """One review's mentions. A user's are stored as such records, one after another."""
+        terms = self.terms[self.starts[row] : self.starts[row + 1]]
+        return _HEAD.pack(fingerprint(item), stamp(user, written), len(terms)) + terms.tobytes()
+
+
+def _is_telling(model: Model, keys: Array) -> Array:
+    """The commonest words would only take up room."""
+    vocabulary = model.vocabulary
+    rows = vocabulary.rows(keys)
+    most = max(_COMMON_SHARE * vocabulary.reviews, _COMMON_REVIEWS)
+    return np.asarray((rows == UNKNOWN) | (vocabulary.frequency[rows] <= most))
+
+
+def find_records(item: str, users_records: Iterable[bytes]) -> list[bytes | None]:
+    """The item's record among each user's."""
+    wanted = fingerprint(item).to_bytes(8, "little")
+    return [
+        records[at : at + _HEAD.size + 4 * _HEAD.unpack_from(records, at)[2]]
+        if (at := records.find(wanted)) >= 0
+        else None
+        for records in users_records
+    ]
+
+
+def sorted_mentions(records: Sequence[bytes]) -> bytes:
+    """An item's mentions, from the records of all its reviews."""
+    numbers = np.frombuffer(b"".join(records), "<u4").astype("<u8")
+    lengths = np.array([len(record) // 4 for record in records], np.int64)
+    heads = starts_of(lengths)[:-1]
+    stamps = np.repeat(numbers[heads + 2], lengths)
+    numbers[heads + 3] = REVIEW
+    mentions = np.delete(numbers << 32 | stamps, heads[:, None] + np.arange(3))
+    return np.sort(mentions).tobytes()

@@ -1,0 +1,81 @@
+"""What `insights` answers. Every count is of reviews, and a user has one review of an item."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from rgnn_service.opinions.quotes import Quote
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    item: str
+    written: date | None
+    quote: Quote
+
+
+@dataclass(frozen=True, slots=True)
+class PeriodCounts:
+    period: str
+    """A calendar month in UTC, as in 2026-05."""
+    reviews: int
+    praise: int
+    complaints: int
+
+
+@dataclass(frozen=True, slots=True)
+class ItemCounts:
+    item: str
+    reviews: int
+    praise: int
+    complaints: int
+
+
+@dataclass(frozen=True, slots=True)
+class AspectInsight:
+    aspect: str
+    praise: int
+    complaints: int
+    periods: list[PeriodCounts]
+    """Each month that has reviews, oldest first."""
+    most_praised: list[ItemCounts]
+    most_criticised: list[ItemCounts]
+    praise_quotes: list[Evidence]
+    complaint_quotes: list[Evidence]
+
+
+@dataclass(frozen=True, slots=True)
+class RisingComplaint:
+    item: str | None
+    """None if it rises in the shop as a whole."""
+    topic: str
+    """The aspect, or the words that the complaints share."""
+    aspect: str | None
+    since: date
+    """`complaints` and `reviews` count from this day on, and the `earlier_` ones before it."""
+    complaints: int
+    reviews: int
+    earlier_complaints: int
+    earlier_reviews: int
+    p_value: float
+    """Fisher's exact test, one-sided, before it is corrected for the number of tests."""
+    quotes: list[Evidence]
+
+
+@dataclass(frozen=True, slots=True)
+class Insights:
+    model: str
+    item: str | None
+    since: date | None
+    until: date | None
+    reviews: int = 0
+    """How many were counted."""
+    undated: int = 0
+    """Those among them that have no date, or one in the future. They are in no period."""
+    latest: date | None = None
+    """The day on which the windows of `rising` end."""
+    aspects: list[AspectInsight] = field(default_factory=list)
+    """The k most criticised and the k most praised, the most criticised first."""
+    rising: list[RisingComplaint] = field(default_factory=list)
+    """Up to k, the surest first."""
+    advice: str | None = None
+    """Why nothing was counted, if the model cannot read opinions."""

@@ -1,0 +1,94 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from random import Random
+
+import pytest
+
+from rgnn.review import Review
+from rgnn_service.models.publishing import publish
+from rgnn_service.recommender import Recommender
+from rgnn_service.stores.changes import Write
+
+END = datetime(2024, 12, 30, tzinfo=UTC)
+
+
+def write(recommender, reviews):
+    recommender.store.reviews.apply([Write(review) for review in reviews])
+
+
+def saying(text, count, rating=2, item="juicer-14", end=END):
+    return [
+        Review(f"late-{n}", item, rating, text=text, time=end - timedelta(n)) for n in range(count)
+    ]
+
+
+def topics(found):
+    return [(rise.item, rise.topic) for rise in found.rising]
+
+
+def test_the_sample_shops_fault_is_the_one_thing_that_rises(whole, shop):
+    found = whole.insights()
+    [rise] = found.rising
+    faulty = [review for review in shop if "seal leaks" in review.text]
+    assert (rise.item, rise.topic, found.latest) == ("kettle-02", "seal leaks", END.date())
+    assert (rise.complaints, rise.earlier_complaints) == (len(faulty), 0)
+    assert rise.reviews + rise.earlier_reviews == sum(r.item == "kettle-02" for r in shop)
+    assert len(rise.quotes) == 2
+    assert all("seal leaks" in evidence.quote.text for evidence in rise.quotes)
+
+    assert whole.insights(since=date(2024, 12, 20)).rising == found.rising
+    assert topics(whole.insights(item="kettle-02")) == topics(found)
+    assert not whole.insights(until=date(2024, 11, 30)).rising
+
+
+@pytest.mark.parametrize(
+    ("text", "rating", "topic"),
+    [
+        ("Mine came with a mouldy gasket.", 5, "mouldy gasket"),
+        ("Rusty screws, bent blades, scorched wiring.", 1, "rusty screws"),
+        ("The design is ugly.", 3, "design"),
+    ],
+)
+def test_a_new_complaint_makes_one_entry_with_no_training(whole, text, rating, topic):
+    write(whole, saying(text, 10, rating))
+    first, second = whole.insights().rising
+    assert (first.item, first.complaints, second.item) == ("juicer-14", 10, "kettle-02")
+    assert topic in first.topic or first.topic in text.lower()
+    assert first.aspect == ("design" if topic == "design" else None)
+    assert [evidence.quote.text for evidence in first.quotes] == [text]
+
+
+def test_praise_in_new_words_is_no_complaint(whole):
+    write(whole, saying("The gasket is excellent and wonderful.", 10, rating=5))
+    assert topics(whole.insights()) == [("kettle-02", "seal leaks")]
+
+
+def test_a_complaint_of_many_items_rises_in_the_shop_unless_one_reviewer_makes_it(whole, shop):
+    items = sorted({review.item for review in shop})[:40]
+    spread = [Review("ann", item, 1, text="The design is ugly.", time=END) for item in items]
+    write(whole, spread)
+    assert topics(whole.insights()) == [("kettle-02", "seal leaks")]
+    whole.delete_user("ann")
+    write(whole, [replace(review, user=f"late-{n}") for n, review in enumerate(spread)])
+    assert [(r.item, r.aspect) for r in whole.insights().rising if r.item != "kettle-02"] == [
+        (None, "design")
+    ]
+
+
+def test_mistyped_dates_count_but_move_nothing(whole):
+    before = whole.insights()
+    write(whole, saying("Fine.", 1, end=END + timedelta(365)))
+    write(whole, saying("Fine.", 5, item="mixer-01", end=datetime(2199, 1, 9, tzinfo=UTC)))
+    after = whole.insights()
+    assert (after.latest, topics(after)) == (before.latest, topics(before))
+    assert (after.reviews, after.undated) == (before.reviews + 6, 5)
+
+
+def test_with_shuffled_dates_nothing_rises(tmp_path, shop, trained):
+    kettles = [review for review in shop if review.item.startswith("kettle")]
+    dates = Random(0).sample([review.time for review in kettles], len(kettles))
+    with Recommender(tmp_path / "rgnn.db") as recommender:
+        write(recommender, [replace(r, time=d) for r, d in zip(kettles, dates, strict=True)])
+        publish(recommender.store, trained)
+        found = recommender.insights()
+    assert (found.reviews, found.rising) == (len(kettles), [])
