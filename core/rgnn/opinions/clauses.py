@@ -31,7 +31,8 @@ class Clauses:
         self.clause = np.cumsum(opens_clause) - 1
         self.phrase = np.cumsum(opens_clause | joint) - 1
         # "Was not very" puts no distance between a noun and its adjective.
-        self.place = np.cumsum(~self.has(_TRANSPARENT))
+        unknown = self.has(Cue.UNLISTED) & ~self.has(Cue.KEYWORD)
+        self.place = np.cumsum(~self.has(_TRANSPARENT) & ~unknown)
 
         negator = self.latest(self.has(Cue.NEGATOR))
         self.negator = np.where(

@@ -7,10 +7,12 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.polarity import Polarity
 from rgnn.opinions.reader import OpinionReader
 from rgnn.scale import Scale
+from rgnn.text.cues import Cue
 from rgnn_training.opinions.aspects import learn_aspects
 from rgnn_training.opinions.grammar import learn_adjectives
 from rgnn_training.opinions.polarity import learn_weights
 from rgnn_training.opinions.sample import SEVERAL, Sample
+from rgnn_training.opinions.unlisted import guess_opinion_words
 
 _TOKENS_READ = 2_000_000
 _BYSTANDER_SHARE = 0.5  # "Manager" goes with low stars, but judges nothing.
@@ -18,9 +20,11 @@ _BYSTANDER_SHARE = 0.5  # "Manager" goes with low stars, but judges nothing.
 
 def learn_opinions(reviews: ReviewTable, scale: Scale, seed: int = 0) -> OpinionReader:
     sample = Sample.of(reviews, _TOKENS_READ, seed)
-    weights = learn_weights(sample)
-    is_adjective = learn_adjectives(sample, weights)
+    weights, is_adjective = learn_weights(sample), learn_adjectives(sample)
     weights[~is_adjective, 0] *= _BYSTANDER_SHARE
+    guessed, praise = guess_opinion_words(sample)
+    is_adjective |= guessed
+    weights[guessed] = np.column_stack([praise, -praise])[guessed]
     learned = weights.any(axis=1)
     polarity = Polarity(sample.terms[learned], weights[learned], sample.terms[is_adjective])
     aspects, index = learn_aspects(sample, polarity)

@@ -54,6 +54,7 @@ def _judgements(
     clauses = sample.clauses
     words, strength = attach(clauses, mentions, adjective), np.abs(polarity.of(clauses))
     beside = (words.distance <= 1) & (strength[words.token] >= MILD)
+    beside &= (adjective | ~clauses.has(Cue.UNLISTED | Cue.NEGATOR))[words.token]
     mention, term = words.mention[beside], sample.term[words.token[beside]]
     edges, edge, counts = np.unique(mentions.aspect[mention] << 32 | term, False, True, True)
     by_count = np.lexsort((-counts, edges >> 32))

@@ -36,14 +36,14 @@ def candidates(sample: Sample, adjective: Array) -> Array:
     usual = (definite & as_noun).sum() / max(as_noun.sum(), 1)
     least = _DEFINITE_RATIO * np.maximum(usual, sample.share(indefinite & as_noun))
     is_definite = (sample.share(definite & as_noun) >= least) | _lacks_articles(sample)
-    is_vague = sample.share(clauses.has(Cue.VAGUE)) > 0
+    is_vague = sample.has(Cue.VAGUE)
     singles = is_noun & is_definite & ~is_other & ~is_vague & (sample.reviewers >= SEVERAL)
 
     left, right = word_pairs(clauses)
     head = np.where(clauses.has(Cue.HEAD_FIRST)[left] | (right - left > 1), left, right)
     plain = ~unfit & ~is_other[sample.term]
     fits = is_noun[sample.term[head]] & plain[left] & plain[right] & ~adjective[left]
-    fits &= clauses.has(Cue.KEYWORD)[left] | as_noun[right]
+    fits &= clauses.has(Cue.KEYWORD)[left] | (as_noun[right] & ~clauses.has(Cue.UNLISTED)[left])
     pairs = _cohesive_pairs(sample, left[fits], right[fits], as_noun, adjective)
     return np.union1d(sample.terms[singles], pairs)
 

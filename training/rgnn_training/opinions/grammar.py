@@ -4,27 +4,26 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.opinions.clauses import BEFORE_NOUN, FUNCTION
-from rgnn.text.cues import MILD, Cue, grammar
+from rgnn.text.cues import Cue
 from rgnn_training.opinions.sample import Sample
 
+# These are shares of a word's uses.
 _ADJECTIVE_SHARE, _JUDGEMENT_SHARE = 0.2, 0.08
 
 
-def learn_adjectives(sample: Sample, weights: Array) -> Array:
-    """[terms]: it often follows "very" or "was". Without such cues, it is a judgement."""
-    clauses, tokens = sample.clauses, sample.clauses.tokens
+def learn_adjectives(sample: Sample) -> Array:
+    """[terms]: it often follows "very" or "was"."""
+    clauses = sample.clauses
     word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
     graded = word & clauses.follows(clauses.has(Cue.INTENSIFIER | Cue.EXCESS))
     predicated = graded | word & clauses.follows(clauses.has(Cue.COPULA))
     share = sample.share(predicated & ~clauses.precedes(clauses.has(BEFORE_NOUN)))
     # A passive, such as "was told", follows "was" too, but is neither graded nor attributed.
     attributed = word & clauses.follows(clauses.has(BEFORE_NOUN)) & clauses.precedes(word)
-    is_judgement = tokens.records["polarity"][sample.form, 0] != 0
-    is_other = sample.share(clauses.has(Cue.NO_NOUN)) > 0
-    unlisted = np.array([not grammar(tokens.distinct[f].lang).is_listed for f in sample.form], bool)
     found = (share >= _ADJECTIVE_SHARE) & (sample.share(graded | attributed) >= _JUDGEMENT_SHARE)
-    found = np.where(is_judgement, share >= _JUDGEMENT_SHARE, found & ~is_other)
-    return np.asarray(found | (unlisted & (np.abs(weights[:, 0]) >= MILD)))
+    is_judgement = clauses.tokens.records["polarity"][sample.form, 0] != 0
+    found = np.where(is_judgement, share >= _JUDGEMENT_SHARE, found & ~sample.has(Cue.NO_NOUN))
+    return np.asarray(found)
 
 
 def stands_as_noun(sample: Sample, adjective: Array) -> Array:
@@ -38,4 +37,6 @@ def stands_as_noun(sample: Sample, adjective: Array) -> Array:
     described = clauses.precedes(clauses.has(Cue.COPULA) | adjective & ~clauses.precedes(word))
     # Notes leave their articles out: "white head, medium body".
     ends_note = clauses.follows(word) & clauses.precedes(clauses.has(Cue.COMMA | Cue.STOP))
-    return np.asarray(word & ((introduced & is_head) | described | (ends_note & ~head_first)))
+    is_noun = (introduced & is_head) | described | (ends_note & ~head_first)
+    # Without lists, only the judgements beside a word can show that it is an aspect.
+    return np.asarray(word & (is_noun | clauses.has(Cue.UNLISTED)))

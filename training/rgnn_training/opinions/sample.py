@@ -9,6 +9,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.clauses import Clauses
+from rgnn.text.cues import Cue
 
 SEVERAL = 3
 """So many different reviewers must use a word before it is learned or shown."""
@@ -53,6 +54,10 @@ class Sample:
     def reviewers(self) -> Array:
         """[terms]"""
         return count_reviewers(self.term, self.author, len(self.terms))
+
+    def has(self, cues: Cue) -> Array:
+        """[terms]: some use of it has one of the cues."""
+        return np.asarray(self.share(self.clauses.has(cues)) > 0)
 
     def share(self, marked: Array, damping: float = 2) -> Array:
         """[terms]: the share of each term's uses that are marked, drawn towards 0 if it is rare."""

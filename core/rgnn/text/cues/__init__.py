@@ -54,6 +54,7 @@ class Cue(IntFlag):
     NO_NOUN = auto()
     CAPITALISED = auto()
     HEAD_FIRST = auto()
+    UNLISTED = auto()  # Its language has no lists.
     COMMA = auto()
     STOP = auto()
     QUESTION = auto()
@@ -89,11 +90,11 @@ class Grammar:
     def __init__(self, lang: str) -> None:
         file = resources.files(__package__).joinpath(f"{lang}.toml")
         lists = tomllib.loads(file.read_text("utf-8")) if lang.isalpha() and file.is_file() else {}
-        self.is_listed = bool(lists)
+        self._always = Cue(0) if lists else Cue.UNLISTED
         self.nouns_capitalised: bool = lists.pop("nouns_capitalised", False)
         self.named_by_lemma: bool = lists.pop("named_by_lemma", False)
         self.space = "" if lists.pop("unspaced", False) else " "
-        self._always = Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
+        self._always |= Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
         self._adjective, self._other = (
             re.compile(f"(?:{lists.pop(name, '(?!)')})$")
             for name in ("adjective_ending", "other_ending")
