@@ -32,9 +32,9 @@ def with_ellipses(clauses: Clauses, mentions: Mentions, adjective: Array) -> tup
     word = clauses.next(clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION | Cue.VAGUE))
     alone = adjective & ~clauses.precedes(may_be_noun(clauses, adjective))
     soon = (word >= 0) & (clauses.place[word] - clauses.place <= 2)
-    but = clauses.has(Cue.CONTRAST) & soon & alone[word] & ~clauses.tokens.opens
-    but &= (clauses.clause[word] == clauses.clause) & ~clauses.precedes(clauses.has(Cue.SUBJECT))
-    but = np.flatnonzero(but & ~np.isin(clauses.phrase, clauses.phrase[mentions.last]))
+    elides = clauses.has(Cue.CONTRAST) & soon & alone[word] & ~clauses.tokens.opens
+    elides &= (clauses.clause[word] == clauses.clause) & ~clauses.precedes(clauses.has(Cue.SUBJECT))
+    but = np.flatnonzero(elides & ~np.isin(clauses.phrase, clauses.phrase[mentions.last]))
     source = mentions.last.searchsorted(but) - 1
     but, source = but[source >= 0], source[source >= 0]
     end = mentions.last[source]

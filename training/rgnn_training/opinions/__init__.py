@@ -7,7 +7,6 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.polarity import Polarity
 from rgnn.opinions.reader import OpinionReader
 from rgnn.scale import Scale
-from rgnn.text.cues import Cue
 from rgnn_training.opinions.aspects import learn_aspects
 from rgnn_training.opinions.grammar import learn_adjectives
 from rgnn_training.opinions.polarity import learn_weights

@@ -38,5 +38,7 @@ def stands_as_noun(sample: Sample, adjective: Array) -> Array:
     # Notes leave their articles out: "white head, medium body".
     ends_note = clauses.follows(word) & clauses.precedes(clauses.has(Cue.COMMA | Cue.STOP))
     is_noun = (introduced & is_head) | described | (ends_note & ~head_first)
-    # Without lists, only the judgements beside a word can show that it is an aspect.
-    return np.asarray(word & (is_noun | clauses.has(Cue.UNLISTED)))
+    # Without lists, a noun is known only from "quite" and "really", which precede an adjective.
+    before_very = clauses.precedes(adjective & clauses.precedes(adjective))
+    is_noun |= clauses.has(Cue.UNLISTED) & (~clauses.precedes(word) | before_very)
+    return np.asarray(word & is_noun)
