@@ -101,18 +101,30 @@ class Client:
         exclude: Sequence[str] = (),
         k: int = 10,
         min_rating: float | None = None,
+        lang: str | None = None,
     ) -> Json:
         return self._send(
-            "POST /recommend", user=user, items=items, exclude=exclude, k=k, min_rating=min_rating
+            "POST /recommend",
+            user=user,
+            items=items,
+            exclude=exclude,
+            k=k,
+            min_rating=min_rating,
+            lang=lang,
         )
 
     def rank(
-        self, candidates: Sequence[str], user: str | None = None, *, items: Sequence[str] = ()
+        self,
+        candidates: Sequence[str],
+        user: str | None = None,
+        *,
+        items: Sequence[str] = (),
+        lang: str | None = None,
     ) -> Json:
-        return self._send("POST /rank", candidates=candidates, user=user, items=items)
+        return self._send("POST /rank", candidates=candidates, user=user, items=items, lang=lang)
 
-    def similar(self, item: str, *, k: int = 10) -> Json:
-        return self._send("GET /similar", item=item, k=k)
+    def similar(self, item: str, *, k: int = 10, lang: str | None = None) -> Json:
+        return self._send("GET /similar", item=item, k=k, lang=lang)
 
     def add_review(self, review: Review) -> Json:
         return self._send("POST /reviews", **_fields(review))

@@ -22,7 +22,7 @@ from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
 from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
-from rgnn_service.recommend import Lists, Ranking
+from rgnn_service.recommend import Lists, Ranking, Reasons
 from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
@@ -55,9 +55,10 @@ class Recommender:
         self.store = open_store(location, prefix=prefix, durability=durability, timeout=timeout)
         self.profiles = ProfileCache(self.store)
         self.screens = Screens(self.store)
-        self.lists = Lists(self.store, self.profiles)
-        self._explainer = Explainer(self.store, self.profiles, self.screens)
         self._analyst = Analyst(self.store, self.profiles, self.screens)
+        reasons = Reasons(self.store, self.profiles)
+        self.lists = Lists(self.store, self.profiles, self.screens, reasons)
+        self._explainer = Explainer(self.store, self.profiles, self.screens, reasons)
         self._sample = sample
         self._repairer: Repairer | None = None
         if sample:
@@ -153,20 +154,34 @@ class Recommender:
         exclude: Sequence[Id] = (),
         k: int = 10,
         min_rating: float | None = None,
+        lang: str | None = None,
     ) -> Ranking:
         """What a user, or a visitor who viewed these `items`, is likely to choose and like."""
         visitor = _visitor(user, items)
-        return self.lists.recommend(*visitor, as_ids("exclude", exclude), k, min_rating)
+        return self.lists.recommend(
+            *visitor, as_ids("exclude", exclude), k, min_rating, language(lang)
+        )
 
     def rank(
-        self, candidates: Sequence[Id], user: Id | None = None, *, items: Sequence[Id] = ()
+        self,
+        candidates: Sequence[Id],
+        user: Id | None = None,
+        *,
+        items: Sequence[Id] = (),
+        lang: str | None = None,
     ) -> Ranking:
         """Every distinct candidate, best first: unknown, reviewed and unavailable ones too."""
-        return self.lists.rank(as_ids("candidates", candidates), *_visitor(user, items))
+        return self.lists.rank(
+            as_ids("candidates", candidates), *_visitor(user, items), language(lang)
+        )
 
-    def similar(self, item: Id, *, k: int = 10, exclude: Sequence[Id] = ()) -> Ranking:
+    def similar(
+        self, item: Id, *, k: int = 10, exclude: Sequence[Id] = (), lang: str | None = None
+    ) -> Ranking:
         """Items that are described like this one, or reviewed by the same people."""
-        return self.lists.similar(as_id("item", item), as_ids("exclude", exclude), k)
+        return self.lists.similar(
+            as_id("item", item), as_ids("exclude", exclude), k, language(lang)
+        )
 
     def lookup(self, users: Sequence[Id] = (), items: Sequence[Id] = ()) -> Lookup:
         """The live model with these ids' profiles, all of one version."""

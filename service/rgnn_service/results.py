@@ -80,6 +80,8 @@ class UserProfile:
     model: str
     bias: float
     keywords: tuple[str, ...]
+    aspects: dict[str, int]
+    """Those that the user writes about most, each with the number of reviews that mention it."""
     vector: list[float]
 
 

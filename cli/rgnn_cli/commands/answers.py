@@ -15,6 +15,7 @@ from rgnn_cli import options, output, stores
 
 if TYPE_CHECKING:
     from rgnn_service.opinions.quotes import Quote
+    from rgnn_service.recommend import Reason
     from rgnn_service.recommender import Recommender
 
 PAIRS_AT_ONCE = 2_000
@@ -84,6 +85,7 @@ def explain(
     output.say(f"Predicted rating: {found.rating:.2f}")
     parts = [(name.replace("_", " "), f"{part:+z.2f}") for name, part in found.parts.items()]
     output.table(parts, indent="  ")
+    output.say("", f"Reason: {_why(found.reason)}")
     sections: dict[str, list[tuple[str, ...]]] = {
         f"The user's words, from {counted(found.user_reviews, 'review')}": [
             (w.word, f"{w.score:.2f}", w.tone) for w in found.user_keywords
@@ -120,6 +122,9 @@ def recommend(
     min_rating: Annotated[
         float | None, Option(metavar="RATING", help="Leave out items predicted below this.")
     ] = None,
+    lang: Annotated[
+        str | None, Option(metavar="CODE", help="The reasons' language: en, es, fr, de or pt.")
+    ] = None,
     store: options.Store = None,
     json: options.Json = False,
 ) -> None:
@@ -132,15 +137,15 @@ def recommend(
     """
     with stores.connect(store) as recommender:
         found = recommender.recommend(
-            user, items=viewed or (), exclude=exclude or (), k=k, min_rating=min_rating
+            user, items=viewed or (), exclude=exclude or (), k=k, min_rating=min_rating, lang=lang
         )
     if json:
         output.emit(found)
         return
     if not found.personal:
         output.note("Nothing is known of this visitor, so these are the popular items")
-    rows = [(pick.item, f"{pick.rating:.2f}", ", ".join(pick.because)) for pick in found.items]
-    output.table([("Item", "Rating", "Because"), *rows])
+    rows = [(p.item, f"{p.rating:.2f}", _why(p.reason), ", ".join(p.because)) for p in found.items]
+    output.table([("Item", "Rating", "Reason", "Praised for"), *rows])
 
 
 def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: bool) -> None:
@@ -164,6 +169,10 @@ def _note_cold_start(user_reviews: int, item_reviews: int) -> None:
     for side, reviews in (("user", user_reviews), ("item", item_reviews)):
         if not reviews:
             output.note(f"The store has no reviews for this {side}, so it counts as a new one")
+
+
+def _why(reason: "Reason") -> str:
+    return f"{reason.text} ({reason.item})" if reason.item else reason.text
 
 
 def _quoted(quote: "Quote | None") -> str:

@@ -6,13 +6,16 @@ so a rating in the lower half of the scale can only lower it.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.bundle import Manifest
 from rgnn.scale import OneOrMany, Scale
+
+RECENT_SHARE = 0.1
+"""A review fades by 1/e once this share of the reviews is newer."""
 
 _APPROVAL_DAMPING = 5.0
 
@@ -23,7 +26,7 @@ def approval(ratings: OneOrMany, scale: Scale) -> OneOrMany:
     return approvals
 
 
-def is_liked(ratings: Array, scale: Scale) -> Array:
+def is_liked(ratings: Array | float, scale: Scale) -> Any:
     """A rating in the top quarter of the scale marks an item that was worth recommending."""
     return ratings >= scale.low + 0.75 * (scale.high - scale.low)
 

@@ -1,4 +1,4 @@
-// Recommended or similar items, each with the words behind it.
+// Recommended or similar items, each with its reason and what it is praised for.
 
 import { empty, html, isolated } from "./dom.js";
 import { stars } from "./format.js";
@@ -15,12 +15,13 @@ export function similar({ items }) {
 }
 
 function picks(items) {
-  const rows = items.map(({ item, rating, because }) =>
+  const rows = items.map(({ item, rating, because, reason }) =>
     html(
       "li",
       {},
       html("a", { href: linkTo({ item }) }, isolated(item)),
       html("span", { class: "number", title: "Predicted rating" }, stars(rating)),
+      html("p", {}, isolated(reason.text)),
       html("p", {}, isolated(because.join(", "))),
     ),
   );

@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 from rgnn.model.encoding import EncodedWindow
 from rgnn.model.runtime import Model
 from rgnn.review import Side, check_count, check_id
-from rgnn_service.explain.cache import StampedCache
 from rgnn_service.explain.graph_view import graph_view
 from rgnn_service.explain.item import item_summary
 from rgnn_service.explain.matches import ItemWords
@@ -22,6 +21,8 @@ from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Explanation, GraphView, ItemSummary, Keyword
 from rgnn_service.explain.terms import keyword, terms
 from rgnn_service.models.profiles import Lookup, ProfileCache
+from rgnn_service.models.stamped_cache import StampedCache
+from rgnn_service.recommend import Reasons
 from rgnn_service.screening import Screen, Screens
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner
@@ -37,8 +38,11 @@ Value = TypeVar("Value")
 
 
 class Explainer:
-    def __init__(self, store: Store, profiles: ProfileCache, screens: Screens) -> None:
+    def __init__(
+        self, store: Store, profiles: ProfileCache, screens: Screens, reasons: Reasons
+    ) -> None:
         self._store, self._profiles, self._screens = store, profiles, screens
+        self._reasons = reasons
         self._cache: StampedCache[Any] = StampedCache(CACHE_BYTES)
 
     def explain(self, questions: Sequence[Question]) -> list[Explanation]:
@@ -57,6 +61,9 @@ class Explainer:
                     *(user_id, item_id, ratings[n], model.version, user.reviews, item.reviews),
                     *(parts, theirs, words.keywords[:k]),
                     *words.match(model, user, item, ratings[n] - parts["scale_limit"], k),
+                    reason=self._reasons.for_pair(
+                        user_id, item_id, ratings[n], found, screen, lang
+                    ),
                 )
             )
         return answers

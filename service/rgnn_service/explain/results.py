@@ -6,6 +6,7 @@ from typing import Literal
 from rgnn.review import Side
 from rgnn_service.opinions.quotes import Quote
 from rgnn_service.opinions.results import AspectSummary, Opinion, OpinionTone
+from rgnn_service.recommend import Reason
 from rgnn_service.results import Prediction
 
 Tone = Literal["praise", "complaint", "neutral"]
@@ -46,6 +47,7 @@ class Explanation(Prediction):
     """The rating, less what it would be if the item's reviews had no topic or sentiment."""
     text_matters: bool
     """False where neither the whole text nor any one word moves the rating by 1% of the scale."""
+    reason: Reason
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,10 @@ Viewed = Annotated[
     list[Id],
     Field(max_length=MAX_VIEWED, description="What the visitor viewed or bought, newest first"),
 ]
+Lang = Annotated[
+    str | None,
+    Field(max_length=MAX_LANG_LENGTH, description="The language of the reasons, such as de"),
+]
 
 
 class Body(BaseModel):
@@ -134,6 +138,7 @@ class Visitor(Body):
     exclude: list[Id] = Field(default_factory=list, max_length=MAX_EXCLUDED)
     k: int = Field(10, ge=1, le=MAX_K)
     min_rating: Number | None = Field(None, description="The least predicted rating of a pick")
+    lang: Lang = None
 
 
 class Candidates(Body):
@@ -142,6 +147,7 @@ class Candidates(Body):
     user: Id | None = None
     items: Viewed = Field(default_factory=list)
     candidates: list[Id] = Field(max_length=MAX_CANDIDATES)
+    lang: Lang = None
 
 
 class Availability(Body):

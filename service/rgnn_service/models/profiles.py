@@ -39,6 +39,10 @@ class Lookup:
     items: list[Profile]
     _places: dict[Side, dict[str, int]]
     _revisions: list[int]
+    _profiles: list[Profile]
+
+    def profile(self, owner: Owner) -> Profile:
+        return self._profiles[self._places[owner[0]][owner[1]]]
 
     def revision(self, owner: Owner) -> int:
         """The one that the id's profile was built from; 0 for a cold start."""
@@ -104,6 +108,7 @@ class ProfileCache:
             [whole[item_at[item]] for item in items],
             {"user": user_at, "item": item_at},
             revisions,
+            whole,
         )
 
     def learned(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:

@@ -9,5 +9,16 @@ from rgnn_service.recommend.lists import (
     Pick,
     Ranking,
 )
+from rgnn_service.recommend.reasons import Reason, Reasons
 
-__all__ = ["MAX_CANDIDATES", "MAX_EXCLUDED", "MAX_K", "MAX_VIEWED", "Lists", "Pick", "Ranking"]
+__all__ = [
+    "MAX_CANDIDATES",
+    "MAX_EXCLUDED",
+    "MAX_K",
+    "MAX_VIEWED",
+    "Lists",
+    "Pick",
+    "Ranking",
+    "Reason",
+    "Reasons",
+]

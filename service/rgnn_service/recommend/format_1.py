@@ -10,11 +10,12 @@ import numpy as np
 
 from rgnn.arrays import pack_arrays
 from rgnn.batches import batched
-from rgnn.model.profile import Learned
+from rgnn.model.profile import Learned, Profile
+from rgnn.model.runtime import Model
 from rgnn.ranking.approval import approval
 from rgnn.ranking.signals import FADED, FADED_REVIEWS
 from rgnn_service.errors import StoreFullError
-from rgnn_service.models.profiles import Lookup, ProfileCache
+from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner
 
@@ -22,14 +23,18 @@ _HISTORIES_AT_ONCE = 64
 
 
 def upgraded_learned(
-    store: Store, cache: ProfileCache, found: Lookup, ids: Sequence[str], mean_ratings: list[float]
+    store: Store,
+    cache: ProfileCache,
+    model: Model,
+    ids: Sequence[str],
+    profiles: Sequence[Profile],
+    mean_ratings: list[float],
 ) -> list[Learned | None]:
     """What was learned for the items, with each count of faded reviews turned into approval.
 
     The recent reviews are taken to be the newest. The result is stored, because working it out
     again later would let a backdated poor review pass an old good one off as recent.
     """
-    model, profiles = found.model, found.items
     read = store.now()  # An item that is erased from now on is not stored again.
     learned = cache.learned(model, [("item", id_) for id_ in ids])
     old = [

@@ -30,6 +30,7 @@ class ItemColumns(NamedTuple):
 
     described: Array
     """The signals that `describe_profiles` gives."""
+    mean_ratings: Array
     offsets: Array
     vectors: Array
     fingerprints: Array
@@ -50,7 +51,7 @@ class ItemIndex:
         self.rows: dict[int, int] = {}
         """Each item's row, by its fingerprint."""
         unknown = ItemBatch(model, [""], [model.cold("item")], [model.average], [None], [False])
-        self.columns = self._room = _columns(unknown)
+        self.columns = self._room = columns_of(unknown)
 
     def find(self, items: Iterable[str]) -> Array:
         """Each item's row, or UNKNOWN. Take `columns` afterwards, so that it has those rows."""
@@ -58,7 +59,7 @@ class ItemIndex:
 
     def put(self, batch: ItemBatch) -> None:
         """The batch names each item once."""
-        fresh = _columns(batch)
+        fresh = columns_of(batch)
         reviewed = np.array([profile.reviews > 0 for profile in batch.profiles])
         self.remove(fresh.fingerprints[~reviewed].tolist())
 
@@ -91,10 +92,12 @@ class ItemIndex:
             self._room = larger
 
 
-def _columns(batch: ItemBatch) -> ItemColumns:
+def columns_of(batch: ItemBatch) -> ItemColumns:
     numbers, standings = table(batch.profiles), Standings.of(batch.model.bundle.manifest)
+    means = np.array(batch.mean_ratings)
     return ItemColumns(
-        describe_profiles(standings, numbers, np.array(batch.mean_ratings), batch.learned),
+        describe_profiles(standings, numbers, means, batch.learned),
+        means,
         numbers["offset"].copy(),
         numbers["vector"].copy(),
         np.array([fingerprint(item) for item in batch.ids], np.uint64),

@@ -25,10 +25,15 @@ class ItemBatch:
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
     found = cache.lookup(items=ids)
-    model, profiles = found.model, found.items
+    return items_of(store, cache, found.model, ids, found.items)
+
+
+def items_of(
+    store: Store, cache: ProfileCache, model: Model, ids: Sequence[str], profiles: list[Profile]
+) -> ItemBatch:
     means = [_mean_rating(store, model, *item) for item in zip(ids, profiles, strict=True)]
     if model.bundle.manifest.features.ranking == FORMAT_1.ranking:
-        learned = upgraded_learned(store, cache, found, ids, means)
+        learned = upgraded_learned(store, cache, model, ids, profiles, means)
     else:
         learned = cache.learned(model, [("item", id_) for id_ in ids])
     return ItemBatch(model, ids, profiles, means, learned, store.catalogue.available(ids))

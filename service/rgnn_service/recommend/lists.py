@@ -8,12 +8,14 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
+from rgnn.ranking.grounds import Grounds
 from rgnn.ranking.signals import best, disliked
 from rgnn.review import check_count
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
-from rgnn_service.recommend.reasons import reasons
+from rgnn_service.recommend.reasons import Reason, Reasons, because
 from rgnn_service.recommend.visit import Visit
+from rgnn_service.screening import Screens
 from rgnn_service.stores import Store
 
 MAX_K = 1_000
@@ -35,6 +37,8 @@ class Pick:
     rating: float
     """The rating predicted for the user, or for somebody new."""
     because: tuple[str, ...]
+    """Things that its reviewers praise."""
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +53,10 @@ Scored = list[tuple[str, float]]
 
 
 class Lists:
-    def __init__(self, store: Store, cache: ProfileCache) -> None:
-        self._store, self._cache = store, cache
+    def __init__(
+        self, store: Store, cache: ProfileCache, screens: Screens, reasons: Reasons
+    ) -> None:
+        self._store, self._cache, self._screens, self._reasons = store, cache, screens, reasons
         self._live = LiveIndex(store, cache)
 
     def load(self) -> ItemIndex:
@@ -66,6 +72,7 @@ class Lists:
         exclude: Sequence[str],
         k: int,
         min_rating: float | None,
+        lang: str | None,
     ) -> Ranking:
         _check_length("exclude", exclude, MAX_EXCLUDED)
         check_count("k", k, 1, MAX_K)
@@ -91,12 +98,14 @@ class Lists:
             scores[visit.ratings(slice(None)) < least] = -np.inf
             return pick(visit, scores)
 
-        found = self._answer(user, viewed, choose)
+        found = self._answer(user, viewed, lang, choose)
         if min_rating is None:
             return found
         return replace(found, items=tuple(p for p in found.items if p.rating >= min_rating))
 
-    def rank(self, candidates: Sequence[str], user: str | None, viewed: Sequence[str]) -> Ranking:
+    def rank(
+        self, candidates: Sequence[str], user: str | None, viewed: Sequence[str], lang: str | None
+    ) -> Ranking:
         _check_length("candidates", candidates, MAX_CANDIDATES)
         distinct = list(dict.fromkeys(candidates))
 
@@ -104,26 +113,27 @@ class Lists:
             scored = zip(distinct, visit.scores(distinct).tolist(), strict=True)
             return sorted(scored, key=lambda pair: -pair[1])  # Ties keep the caller's order.
 
-        return self._answer(user, viewed, choose)
+        return self._answer(user, viewed, lang, choose)
 
-    def similar(self, item: str, exclude: Sequence[str], k: int) -> Ranking:
+    def similar(self, item: str, exclude: Sequence[str], k: int, lang: str | None) -> Ranking:
         _check_length("exclude", exclude, MAX_EXCLUDED)
         check_count("k", k, 1, MAX_K)
 
         def choose(visit: Visit) -> Scored:
-            if visit.interests is None:
+            if visit.shopper.interests is None:
                 return []
             scores = visit.catalogue_scores(exclude)
             scores[scores == 0] = -np.inf  # Neither words nor reviewers relate the two.
             scores[disliked(visit.columns.described)] = -np.inf
             return _best(visit, scores, k)
 
-        return self._answer(None, [item], choose, alike=True)
+        return self._answer(None, [item], lang, choose, alike=True)
 
     def _answer(
         self,
         user: str | None,
         viewed: Sequence[str],
+        lang: str | None,
         choose: Callable[[Visit], Scored],
         *,
         alike: bool = False,
@@ -131,25 +141,29 @@ class Lists:
         """Start again if another model goes live meanwhile."""
         _check_length("items", viewed, MAX_VIEWED)
         while True:
-            visitor = self._cache.lookup([] if user is None else [user], viewed if alike else ())
+            visitor = self._cache.lookup([] if user is None else [user], viewed)
             model = visitor.model
             if (index := self._live.current(model)) is None:
                 continue
-            profile = model.cold("user") if user is None else visitor.users[0]
             ranker = index.ranker.likeness() if alike else index.ranker
-            visit = Visit.of(self._store, self._cache, index, ranker, user, profile, viewed)
+            visit = Visit.of(self._store, self._cache, index, ranker, user, viewed, visitor)
             scored = choose(visit)
-            chosen = self._cache.lookup(items=[item for item, _ in scored])
+            ids = [item for item, _ in scored]
+            chosen = self._cache.lookup(items=ids)
             if chosen.model.version != model.version:
                 continue
 
-            ratings = model.predict_many([profile] * len(scored), chosen.items).tolist()
-            direction = ranker.direction(visit.interests) if visit.interests else None
-            shared = [word for item in visitor.items for word in item.keywords]
-            words = reasons(model, chosen.items, direction, shared)
-            picks = zip(scored, ratings, words, strict=True)
-            items = tuple(Pick(*pair, rating, because) for pair, rating, because in picks)
-            return Ranking(items, model.version, personal=visit.interests is not None)
+            shopper, screen = visit.shopper, self._screens.current(model)
+            ratings = model.predict_many([shopper.profile] * len(ids), chosen.items).tolist()
+            picks = visit.candidates(ids, chosen.items)
+            reasons = self._reasons.for_list(
+                Grounds(shopper, ranker), picks, ratings, chosen, screen, lang, similar=alike
+            )
+            found = zip(
+                scored, ratings, because(shopper, picks, screen, lang), reasons, strict=True
+            )
+            items = tuple(Pick(*pair, rating, words, why) for pair, rating, words, why in found)
+            return Ranking(items, model.version, personal=shopper.interests is not None)
 
     def _best_unreviewed(self, visit: Visit, scores: Array, k: int, user: str) -> Scored:
         """Ask the store about the best items only, so a long history costs no more."""

@@ -1,66 +1,180 @@
-"""The words behind a pick."""
+"""The reason for each pick. It comes from profiles and a quoted review, and reads no window."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
-from rgnn.arrays import Array, starts_of
-from rgnn.model.profile import Profile
+from rgnn.model.feature_set import FORMAT_1
+from rgnn.model.profile import Praise, Profile, table
 from rgnn.model.runtime import Model
-from rgnn.text.vocabulary import UNKNOWN
-from rgnn.text.words import Skipped, Word, key_of
+from rgnn.ranking.grounds import Candidate, Ground, Grounds, Kind, varied
+from rgnn.ranking.shopper import OwnItems, Shopper
+from rgnn.ranking.signals import Ranker
+from rgnn_service.models.profiles import Lookup, ProfileCache
+from rgnn_service.models.stamped_cache import StampedCache
+from rgnn_service.opinions.phrasing import language_for
+from rgnn_service.opinions.quotes import Quote
+from rgnn_service.recommend.index import columns_of
+from rgnn_service.recommend.items import items_of
+from rgnn_service.recommend.quoting import PraiseQuotes, Wanted
+from rgnn_service.recommend.sentences import sentence
+from rgnn_service.recommend.visit import newest_reviews
+from rgnn_service.screening import Screen
+from rgnn_service.stores import Store
+
+MAX_QUOTED = 50
+"""Only so many of a list's first picks get a quote, since each may mean reading a review."""
 
 WORDS = 5
 
+_SHOPPERS_BYTES, _CANDIDATES_BYTES = 48_000_000, 16_000_000
+_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_CANDIDATE = 10_000, 700, 2_000
 
-def reasons(
-    model: Model, items: Sequence[Profile], direction: Array | None, wanted: Collection[str] = ()
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """One sentence for a shopper, and what it was made from."""
+
+    text: str
+    kind: Kind
+    lang: str
+    item: str | None
+    """The shopper's own liked or viewed item that the text refers to."""
+    aspect: str | None
+    praise: int | None
+    """How many of the pick's reviewers praise the aspect, and below how many complain of it."""
+    complaints: int | None
+    mentions: int | None
+    """How many of the user's own reviews mention the aspect."""
+    quote: Quote | None
+
+
+class Reasons:
+    def __init__(self, store: Store, profiles: ProfileCache) -> None:
+        self._store, self._profiles = store, profiles
+        self._quotes = PraiseQuotes(store)
+        self._shoppers: StampedCache[Grounds] = StampedCache(_SHOPPERS_BYTES)
+        self._candidates: StampedCache[Candidate] = StampedCache(_CANDIDATES_BYTES)
+
+    def for_list(
+        self,
+        grounds: Grounds,
+        picks: Sequence[Candidate],
+        predicted: Sequence[float],
+        found: Lookup,
+        screen: Screen,
+        asked: str | None,
+        *,
+        similar: bool = False,
+    ) -> list[Reason]:
+        """`found` is the lookup that the picks' profiles came from."""
+        shopper, aspects = grounds.shopper, found.model.opinion_reader.aspects
+        lang, named = _languages(found.model, asked)
+        showable = _showable(found.model, screen, named)
+        chosen = list(
+            varied(
+                grounds.of(pick, [p for p in pick.profile.praised if showable(p.aspect)], rating)
+                for pick, rating in zip(picks, predicted, strict=True)
+            )
+        )
+        first = zip(picks[:MAX_QUOTED], chosen, strict=False)
+        wanted = [Wanted(pick.item, pick.profile, g.praise) for pick, g in first if g.praise]
+        quotes = self._quotes(wanted, found, screen)
+
+        def reason(pick: Candidate, ground: Ground) -> Reason:
+            kind, praise, source = ground
+            return Reason(
+                sentence(ground, pick, shopper, lang, similar),
+                kind,
+                lang,
+                item=None if source is None else shopper.items[source],
+                aspect=aspects[praise.aspect].name if praise else None,
+                praise=praise.praise if praise else None,
+                complaints=praise.complaints if praise else None,
+                mentions=shopper.mentions(praise.aspect) if praise and kind == "aspect" else None,
+                quote=quotes.get(pick.item),
+            )
+
+        return list(map(reason, picks, chosen))
+
+    def for_pair(
+        self,
+        user: str,
+        item: str,
+        predicted: float,
+        found: Lookup,
+        screen: Screen,
+        asked: str | None,
+    ) -> Reason:
+        """What `rank` would give for this one candidate, without waiting for the index."""
+        model = found.model
+        stamp = model.version, None, found.revision(("user", user))
+        if (grounds := self._shoppers.get(user, stamp)) is None:
+            grounds = Grounds(
+                self._shopper(model, user, found.profile(("user", user))), Ranker.of(model.bundle)
+            )
+            size = _BYTES_A_SHOPPER + _BYTES_AN_OWN_ITEM * len(grounds.shopper.items)
+            self._shoppers.put(user, stamp, grounds, size)
+        stamp = model.version, None, found.revision(("item", item))
+        if (pick := self._candidates.get(item, stamp)) is None:
+            batch = items_of(
+                self._store, self._profiles, model, [item], [found.profile(("item", item))]
+            )
+            pick = Candidate(
+                item, batch.profiles[0], batch.mean_ratings[0], columns_of(batch).described[0]
+            )
+            self._candidates.put(item, stamp, pick, _BYTES_A_CANDIDATE)
+        return self.for_list(grounds, [pick], [predicted], found, screen, asked)[0]
+
+    def _shopper(self, model: Model, user: str, profile: Profile) -> Shopper:
+        reviews, _ = newest_reviews(self._store, user, profile)
+        theirs = self._profiles.lookup(items=[review.item for review in reviews])
+        if theirs.model is not model:  # Another has just gone live, and its topics are no use.
+            reviews = []
+        ids = [review.item for review in reviews]
+        topics = table([model.cold("item"), *theirs.items[: len(ids)]])["topic"][1:]
+        learned = self._profiles.learned(model, [("item", item) for item in ids])
+        ratings = np.array([review.rating for review in reviews])
+        return Shopper(model, profile, OwnItems(ids, topics, learned, ratings))
+
+
+def because(
+    shopper: Shopper, picks: Sequence[Candidate], screen: Screen, asked: str | None
 ) -> list[tuple[str, ...]]:
-    """Of each item's keywords, those that point the visitor's way, the `wanted` ones first.
+    """Each pick's praised aspects: first those the shopper writes about, or has just viewed."""
+    model = shopper.model
+    if model.bundle.manifest.features == FORMAT_1:  # It knows no aspects.
+        lang = next(iter(model.config.languages), "en")
+        allowed = cache(lambda word: screen.allows_word(word, lang))
+        return [tuple(islice(filter(allowed, pick.profile.keywords), WORDS)) for pick in picks]
 
-    With no direction, or no keyword that follows it, they are simply the item's best.
+    aspects, showable = model.opinion_reader.aspects, _showable(model, screen, asked)
+    viewed = {aspect for place in range(shopper.viewed) for aspect in shopper.praised_in(place)}
+
+    def names(praised: list[Praise]) -> tuple[str, ...]:
+        ordered = *shopper.cared_for(praised), *(p for p in praised if p.aspect in viewed), *praised
+        return tuple(dict.fromkeys(aspects[p.aspect].name for p in ordered))[:WORDS]
+
+    return [names([p for p in pick.profile.praised if showable(p.aspect)]) for pick in picks]
+
+
+def _languages(model: Model, asked: str | None) -> tuple[str, str]:
+    """That of the sentences, and that of the aspects that they may name.
+
+    They differ only in a shop whose own language has no sentences.
     """
-    keywords = [item.keywords for item in items]
-    if direction is None:
-        return [best[:WORDS] for best in keywords]
-    vocabulary = model.vocabulary
-    counts = np.array([len(best) for best in keywords], np.int64)
-    keys = _keys(model, [word for best in keywords for word in best])
-    rows = _likeliest_rows(model, keys, items, counts)
-    vectors, idf = vocabulary.vectors[rows], -np.log(vocabulary.rate(rows, np.ones(len(rows))))
-    # Angle and IDF decide, since the commonest words have the longest vectors and say the least.
-    pulls = idf * (vectors @ direction) / (np.linalg.norm(vectors, axis=1) + 1e-9)
-    pulls[np.isin(keys, _keys(model, wanted)).any(axis=1)] = np.inf
-
-    found = []
-    starts = starts_of(counts)
-    for best, start in zip(keywords, starts, strict=False):
-        places = np.arange(len(best))
-        own = pulls[start + places] / (places + 1)  # An item's best keywords count most.
-        words = [best[k] for k in np.argsort(-own, kind="stable")[:WORDS] if own[k] > 0]
-        found.append(tuple(words) or best[:WORDS])
-    return found
+    usual = model.config.languages
+    lang = language_for(asked, usual)
+    return lang, lang if lang in (asked, *usual) or not usual else usual[0]
 
 
-def _keys(model: Model, words: Collection[str]) -> Array:
-    """[words, the shop's languages]. A profile does not say which language a keyword is in."""
-    lexicons = [model.analyser.lexicon(lang) for lang in model.config.languages]
-    codes = (_key(lexicon[word], word) for word in words for lexicon in lexicons)
-    return np.fromiter(codes, np.uint64).reshape(len(words), len(lexicons))
+def _showable(model: Model, screen: Screen, lang: str | None) -> Callable[[int], bool]:
+    @cache
+    def showable(number: int) -> bool:
+        aspect = model.opinion_reader.aspects[number]
+        return lang in (None, aspect.lang) and screen.allows_word(aspect.name, aspect.lang)
 
-
-def _key(found: Word | Skipped, spelling: str) -> int:
-    """A keyword that is a stop word in one language comes from another: "war" is not German."""
-    return found.key if isinstance(found, Word) else key_of(spelling)
-
-
-def _likeliest_rows(model: Model, keys: Array, items: Sequence[Profile], counts: Array) -> Array:
-    """[words]: of each one's keys that the vocabulary knows, the nearest to its item's topic."""
-    vocabulary = model.vocabulary
-    rows = vocabulary.rows(keys)
-    topics = np.reshape([item.topic for item in items], (-1, len(vocabulary.topic_centre)))
-    topics = np.repeat(topics + vocabulary.topic_centre, counts, axis=0)
-    nearness = np.einsum("wlt,wt->wl", vocabulary.vectors[rows], topics)
-    return np.asarray(
-        rows[np.arange(len(rows)), np.where(rows == UNKNOWN, -np.inf, nearness).argmax(axis=1)]
-    )
+    return showable

@@ -8,11 +8,21 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.profile import Profile
-from rgnn.ranking.signals import GENERAL, HISTORY, Interests, Ranker, attention, fingerprint
+from rgnn.ranking.grounds import Candidate
+from rgnn.ranking.shopper import OwnItems, Shopper
+from rgnn.ranking.signals import GENERAL, HISTORY, Ranker, fingerprint
 from rgnn.review import Review
-from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.models.profiles import Lookup, ProfileCache
 from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex
 from rgnn_service.stores import Store
+
+
+def newest_reviews(store: Store, user: str | None, profile: Profile) -> tuple[list[Review], bool]:
+    """Those of a user that shape a list, and whether there are older ones."""
+    if user is None or not profile.reviews:
+        return [], False
+    [history] = store.reviews.histories([("user", user)], HISTORY)
+    return history.reviews, history.count > len(history.reviews)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +31,7 @@ class Visit:
     columns: ItemColumns
     """The index as this request sees it: items that arrive later lie beyond these rows."""
     ranker: Ranker
-    profile: Profile
-    interests: Interests | None
-    own: list[str]
-    """The viewed items, then the newest reviewed ones."""
+    shopper: Shopper
     has_older_reviews: bool
 
     @classmethod
@@ -35,49 +42,54 @@ class Visit:
         index: ItemIndex,
         ranker: Ranker,
         user: str | None,
-        profile: Profile,
         viewed: Sequence[str],
+        found: Lookup,
     ) -> Self:
-        reviews: list[Review] = []
-        count = 0
-        if user is not None and profile.reviews:
-            [history] = store.reviews.histories([("user", user)], HISTORY)
-            reviews, count = history.reviews, history.count
-        viewed = list(dict.fromkeys(viewed))
-        viewed = [item for item, row in zip(viewed, index.find(viewed), strict=True) if row]
-        own = viewed + [review.item for review in reviews]
-        rows, columns = index.find(own), index.columns
-
-        interests = None
-        if (rows != UNKNOWN).any():
-            ratings = np.array([review.rating for review in reviews])
-            interests = Interests.of(
-                attention(ratings, index.model.scale, len(viewed)),
-                columns.described[rows, GENERAL:],
-                cache.learned(index.model, [("item", item) for item in own]),
-                profile.topic,
-            )
-        return cls(index, columns, ranker, profile, interests, own, count > len(reviews))
+        """`found` has the profiles of the user, if any, and of the viewed items."""
+        model = index.model
+        profile = model.cold("user") if user is None else found.users[0]
+        reviews, has_older = newest_reviews(store, user, profile)
+        seen = zip(viewed, found.items, index.find(viewed), strict=True)
+        known = {item: theirs for item, theirs, row in seen if row}
+        ids = [*known, *(review.item for review in reviews)]
+        rows, columns = index.find(ids), index.columns
+        own = OwnItems(
+            ids,
+            columns.described[rows, GENERAL:],
+            cache.learned(model, [("item", item) for item in ids]) if ids else [],
+            np.array([review.rating for review in reviews]),
+            list(known.values()),
+            store.reviews.reviewed(user, list(known)) if user and has_older and known else (),
+        )
+        return cls(index, columns, ranker, Shopper(model, profile, own), has_older)
 
     def scores(self, items: Sequence[str]) -> Array:
         """The scores of distinct items. One without reviews scores as an unknown item."""
         described = self.columns.described[self.rows(items)]
         places = {fingerprint(item): place for place, item in enumerate(items)}
-        return self.ranker.scores(described, places, self.interests)
+        return self.ranker.scores(described, places, self.shopper.interests)
 
     def catalogue_scores(self, exclude: Sequence[str]) -> Array:
         """Every row's score, or -inf where the item is the visitor's own, excluded or barred."""
-        scores = self.ranker.scores(self.columns.described, self.index.rows, self.interests)
+        scores = self.ranker.scores(self.columns.described, self.index.rows, self.shopper.interests)
         scores[self.columns.barred] = -np.inf
-        scores[self.rows([*self.own, *exclude])] = -np.inf
+        scores[self.rows([*self.shopper.items, *exclude])] = -np.inf
         return scores
 
     def ratings(self, rows: Array | slice) -> Array:
         """The ratings predicted for these rows."""
-        model, user, columns = self.index.model, self.profile, self.columns
+        model, user, columns = self.index.model, self.shopper.profile, self.columns
         ratings = model.intercept + user.offset + columns.offsets[rows]
         ratings += columns.vectors[rows] @ user.vector
         return np.asarray(ratings.clip(model.scale.low, model.scale.high))
+
+    def candidates(self, items: Sequence[str], profiles: Sequence[Profile]) -> list[Candidate]:
+        rows = self.rows(items)
+        means, described = self.columns.mean_ratings[rows].tolist(), self.columns.described[rows]
+        # An item that has only just got its first review was scored as one without any.
+        unknown = self.index.model.cold("item")
+        known = [profile if row else unknown for profile, row in zip(profiles, rows, strict=True)]
+        return list(map(Candidate, items, known, means, described))
 
     def rows(self, items: Sequence[str]) -> Array:
         rows = self.index.find(items)

@@ -16,8 +16,16 @@ def user_data(store: Store, cache: ProfileCache, user: str) -> UserData:
     profiles = []
     if cache.model_if_any():
         served = cache.lookup(users=ids)
+        aspects = served.model.opinion_reader.aspects
         profiles = [
-            UserProfile(id_, served.model.version, own.bias, own.keywords, own.vector.tolist())
+            UserProfile(
+                id_,
+                served.model.version,
+                own.bias,
+                own.keywords,
+                {aspects[c.aspect].name: c.reviews for c in own.concerns},
+                own.vector.tolist(),
+            )
             for id_, own in zip(ids, served.users, strict=True)
             if own.reviews
         ]

@@ -27,12 +27,12 @@ def test_no_answer_holds_a_part_of_a_contact_detail_and_the_store_holds_them_all
 ):
     item = reviewed(*[(1 + n % 5, DETAILS) for n in range(6)])
     explanation, summary, graph = found = answers(recommender, item)
+    found.append(recommender.rank([item]))
     shown = " ".join(str(value) for x in found for value in asdict(x).values()).lower()
     for part in ("dana84", "gmail", "kowalczyk", "3xab", "bit.ly", "555-0123"):
         assert part not in shown
     assert {node.word for node in graph.nodes} == {"ask", "hinge"}
     assert {k.word for k in (*explanation.item_keywords, *summary.keywords)} == {"ask", "hinge"}
-    assert set(recommender.rank([item]).items[0].because) == {"ask", "hinge"}
     [history] = recommender.store.reviews.histories([("item", item)], 10)
     assert {review.text for review in history.reviews} == {DETAILS}
 

@@ -6,8 +6,8 @@ from rgnn.errors import InvalidInputError
 from rgnn.review import Review, newest_first
 from rgnn_service.errors import NoModelError
 from rgnn_service.explain import Question
-from rgnn_service.explain.cache import StampedCache
 from rgnn_service.models import publishing
+from rgnn_service.models.stamped_cache import StampedCache
 from rgnn_service.recommender import Recommender
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.profile import Learned
 from rgnn.model.ratings import Ratings
-from rgnn.ranking.approval import Standings, approval, is_liked
+from rgnn.ranking.approval import RECENT_SHARE, Standings, approval, is_liked
 from rgnn.ranking.signals import (
     FADED,
     GENERAL,
@@ -28,7 +28,6 @@ from rgnn_training.ranking.traits import Traits
 _DEFAULTS = np.array([0.9, 0.3, 0.3, 2.5, 0.5, 2.0])
 _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.1])
 
-_RECENT = 0.1  # A review fades by 1/e once this share of the reviews is newer.
 _PARTS, _MAX_FOLDS = 10, 4
 _ENOUGH_REVIEWERS, _ENOUGH_NEWCOMERS = 1_500, 500
 
@@ -89,7 +88,7 @@ def _faded(ratings: Ratings, approvals: Array, written: Array, known: Array) -> 
     """Only reviews that approve mark the time, so that a flood of poor ones ages no other."""
     clock = np.sort(written[known & (approvals > 0)])
     newer = (len(clock) - np.searchsorted(clock, written[known], side="right")) / max(len(clock), 1)
-    faded = approvals[known] * (1 - np.exp(-newer / _RECENT))
+    faded = approvals[known] * (1 - np.exp(-newer / RECENT_SHARE))
     return np.bincount(ratings.index["item"][known], faded, len(ratings.ids["item"]))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 
 from rgnn_service.http.routing import BackendDep, api_router
-from rgnn_service.http.schemas import Candidates, Number, UrlId, Visitor
+from rgnn_service.http.schemas import Candidates, Lang, Number, UrlId, Visitor
 from rgnn_service.recommend import MAX_K, Ranking
 
 router = api_router("Lists")
@@ -16,10 +16,12 @@ K = Annotated[int, Query(ge=1, le=MAX_K, description="How many items")]
 @router.get("/recommend/{user:id}")
 @router.get("/recommend")
 async def recommend(
-    backend: BackendDep, user: UrlId, k: K = 10, min_rating: Number | None = None
+    backend: BackendDep, user: UrlId, k: K = 10, min_rating: Number | None = None, lang: Lang = None
 ) -> Ranking:
     """Items that the user is likely to choose and like. An unknown user gets popular ones."""
-    return await backend.lists.run(lambda r: r.recommend(user, k=k, min_rating=min_rating))
+    return await backend.lists.run(
+        lambda r: r.recommend(user, k=k, min_rating=min_rating, lang=lang)
+    )
 
 
 @router.post("/recommend")
@@ -36,6 +38,6 @@ async def rank(backend: BackendDep, body: Candidates) -> Ranking:
 
 @router.get("/similar/{item:id}")
 @router.get("/similar")
-async def similar(backend: BackendDep, item: UrlId, k: K = 10) -> Ranking:
-    """Items like this one, with the words that they share."""
-    return await backend.lists.run(lambda r: r.similar(item, k=k))
+async def similar(backend: BackendDep, item: UrlId, k: K = 10, lang: Lang = None) -> Ranking:
+    """Items like this one, each with what they have in common."""
+    return await backend.lists.run(lambda r: r.similar(item, k=k, lang=lang))

@@ -1,0 +1,147 @@
+"""The grounds on which a pick may be recommended, as serving and evaluation both choose them.
+
+A signal's *lift* is how much more it adds to a pick's score than to that of an unreviewed item.
+Each kind of ground stands for some signals, and is given only where they lifted the pick.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rgnn.arrays import Array
+from rgnn.model.profile import Praise, Profile
+from rgnn.ranking.approval import RECENT_SHARE, Standings, approval, is_liked
+from rgnn.ranking.shopper import SEVERAL, Shopper
+from rgnn.ranking.signals import GENERAL, SIGNALS, Ranker, fingerprint
+
+Kind = Literal[
+    "aspect", "linked", "alike", "praised", "well_rated", "popular", "rating", "unreviewed"
+]
+
+PERSONAL = "aspect", "linked", "alike"
+
+LEAST_SHARE = 0.1
+"""A personal ground needs this share of all that lifts its pick."""
+
+_LEAST_PRAISE = 2
+_ASPECTS_A_KIND = 4
+_POPULAR = 2.0  # times the recent approval of the average item
+_PAGE = 10
+
+
+class Candidate(NamedTuple):
+    item: str
+    profile: Profile
+    mean_rating: float
+    described: Array  # its row of `describe_items`
+
+
+class Ground(NamedTuple):
+    kind: Kind
+    praise: Praise | None = None
+    source: int | None = None  # the place among the shopper's items of the one that it cites
+
+
+class Grounds:
+    """The grounds for one shopper's picks."""
+
+    def __init__(self, shopper: Shopper, ranker: Ranker) -> None:
+        self.shopper, manifest = shopper, shopper.model.bundle.manifest
+        topics = len(shopper.profile.topic)
+        if shopper.interests:
+            self._weights = shopper.interests.basis() * ranker.personal[:-1]
+        else:
+            self._weights = np.eye(GENERAL + topics, len(SIGNALS) - 1)
+            self._weights *= np.pad(ranker.general, (0, len(SIGNALS) - 1 - GENERAL))
+        self._link_weight = float(ranker.personal[-1])
+        nothing = np.zeros(1)
+        unreviewed = Standings.of(manifest).signals(nothing, nothing, nothing)
+        self._unreviewed = unreviewed[0] @ self._weights[:GENERAL]
+
+        usual = RECENT_SHARE * manifest.reviews / manifest.items
+        usual *= approval(manifest.mean_rating, manifest.scale)
+        is_dated = manifest.validation.method == "time"
+        self._popular = math.log1p(max(_POPULAR * usual, SEVERAL)) if is_dated else math.inf
+
+    def lifts(self, pick: Candidate) -> list[float]:
+        """In the order of SIGNALS, for a pick that is not disliked."""
+        links = self._link_weight * self.shopper.link_strength(fingerprint(pick.item))
+        return [*(pick.described @ self._weights - self._unreviewed).tolist(), links]
+
+    def of(self, pick: Candidate, praised: Sequence[Praise], predicted: float) -> list[Ground]:
+        """Every true one: the personal, then the general, each by its lift.
+
+        `praised` holds those of the pick's aspects that may be named.
+        """
+        shopper, scale, reviews = self.shopper, self.shopper.model.scale, pick.profile.reviews
+        if not reviews:
+            return [Ground("unreviewed")]
+        approved, recent = pick.described[:2].tolist()
+        if approved < 0 or approval(predicted, scale) < 0 or shopper.dislikes(pick.item):
+            return [Ground("rating")]
+
+        by_approval, by_trend, by_quality, by_topic, by_taste, by_links = self.lifts(pick)
+        by_words = by_topic + by_taste
+        lifts = by_approval, by_trend, by_quality, by_words, by_links
+        least = LEAST_SHARE * sum(lift for lift in lifts if lift > 0)
+        praised = well_founded(praised)
+
+        personal: list[tuple[float, Ground]] = []
+        if by_words > least:
+            cared_for = shopper.cared_for(praised)[:_ASPECTS_A_KIND]
+            personal += ((by_words, Ground("aspect", found)) for found in cared_for)
+            if by_topic > least:
+                personal += ((by_words, ground) for ground in self._alike(pick, praised))
+        if by_links > least and (source := shopper.link_source(fingerprint(pick.item))) is not None:
+            personal.append((by_links, Ground("linked", source=source)))
+
+        general: list[tuple[float, Ground]] = []
+        if approved > 0:
+            general += ((by_approval, Ground("praised", p)) for p in praised[:_ASPECTS_A_KIND])
+        if reviews >= SEVERAL and is_liked(pick.mean_rating, scale):
+            # Where quality did not lift it, a good mean is still a fact that varies a list.
+            general.append((by_quality, Ground("well_rated" if by_quality > 0 else "rating")))
+        if by_trend > 0 and recent >= self._popular:
+            general.append((by_trend, Ground("popular")))
+        return [*_by_lift(personal), *_by_lift(general)] or [Ground("rating")]
+
+    def _alike(self, pick: Candidate, praised: Sequence[Praise]) -> Iterator[Ground]:
+        source = self.shopper.nearest(pick.item, pick.described[GENERAL:])
+        if source is not None:
+            theirs = self.shopper.praised_in(source)
+            shared = [found for found in praised if found.aspect in theirs][:_ASPECTS_A_KIND]
+            yield from (Ground("alike", found, source) for found in (*shared, None))
+
+
+def well_founded(praised: Iterable[Praise]) -> list[Praise]:
+    return [found for found in praised if found.praise >= _LEAST_PRAISE]
+
+
+def varied(choices: Iterable[Sequence[Ground]]) -> Iterator[Ground]:
+    """One ground for each pick of a list: its first that the picks just before have not worn out.
+
+    A pick's ground depends only on the picks above it, so a longer list starts as a shorter does.
+    """
+    recent: deque[object] = deque()
+    uses: Counter[object] = Counter()
+    for grounds in choices:
+        ground = min(
+            grounds, key=lambda ground: uses[_theme(ground)] // (1 if ground.praise else 2)
+        )
+        recent.append(_theme(ground))
+        uses[recent[-1]] += 1
+        if len(recent) == _PAGE:
+            uses[recent.popleft()] -= 1
+        yield ground
+
+
+def _theme(ground: Ground) -> object:
+    return ground.praise.aspect if ground.praise else ground.kind
+
+
+def _by_lift(found: list[tuple[float, Ground]]) -> list[Ground]:
+    return [ground for _, ground in sorted(found, key=itemgetter(0), reverse=True)]
