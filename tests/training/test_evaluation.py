@@ -99,6 +99,10 @@ def test_the_command_prints_tables_and_writes_both_reports(shop, tmp_path, monke
     assert streamed["rgnn"]["mse"] != frozen["rgnn"]["mse"]
     assert report["keywords"]["item"]["tfidf"] > report["keywords"]["item"]["random"]
     assert set(report["ranking"]) == {"rgnn", "popularity", "ease"}
+    methods = report["reasons"]["methods"]
+    lead = methods["rgnn"]["written"] - methods["top_praise"]["written"]
+    assert 0 < report["reasons"]["by_aspect"] <= report["reasons"]["personal"] < 1
+    assert f"{lead:+.3f} ± {methods['top_praise']['standard_error']:.3f}" in printed
     assert printed.endswith(report["verdict"]["text"] + "\n")
     assert f"{random['rgnn']['mse']:.4f}" in printed
     assert f"{random['rgnn']['mse']:.4f}" in page

@@ -62,11 +62,7 @@ def paired_test(ours: Array, theirs: Array, users: Array) -> Difference:
     """
     differences, baseline = ours - theirs, theirs.mean() + _TINY
     mean = differences.mean()
-    totals = np.bincount(np.unique(users, return_inverse=True)[1], differences - mean)
-    freedom = max(len(totals) - 1, 1)
-    error = np.sqrt(totals @ totals * len(totals) / freedom) / len(differences)
-    if len(totals) == 1:  # With only one user, each review has to count as an observation.
-        error, freedom = stats.sem(differences), len(differences) - 1
+    error, freedom = standard_error(differences, users)
     margin = stats.t.ppf(0.975, freedom) * error
     return Difference(
         ratio=1 + mean / baseline,
@@ -74,6 +70,15 @@ def paired_test(ours: Array, theirs: Array, users: Array) -> Difference:
         high=1 + (mean + margin) / baseline,
         p_value=2 * stats.t.sf(abs(mean) / (error + _TINY), freedom),
     )
+
+
+def standard_error(values: Array, users: Array) -> tuple[float, int]:
+    """Of their mean, with each user's values as one observation, and its degrees of freedom."""
+    totals = np.bincount(np.unique(users, return_inverse=True)[1], values - values.mean())
+    if len(totals) == 1:  # With only one user, each review has to count as an observation.
+        return float(stats.sem(values)), len(values) - 1
+    freedom = len(totals) - 1
+    return float(np.sqrt(totals @ totals * len(totals) / freedom)) / len(values), freedom
 
 
 def mean_lifts(runs: Sequence[Mapping[Side, Mapping[str, float]]]) -> dict[Side, dict[str, float]]:

@@ -43,6 +43,22 @@ class Comparison(Frozen):
         return min(self.against, key=lambda method: self.errors[method].mse)
 
 
+class Foretold(Frozen):
+    """How well one way of choosing an aspect foretells the held-out review."""
+
+    written: float  # the share of the reviews that mention the chosen aspect
+    chance: float  # the share that would, if the reviews were anybody's, of any item
+    lead: float  # the reason's `written`, less this one's
+    standard_error: float  # of `lead`
+
+
+class ReasonFigures(Frozen):
+    pairs: int
+    personal: float  # the share of them that got a personal reason
+    by_aspect: float  # the share whose reason names an aspect of the user's; `methods` is of these
+    methods: dict[str, Foretold]
+
+
 class Verdict(Frozen):
     ratings: Literal["better", "same", "worse"]
     text: str
@@ -57,4 +73,5 @@ class Report(Frozen):
     splits: dict[str, Comparison]  # "random", and "frozen" and "streamed" if there are dates
     keywords: dict[Side, dict[str, float]]  # each method's lift
     ranking: dict[str, float]  # each method's NDCG@10
+    reasons: ReasonFigures | None
     verdict: Verdict

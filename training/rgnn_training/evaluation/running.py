@@ -11,6 +11,7 @@ from rgnn.scale import Scale
 from rgnn_training.data.folds import Method, usable_method
 from rgnn_training.evaluation.figures import compare, mean_lifts, mean_ranking
 from rgnn_training.evaluation.keywords import keyword_lifts
+from rgnn_training.evaluation.reasons import reason_figures, reason_outcomes
 from rgnn_training.evaluation.report import Report
 from rgnn_training.evaluation.trial import ReviewSet, Split, Trial
 from rgnn_training.evaluation.verdict import verdict
@@ -42,7 +43,7 @@ def evaluate(
         own = settings.model_copy(update={"validation": method, "seed": settings.seed + number})
         return Trial(data, split, own, named)
 
-    answers, lifts, rankings = [], [], []
+    answers, lifts, rankings, outcomes = [], [], [], []
     for number in range(seeds):
         trial = run(number, "random", data.random_split(settings.seed + number))
         replay, parts = trial.replay, (trial.train, trial.test)
@@ -51,6 +52,7 @@ def evaluate(
         rankings.append(
             measure_ranking(replay.model, replay.learned["item"], replay.profiles, *parts)
         )
+        outcomes += reason_outcomes(replay, trial.test)
     splits = {"random": compare(answers, data.ratings)}
     if dated:
         trial = run(seeds, "time", data.time_split())
@@ -66,5 +68,6 @@ def evaluate(
         splits=splits,
         keywords=keywords,
         ranking=ranking,
+        reasons=reason_figures(outcomes),
         verdict=verdict(splits, keywords, ranking),
     )

@@ -3,14 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rgnn_training.evaluation.report import Comparison, Report
+from rgnn_training.evaluation.report import Comparison, ReasonFigures, Report
 
 SPLITS = {
     "random": "Random splits",
     "frozen": "Time split, frozen",
     "streamed": "Time split, streamed",
 }
-LABELS = {"rgnn": "RGNN", "tfidf": "TF-IDF", "ease": "EASE"}
+LABELS = {
+    "rgnn": "RGNN",
+    "tfidf": "TF-IDF",
+    "ease": "EASE",
+    "top_praise": "the item's top praise",
+    "counts": "plain counts, without PGP",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +41,20 @@ def tables(report: Report) -> Iterator[Table]:
     if report.ranking:
         rows = [[label(method), f"{score:.4f}"] for method, score in report.ranking.items()]
         yield Table("Recommendations (higher is better)", [["method", "NDCG@10"], *rows])
+    if report.reasons:
+        yield _reasons(report.reasons)
+
+
+def _reasons(found: ReasonFigures) -> Table:
+    rows = [["aspect from", "in the review", "in any review", "RGNN's lead ± standard error"]]
+    for method, own in found.methods.items():
+        lead = "" if method == "rgnn" else f"{own.lead:+.3f} ± {own.standard_error:.3f}"
+        rows.append([label(method), f"{own.written:.3f}", f"{own.chance:.3f}", lead])
+    title = (
+        f"Reasons: of {found.pairs:,} held-out pairs, {found.personal:.0%} got a personal one, and "
+        f"{found.by_aspect:.0%} one that names an aspect of the user's"
+    )
+    return Table(title, rows)
 
 
 def _errors(name: str, comparison: Comparison) -> Table:
