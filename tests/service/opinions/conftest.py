@@ -1,5 +1,6 @@
 """A small hotel booking shop, whose opinion reader is learned from reviews in five languages."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,9 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.review import Review
 from rgnn.scale import Scale
-from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_training.opinions import learn_opinions
+from tests.service.http.servers import fill
 
 SAID = {
     "en": (
@@ -40,7 +41,7 @@ SAID = {
 
 
 @pytest.fixture(scope="package")
-def hotel_model(trained):
+def published(tmp_path_factory, trained):
     reviews = [
         Review(f"{lang}-{rating}-{n}", f"inn-{n}", rating, text=text, lang=lang)
         for lang, texts in SAID.items()
@@ -49,13 +50,13 @@ def hotel_model(trained):
     ]
     reader = learn_opinions(ReviewTable.of(reviews, Model(trained.bundle).analyser), Scale())
     arrays = {**trained.bundle.arrays, **reader.to_arrays()}
-    return replace(trained, bundle=replace(trained.bundle, arrays=arrays))
+    model = replace(trained, bundle=replace(trained.bundle, arrays=arrays))
+    return fill(tmp_path_factory.mktemp("inns") / "shop.db", [], model)
 
 
 @pytest.fixture
-def recommender(tmp_path, hotel_model):
-    with Recommender(tmp_path / "shop.db") as recommender:
-        publishing.publish(recommender.store, hotel_model)
+def recommender(tmp_path, published):
+    with Recommender(shutil.copy(published, tmp_path)) as recommender:
         yield recommender
 
 

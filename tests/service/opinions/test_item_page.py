@@ -50,6 +50,10 @@ def test_each_aspect_has_its_reviewers_words_and_quotes_on_both_sides(reviewed):
         ("es", 1, "La habitación no era cómoda.", "habitación"),
         ("es", 1, "El colchón de las camas era incómodo.", "camas"),
         ("es", 5, "Las habitaciones eran cómodas.", "habitación"),
+        ("fr", 1, "La chambre était très sale.", "chambre sale"),
+        ("de", 1, "Das Zimmer war sehr schmutzig.", "Zimmer schmutzig"),
+        ("de", 1, "Ein schmutziges Zimmer.", "schmutziges Zimmer"),
+        ("pt", 1, "O quarto era muito sujo.", "quarto sujo"),
     ],
 )
 def test_a_label_has_the_order_and_agreement_of_its_language(reviewed, lang, rating, text, label):
@@ -165,8 +169,26 @@ def test_two_lone_reviewers_are_not_told_as_one(reviewed):
             "Tiene una nota media de 3,5 sobre 5 en 2 reseñas. "
             "Las reseñas hablan bien del personal. Hay quejas sobre las camas.",
         ),
+        (
+            "fr",
+            "L'accueil était excellent. La chambre était sale.",
+            "Sa note moyenne est de 3,5 sur 5, pour 2 avis. "
+            "Les clients apprécient l'accueil. Des clients critiquent la chambre.",
+        ),
+        (
+            "de",
+            "Der Service war hervorragend. Das Zimmer war schmutzig.",
+            "Der Durchschnitt aus 2 Bewertungen liegt bei 3,5 von 5 Punkten. "
+            "Die Bewertungen loben den Service. Es gibt Beschwerden über das Zimmer.",
+        ),
+        (
+            "pt",
+            "A cama era excelente. O quarto era sujo.",
+            "A nota média é 3,5 de 5, em 2 avaliações. "
+            "As avaliações elogiam a cama. Há queixas sobre o quarto.",
+        ),
     ],
-    ids=["es"],
+    ids=["es", "fr", "de", "pt"],
 )
 def test_the_summary_is_in_the_reviews_language(reviewed, lang, text, summary):
     page = reviewed((3, text), (4, text), lang=lang)

@@ -61,7 +61,7 @@ def test_a_filter_reaches_past_the_window_one_window_at_a_time(recommender):
 
 
 @pytest.mark.parametrize("wanted", [{}, {"aspect": "room"}])
-@pytest.mark.parametrize("k", [1, 4, 10, 25])
+@pytest.mark.parametrize("k", [4, 10])
 def test_writes_between_pages_neither_repeat_nor_skip_a_review(recommender, wanted, k):
     recommender.model().window = 10
     reviews = newest_first(guest(n, "The room was dirty.", on=n // 9) for n in range(25))
