@@ -12,6 +12,7 @@ _MIN_SENTENCE = 20
 _CLAUSE_END = re.compile(r"[,;:] | [-–—]{1,2} |[、，]")
 _WORD = re.compile(r"\w")
 _LOOSE_ENDS = " ,;:-–—、，"
+_FULL_STOPS = ".", "!", "?", "…"
 
 
 class Excerpt(NamedTuple):
@@ -42,7 +43,10 @@ def excerpt(
         limit = max(left + MAX_MARKED, end)
         right = _right_cut(text, end, limit) if limit < right else right
     head = ("…" if left > first else "") + text[left:start].lstrip(_LOOSE_ENDS)
-    tail = text[end:right].rstrip(_LOOSE_ENDS + "(") + ("…" if right < last else "")
+    tail = text[end:right].rstrip(_LOOSE_ENDS)
+    if right < last:  # A cut leaves no bracket without its partner.
+        tail = tail.rstrip(_LOOSE_ENDS + "(" + ("" if "(" in head + tail else ")"))
+        tail += "" if tail.endswith(_FULL_STOPS) else "…"
     whole = (left, right) == (first, last)
     return Excerpt(head + text[start:end] + tail, len(head), len(head) + end - start, whole)
 

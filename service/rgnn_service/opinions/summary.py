@@ -3,7 +3,8 @@
 import tomllib
 from collections import Counter
 from importlib import resources
-from math import ceil
+from math import ceil, sqrt
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ _MOST_SENTENCES = 3
 _ENOUGH_REVIEWS = 5
 _MOST_NAMED = {"praise": 3, "mixed": 2, "complaints": 2}
 _NOTABLE_SHARE = 0.02  # An aspect is worth a sentence if this share of the reviews agree on it.
+_FEW_REVIEWS = 12  # Among more than these, a lone opinion is not.
+_SURE_WEIGHT = 1.05  # This is the weight of one plain opinion of an aspect that is often judged.
+_AT_ODDS = 0.75  # A lone opinion is in doubt if its stars lean this far the other way.
 _MANY_SHARE = 0.1
 _QUOTES_TRIED = 5
 
@@ -52,13 +56,14 @@ def summarise(
     if rating is None:
         return Summary(templates["unreviewed"], lang, [])
 
-    own = {aspect for aspect in showable if evidence.aspects[aspect].lang == lang}
-    sentences, named = [], []
+    # Without an article, an aspect makes no sentence.
+    own = {n for n in showable if evidence.aspects[n].lang == lang and evidence.aspects[n].article}
+    sentences, named, speaker = [], list[int](), None
     for kind, found in _claims(evidence, tally, own, quoter).items():
-        if claims := _told_together(found)[: _MOST_NAMED[kind]]:
-            template = templates[kind]
-            if kind != "mixed":
-                template = template[_how_many(claims, reviews, len(evidence.reviews))]
+        if claims := _distinct(_told_together(found), evidence)[: _MOST_NAMED[kind]]:
+            subject = _subject(claims, reviews, len(evidence.reviews), speaker)
+            speaker = claims[0].review if subject == "one" else None
+            template = templates[kind] if kind == "mixed" else templates[kind][subject]
             aspects = [evidence.aspects[claim.aspect] for claim in claims]
             plain, governed = (
                 listed([with_article(aspect, preposition) for aspect in aspects], lang)
@@ -66,34 +71,51 @@ def summarise(
             )
             sentences.append(template.format(aspects=plain, of_aspects=governed))
             named += [claim.aspect for claim in claims]
-    if not sentences and reviews < _ENOUGH_REVIEWS:
-        sentences.append(templates["early"])
-    elif not sentences and evidence.aspects:
-        is_foreign = any(evidence.aspects[n].lang != lang for n in tally.aspect.tolist())
-        sentences.append(templates["foreign" if is_foreign else "nothing"])
+    if not sentences:
+        is_foreign = {evidence.aspects[n].lang == lang for n in tally.aspect.tolist()} == {False}
+        sentences.append(templates["foreign"] if is_foreign else _usual(evidence, reviews, lang))
     if len(sentences) < _MOST_SENTENCES:
-        numbers = {"rating": rating, "top": evidence.model.scale.high, "reviews": reviews}
         template = templates["rated_once" if reviews == 1 else "rated"]
-        sentences.insert(0, template.format_map({k: number(v, lang) for k, v in numbers.items()}))
+        top = evidence.model.scale.high
+        sentences.insert(0, _filled(template, lang, rating=rating, top=top, reviews=reviews))
     return Summary(" ".join(sentences), lang, named)
+
+
+def _usual(evidence: Evidence, reviews: int, lang: str) -> str:
+    """With nothing sure to say of any aspect, the commonest rating still says something."""
+    read, counts = len(evidence.reviews), Counter(evidence.ratings.tolist())
+    rating, count = max(counts.items(), key=itemgetter(1, 0), default=(0, 0))
+    if reviews < _ENOUGH_REVIEWS or count < 2:
+        return str(TEMPLATES[lang]["early"])
+    template = TEMPLATES[lang]["usual"]["latest" if read < reviews else "some" if count < read else "all"]
+    return _filled(template, lang, rating=rating, count=count, read=read)
+
+
+def _filled(template: str, lang: str, **numbers: float) -> str:
+    return template.format_map({name: number(value, lang) for name, value in numbers.items()})
 
 
 def _claims(
     evidence: Evidence, tally: Tally, among: set[int], quoter: OpinionQuoter
 ) -> dict[str, list[_Claim]]:
     """For each sentence, what it could say, the chief first. Each claim has a quote to show."""
-    least = ceil(_NOTABLE_SHARE * len(evidence.reviews))
+    read = len(evidence.reviews)
+    least = max(ceil(_NOTABLE_SHARE * read), 1 if read <= _FEW_REVIEWS else 2)
 
     def claim(place: int, tone: int) -> _Claim | None:
-        aspect = int(tally.aspect[place])
-        reviewers = int((tally.praise if tone == PRAISE else tally.complaints)[place])
-        if reviewers < least or aspect not in among:
+        """The summary speaks in the shop's own voice, so it wants more than a list does."""
+        aspect, side = int(tally.aspect[place]), int(tone == COMPLAINT)
+        reviewers = int((tally.praise, tally.complaints)[side][place])
+        is_sure = tally.weights[place, side] >= _SURE_WEIGHT * sqrt(reviewers)
+        if not (is_sure and reviewers >= least and aspect in among):
             return None
         row = next(filter(quoter.allowed, evidence.rows(aspect, tone)[:_QUOTES_TRIED]), None)
-        # A lone opinion must be plain to be repeated in the shop's own voice.
-        if row is None or (reviewers == 1 and evidence.opinions.judged[row, 0] < 0):
+        if row is None:
             return None
-        return _Claim(aspect, reviewers, int(evidence.opinions.review[row]))
+        review = int(evidence.opinions.review[row])
+        liking = evidence.model.scale.share(float(evidence.ratings[review]))
+        is_at_odds = (1 - liking, liking)[side] > _AT_ODDS
+        return None if reviewers == 1 and is_at_odds else _Claim(aspect, reviewers, review)
 
     claims: dict[str, list[_Claim]] = {kind: [] for kind in _MOST_NAMED}
     verdicts = list(map(verdict, tally.praise.tolist(), tally.complaints.tolist()))
@@ -117,8 +139,21 @@ def _told_together(claims: list[_Claim]) -> list[_Claim]:
     return shared or [claim for claim in claims if claim.review == claims[0].review]
 
 
-def _how_many(claims: list[_Claim], reviews: int, read: int) -> str:
+def _distinct(claims: list[_Claim], evidence: Evidence) -> list[_Claim]:
+    """One sentence does not name both "the breakfast" and "the breakfast buffet"."""
+    names = [set(evidence.aspects[claim.aspect].name.split()) for claim in claims]
+    return [
+        claim
+        for n, claim in enumerate(claims)
+        if not any(names[n] <= earlier or earlier <= names[n] for earlier in names[:n])
+    ]
+
+
+def _subject(claims: list[_Claim], reviews: int, read: int, speaker: int | None) -> str:
+    """`speaker` is the review of the sentence before, if that was one reviewer's."""
     fewest = min(claim.reviewers for claim in claims)
-    if fewest == 1:
-        return "only" if reviews == 1 else "one"
-    return "many" if fewest >= _MANY_SHARE * read else "some"
+    if fewest > 1:
+        return "many" if fewest >= _MANY_SHARE * read else "some"
+    if reviews == 1:
+        return "only"
+    return "one" if speaker is None else "same" if speaker == claims[0].review else "another"

@@ -123,7 +123,7 @@ def test_a_language_keeps_the_page_to_its_own_reviews(recommender, reviewed):
         (
             [(4, "")] * 4 + [(5, "")] * 2,
             "It averages 4.3 out of 5 across 6 reviews. "
-            "No single strength or weakness stands out so far.",
+            "Of those, 4 give it a rating of 4.",
         ),
         (
             [(3, "The staff were very friendly. The breakfast was really awful.")],
@@ -147,8 +147,23 @@ def test_a_language_keeps_the_page_to_its_own_reviews(recommender, reviewed):
             [(5, "The view was great.")] * 3 + [(1, "The staff were very rude.")] + [(4, "")] * 60,
             "It averages 4 out of 5 across 64 reviews. Some reviewers praise the view.",
         ),
+        (
+            [(4, "The staff were very friendly."), (2, "The view was really poor.")],
+            "It averages 3 out of 5 across 2 reviews. "
+            "One reviewer praises the staff. Another complains about the view.",
+        ),
+        (
+            [(3, "The staff were very friendly. The view was really poor."), (3, "")],
+            "It averages 3 out of 5 across 2 reviews. "
+            "One reviewer praises the staff. The same reviewer complains about the view.",
+        ),
+        (
+            [(1, "The staff were very friendly, if you like being ignored.")],
+            "The only review so far rates it 1 out of 5. "
+            "It is too early to say what most customers think.",
+        ),
     ],
-    ids=["none", "no words", "no opinions", "only", "one", "three kinds", "rare"],
+    ids=["none", "blank", "bland", "only", "one", "all kinds", "rare", "another", "same", "irony"],
 )
 def test_the_summary_is_true_to_the_counts(reviewed, reviews, summary):
     assert reviewed(*reviews).summary == summary
@@ -224,6 +239,6 @@ def test_a_model_that_knows_no_aspects_answers_with_its_keywords(recommender, tr
     recommender.add_reviews([Review(f"{n}", "pot", 5, text="It is sturdy.") for n in range(6)])
     page = recommender.item("pot")
     assert (words(page.praise), page.aspects) == (["sturdy"], ())
-    assert page.summary == "It averages 5 out of 5 across 6 reviews."
+    assert page.summary.endswith("across 6 reviews. Every one of them gives it a rating of 5.")
     assert words(recommender.explain("anybody", "pot").matches) == ["sturdy"]
     assert recommender.reviews("pot", tone="praise").total == 0
