@@ -4,10 +4,12 @@ A label keeps the reviewer's own forms and order, and drops only the verb and th
 them. English alone is turned round, since its adjectives never change their form.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rgnn.opinions.aspects import Aspect
+from rgnn.opinions.clauses import FUNCTION
 from rgnn.text.cues import Cue, grammar
 from rgnn.text.tokens import Token
 from rgnn_service.opinions.evidence import Evidence
@@ -18,20 +20,31 @@ _WRONG_ENDING = dict.fromkeys(("el", "los", "o", "os"), "a") | dict.fromkeys(
 )
 
 
+class _Label(NamedTuple):
+    text: str
+    keys: tuple[int, ...]  # These are its opinion words'.
+
+
 def descriptions(evidence: Evidence, rows: Sequence[int]) -> dict[str, list[int]]:
-    """Each label of these opinions, with one row for each review that has it. Commonest first."""
-    found: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    """Each label of these opinions, with one row for each review that has it. Commonest first.
+
+    "Buena música" and "música buena" are one label, in the commoner form.
+    """
+    forms: defaultdict[tuple[int, ...], Counter[str]] = defaultdict(Counter)
+    found: defaultdict[tuple[int, ...], dict[int, int]] = defaultdict(dict)
     for row in rows:
-        if text := _describe(evidence, row):
-            found[text].setdefault(int(evidence.opinions.review[row]), row)
-    commonest = sorted(found, key=lambda text: -len(found[text]))
-    return {text: list(found[text].values()) for text in commonest}
+        if label := _describe(evidence, row):
+            forms[label.keys][label.text] += 1
+            found[label.keys].setdefault(int(evidence.opinions.review[row]), row)
+    commonest = sorted(found, key=lambda keys: -len(found[keys]))
+    return {forms[keys].most_common(1)[0][0]: list(found[keys].values()) for keys in commonest}
 
 
-def _describe(evidence: Evidence, row: int) -> str | None:
+def _describe(evidence: Evidence, row: int) -> _Label | None:
     opinions, table = evidence.opinions, evidence.tokens
     review, aspect = opinions.review[row], evidence.aspects[opinions.aspect[row]]
-    tokens = evidence.analyses[review].tokens
+    analysis = evidence.analyses[review]
+    tokens = analysis.tokens
     (first, last), judged = opinions.named[row].tolist(), opinions.judged[row].tolist()
 
     def has(place: int, cues: Cue) -> bool:
@@ -50,7 +63,10 @@ def _describe(evidence: Evidence, row: int) -> str | None:
     has_verb = any(has(place, Cue.COPULA) for place in (*between, *judged))
     is_denied = any(has(place, Cue.NEGATOR | Cue.LATE_NEGATOR) for place in judged)
     leads = judged[0] < first
-    if leads and has_verb:
+    after = judged[-1] + 1
+    # In "relato mal contado", the opinion word judges the next word.
+    runs_on = after < len(tokens) and tokens[after].is_keyword and not analysis.opens[after]
+    if (leads and has_verb) or (not leads and runs_on and not has(after, FUNCTION)):
         return None
     if has(first, Cue.HEAD_FIRST):
         written = tokens[first : last + 1]
@@ -60,7 +76,8 @@ def _describe(evidence: Evidence, row: int) -> str | None:
     name = _name(aspect, tokens[first : last + 1])
     words = [token.spelling for token in judging]
     leads |= aspect.lang == "en" and len(words) == 1
-    return grammar(aspect.lang).space.join([*words, name] if leads else [name, *words])
+    text = grammar(aspect.lang).space.join([*words, name] if leads else [name, *words])
+    return _Label(text, tuple(token.key for token in judging))
 
 
 def _name(aspect: Aspect, written: Sequence[Token]) -> str:

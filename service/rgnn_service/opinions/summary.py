@@ -87,7 +87,9 @@ def _usual(evidence: Evidence, reviews: int, lang: str) -> str:
     rating, count = max(counts.items(), key=itemgetter(1, 0), default=(0, 0))
     if reviews < _ENOUGH_REVIEWS or count < 2:
         return str(TEMPLATES[lang]["early"])
-    template = TEMPLATES[lang]["usual"]["latest" if read < reviews else "some" if count < read else "all"]
+    template = TEMPLATES[lang]["usual"][
+        "latest" if read < reviews else "some" if count < read else "all"
+    ]
     return _filled(template, lang, rating=rating, count=count, read=read)
 
 

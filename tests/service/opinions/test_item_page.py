@@ -46,6 +46,7 @@ def test_each_aspect_has_its_reviewers_words_and_quotes_on_both_sides(reviewed):
         ("en", 1, "The room was too small.", "room too small"),
         ("en", 5, "There was no noise.", "no noise"),
         ("es", 1, "La habitación era muy pequeña.", "habitación pequeña"),
+        ("es", 1, "Una habitación mal ventilada.", "habitación"),
         ("es", 5, "Cómoda habitación.", "cómoda habitación"),
         ("es", 1, "La habitación no era cómoda.", "habitación"),
         ("es", 1, "El colchón de las camas era incómodo.", "camas"),
@@ -59,6 +60,12 @@ def test_each_aspect_has_its_reviewers_words_and_quotes_on_both_sides(reviewed):
 def test_a_label_has_the_order_and_agreement_of_its_language(reviewed, lang, rating, text, label):
     page = reviewed((rating, text), lang=lang)
     assert words(page.praise + page.complaints) == [label]
+
+
+def test_an_opinion_word_counts_once_in_either_order(reviewed):
+    texts = "Cómoda habitación.", "La habitación era cómoda.", "Una habitación muy cómoda."
+    [aspect] = reviewed(*[(5, text) for text in texts], lang="es").aspects
+    assert [(w.text, w.reviews) for w in aspect.praise.words] == [("habitación cómoda", 3)]
 
 
 def test_lists_fill_up_to_k_and_the_summary_is_the_same_at_any_k(recommender, reviewed):
@@ -122,8 +129,7 @@ def test_a_language_keeps_the_page_to_its_own_reviews(recommender, reviewed):
         ),
         (
             [(4, "")] * 4 + [(5, "")] * 2,
-            "It averages 4.3 out of 5 across 6 reviews. "
-            "Of those, 4 give it a rating of 4.",
+            "It averages 4.3 out of 5 across 6 reviews. Of those, 4 give it a rating of 4.",
         ),
         (
             [(3, "The staff were very friendly. The breakfast was really awful.")],
