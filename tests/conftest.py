@@ -28,7 +28,8 @@ def trained(shop, request):
     """A model of the sample shop, kept between runs until the code that makes it changes."""
     root = request.config.rootpath
     tops = "core", "training", "cli/rgnn_cli/sample"
-    sources = sorted(path for top in tops for path in (root / top).rglob("*.py"))
+    sources = sorted(path for top in tops for path in (root / top).rglob("*"))
+    sources = [path for path in sources if path.suffix in (".py", ".toml")]
     code = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
     kept = request.config.cache.mkdir("trained") / "model.pickle"
     with FileLock(kept.with_suffix(".lock")):  # parallel workers train it once between them

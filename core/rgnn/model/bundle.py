@@ -73,8 +73,8 @@ class Manifest(Frozen):
         advice = f"Model {self.version} predates this release's features"
         if self.features == FORMAT_1:
             advice += (
-                ": poor ratings still count in its links, its shop average is approximate, "
-                "and it knows too few lemmas"
+                ": it knows no aspects and too few lemmas, poor ratings still count in its links, "
+                "and its shop average is approximate"
             )
         return f"{advice}. It keeps answering, and `rgnn train` would improve it."
 

@@ -46,7 +46,8 @@ def read_tones(
     evidence += _CLAUSE_SHARE * around.clip(-STRONG, STRONG)
 
     sign = np.sign(evidence)
-    support = pull * sign[words.mention] * adjective[words.token]
+    describes = adjective | clauses.follows(clauses.has(Cue.EXCESS)) & clauses.has(Cue.KEYWORD)
+    support = pull * sign[words.mention] * describes[words.token]
     judged = _opinion_words(clauses, mentions, words, support)
     described = judged[:, 0] >= 0
     is_subject = clauses.precedes(clauses.has(Cue.COPULA)) | clauses.has(Cue.CONTRAST)
@@ -55,6 +56,7 @@ def read_tones(
     # Without an opinion word, a noun that is seldom judged is mostly a bystander.
     said = np.abs(evidence) * np.where(described, 1, salience)
     tone = sign * ((said >= _LEAST_EVIDENCE) & (odds >= _LEAST_ODDS))
+    tone[(tone > 0) & clauses.unreal[mentions.last]] = 0
     judged[tone == 0] = -1
     return Tones(tone, odds, judged)
 

@@ -40,5 +40,5 @@ def stands_as_noun(sample: Sample, adjective: Array) -> Array:
     is_noun = (introduced & is_head) | described | (ends_note & ~head_first)
     # Without lists, a noun is known only from "quite" and "really", which precede an adjective.
     before_very = clauses.precedes(adjective & clauses.precedes(adjective))
-    is_noun |= clauses.has(Cue.UNLISTED) & (~clauses.precedes(word) | before_very)
+    is_noun = np.where(clauses.has(Cue.UNLISTED), ~clauses.precedes(word) | before_very, is_noun)
     return np.asarray(word & is_noun)

@@ -102,7 +102,9 @@ class Grammar:
         self._denied = _Listed.take(lists, {"praise_if_denied": STRONG})
         self._wished = _Listed.take(lists, {"blame_if_wished": _WISHED})
         self._polarities = _Listed.take(lists, _POLARITIES)
-        self._polarities |= dict.fromkeys(lists.get("fault", "").split(), _FAULT)
+        faults = lists.get("fault", "").split()
+        self._polarities |= dict.fromkeys(faults, _FAULT)
+        self._denied |= dict.fromkeys(faults, -_FAULT)
         self._cues: dict[str, int] = {}
         for name, words in lists.items():
             for word in words.split():
