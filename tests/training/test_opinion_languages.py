@@ -12,7 +12,7 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
-from rgnn.text.cues import grammar
+from rgnn.text.cues import Cue, grammar
 from rgnn_training.data.languages import stop_words
 from rgnn_training.opinions import learn_opinions
 
@@ -133,7 +133,7 @@ def test_every_list_loads_and_no_word_is_both_praise_and_blame():
     files = [f for f in resources.files("rgnn.text.cues").iterdir() if f.name.endswith(".toml")]
     assert len(files) > 20
     for file in files:
-        assert grammar(file.name.removesuffix(".toml")).is_listed
+        assert not grammar(file.name.removesuffix(".toml")).cues("a", "a", "a") & Cue.UNLISTED
         lists = tomllib.loads(file.read_text("utf-8"))
         praise, blame = (
             {word for name in (side, f"mild_{side}") for word in lists.get(name, "").split()}

@@ -7,6 +7,7 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.polarity import Polarity
 from rgnn.opinions.reader import OpinionReader
 from rgnn.scale import Scale
+from rgnn.text.cues import Cue
 from rgnn_training.opinions.aspects import learn_aspects
 from rgnn_training.opinions.grammar import learn_adjectives
 from rgnn_training.opinions.polarity import learn_weights
@@ -20,7 +21,7 @@ _BYSTANDER_SHARE = 0.5  # "Manager" goes with low stars, but judges nothing.
 def learn_opinions(reviews: ReviewTable, scale: Scale, seed: int = 0) -> OpinionReader:
     sample = Sample.of(reviews, _TOKENS_READ, seed)
     weights, is_adjective = learn_weights(sample), learn_adjectives(sample)
-    weights[~is_adjective, 0] *= _BYSTANDER_SHARE
+    weights[~is_adjective & ~sample.has(Cue.UNLISTED), 0] *= _BYSTANDER_SHARE
     guessed, praise = guess_opinion_words(sample)
     is_adjective |= guessed
     weights[guessed] = np.column_stack([praise, -praise])[guessed]
