@@ -76,11 +76,11 @@ class Client:
         lang: str | None = None,
         cursor: str | None = None,
         k: int = 20,
+        unscreened: bool = False,
     ) -> Json:
         owner = {side: id_ for side, id_ in (("item", item), ("user", user)) if id_ is not None}
-        return self._send(
-            "GET /reviews", **owner, aspect=aspect, tone=tone, lang=lang, cursor=cursor, k=k
-        )
+        wanted = {"aspect": aspect, "tone": tone, "lang": lang, "unscreened": unscreened or None}
+        return self._send("GET /reviews", **owner, **wanted, cursor=cursor, k=k)
 
     def insights(
         self,

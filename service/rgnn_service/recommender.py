@@ -123,11 +123,16 @@ class Recommender:
         lang: str | None = None,
         cursor: str | None = None,
         k: int = 20,
+        unscreened: bool = False,
     ) -> ReviewPage:
-        """A page of an item's or a user's masked reviews. `cursor` is the last page's `next`."""
+        """A page of an item's or a user's masked reviews. `cursor` is the last page's `next`.
+
+        Sentences that are unfit for shoppers are left out, unless it is `unscreened`.
+        """
         owner, wanted = owner_of_page(user, item), Filter(aspect, tone, language(lang))
         model = self.model()
-        return review_page(self.store, model, self.screens.current(model), owner, wanted, cursor, k)
+        screen = None if unscreened else self.screens.current(model)
+        return review_page(self.store, model, screen, owner, wanted, cursor, k)
 
     def graph(self, side: Side, id_: Id, *, recent: int = 10) -> GraphView:
         """A user's or an item's word graph, and its newest reviews with the words marked."""

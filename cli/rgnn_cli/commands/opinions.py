@@ -49,6 +49,9 @@ def reviews(
     lang: Lang = None,
     cursor: Annotated[str | None, Option(metavar="TEXT", help="Go on from a page.")] = None,
     k: Annotated[int, Option("-k", metavar="N", help="Reviews on a page.")] = 20,
+    unscreened: Annotated[
+        bool, Option("--unscreened", help="Keep the sentences that are unfit for shoppers.")
+    ] = False,
     store: options.Store = None,
     json: options.Json = False,
 ) -> None:
@@ -57,11 +60,18 @@ def reviews(
     \b
     Examples:
       rgnn reviews kettle-03
-      rgnn reviews kettle-03 --aspect lid --tone complaint
+      rgnn reviews kettle-03 --aspect cleanup --tone complaint
     """
     with stores.connect(store) as recommender:
         page = recommender.reviews(
-            item, user=user, aspect=aspect, tone=tone, lang=lang, cursor=cursor, k=k
+            item,
+            user=user,
+            aspect=aspect,
+            tone=tone,
+            lang=lang,
+            cursor=cursor,
+            k=k,
+            unscreened=unscreened,
         )
     if json:
         output.emit(page)

@@ -54,9 +54,10 @@ class Access:
 
 
 def _is_private(path: str, query: bytes) -> bool:
-    """A user's record and history are private, and the blocks name what shoppers must not see."""
+    """A user's record and history are private, and so is all that is kept from shoppers."""
     if path == "/reviews":
-        return "user" in dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True))
+        asked = parse_qsl(query.decode("latin-1"), keep_blank_values=True)
+        return any(name in ("user", "unscreened") for name, _ in asked)
     return path.startswith(("/users", "/blocks"))
 
 

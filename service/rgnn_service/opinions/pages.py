@@ -68,7 +68,7 @@ def owner_of_page(user: Id | None, item: Id | None) -> Owner:
 def review_page(
     store: Store,
     model: Model,
-    screen: Screen,
+    screen: Screen | None,
     owner: Owner,
     wanted: Filter,
     cursor: str | None,
@@ -107,7 +107,7 @@ def review_page(
 
 
 def _listed(
-    evidence: Evidence, n: int, votes: Opinions, screen: Screen, counted: bool
+    evidence: Evidence, n: int, votes: Opinions, screen: Screen | None, counted: bool
 ) -> ListedReview:
     review, analysis = evidence.reviews[n], evidence.analyses[n]
     in_title: list[OpinionSpan] = []
@@ -115,7 +115,7 @@ def _listed(
     for row in np.flatnonzero(votes.review == n).tolist():
         aspect = evidence.aspects[votes.aspect[row]]
         passage, start, end = analysis.span(*votes.named[row].tolist())
-        if screen.allows_word(aspect.name, aspect.lang):
+        if not screen or screen.allows_word(aspect.name, aspect.lang):
             span = OpinionSpan(start, end, aspect.name, TONES[int(votes.tone[row])])
             (in_title if passage is analysis.title else in_text).append(span)
 
@@ -124,7 +124,7 @@ def _listed(
         text, moved = "", []
         for start, end in pairwise(passage.boundaries):
             sentence = passage.text[start:end]
-            if screen.allows_quote(review, without_masks(sentence), analysis.lang):
+            if not screen or screen.allows_quote(review, without_masks(sentence), analysis.lang):
                 shift = len(text) - start
                 own = (span for span in spans if start <= span.start and span.end <= end)
                 moved += [replace(s, start=s.start + shift, end=s.end + shift) for s in own]

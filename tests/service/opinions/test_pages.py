@@ -101,9 +101,12 @@ def test_what_is_unfit_to_show_is_left_out_and_its_review_still_counts(recommend
     }
     marks = [r.text.text[s.start : s.end] for r in page.reviews for s in r.text.spans]
     assert (page.total, marks) == (3, ["room", "room"])
+    whole = recommender.reviews("inn", unscreened=True).reviews
+    assert [review.text.text[:12] for review in whole] == ["The room was"] * 2 + ["What a shit "]
+    assert not any(review.withheld or "ann@" in review.text.text for review in whole)
 
 
-def test_a_users_history_needs_a_key_that_writes(recommender, reviewed, tmp_path):
+def test_a_history_and_unscreened_text_need_a_key_that_writes(recommender, reviewed, tmp_path):
     reviewed((5, "The room was clean."))
     with in_process(tmp_path / "shop.db", api_key="writer", read_key="reader") as api:
 
@@ -111,7 +114,7 @@ def test_a_users_history_needs_a_key_that_writes(recommender, reviewed, tmp_path
             return api.get(f"/reviews?{query}", headers={"Authorization": f"Bearer {key}"})
 
         assert get("item=inn&aspect=room&tone=praise", "reader").json()["total"] == 1
-        for query in ("user=author-en-0", "k=1&%75ser=author-en-0", "item=inn&user="):
+        for query in ("user=author-en-0", "k=1&%75ser=author-en-0", "item=inn&unscreened=1"):
             assert get(query, "reader").status_code == 403
         assert get("user=author-en-0", "writer").json()["reviews"][0]["item"] == "inn"
 

@@ -23,6 +23,7 @@ Cursor = Annotated[
     str | None, Query(max_length=MAX_CURSOR_LENGTH, description="The `next` of the page before")
 ]
 K = Annotated[int, Query(ge=1, le=MAX_PAGE, description="How many reviews a page has at most")]
+Unscreened = Annotated[bool, Query(description="Keep the sentences that are unfit for shoppers")]
 
 
 @router.get("/reviews")
@@ -35,10 +36,18 @@ async def list_reviews(
     lang: Lang = None,
     cursor: Cursor = None,
     k: K = 20,
+    unscreened: Unscreened = False,
 ) -> ReviewPage:
-    """Masked reviews, newest first, with their aspects marked. `user` needs a key that writes."""
+    """Masked reviews, newest first. `user` and `unscreened` need a key that writes."""
     return await backend.reads.run(
         lambda r: r.reviews(
-            item, user=user, aspect=aspect, tone=tone, lang=lang, cursor=cursor, k=k
+            item,
+            user=user,
+            aspect=aspect,
+            tone=tone,
+            lang=lang,
+            cursor=cursor,
+            k=k,
+            unscreened=unscreened,
         )
     )
