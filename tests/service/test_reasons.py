@@ -308,7 +308,7 @@ def test_every_language_has_every_sentence_with_the_same_fields():
 
 def test_a_reason_is_in_the_language_asked_for_and_names_no_foreign_word(reader):
     stock(reader, "new", (5, PRAISE), (5, PRAISE), (4, PRAISE))
-    assert reason(reader, "new").text == "Praised for the motor by 3 reviewers."
+    assert reason(reader, "new").text == "3 reviewers praise the motor."
     assert reason(reader, "new", lang="it") == reason(reader, "new")
     spanish = reason(reader, "new", lang="es-MX")
     assert (spanish.lang, spanish.text) == ("es", "Buena valoración: 4,7 sobre 5 en 3 reseñas.")

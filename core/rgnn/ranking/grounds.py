@@ -27,7 +27,6 @@ PERSONAL = "aspect", "linked", "alike"
 LEAST_SHARE = 0.1
 """A personal ground needs this share of all that lifts its pick."""
 
-_LEAST_PRAISE = 2
 _ASPECTS_A_KIND = 4
 _POPULAR = 2.0  # times the recent approval of the average item
 _PAGE = 10
@@ -88,7 +87,7 @@ class Grounds:
         by_words = by_topic + by_taste
         lifts = by_approval, by_trend, by_quality, by_words, by_links
         least = LEAST_SHARE * sum(lift for lift in lifts if lift > 0)
-        praised = well_founded(praised)
+        praised = well_founded(praised, reviews)
 
         personal: list[tuple[float, Ground]] = []
         if by_words > least:
@@ -117,8 +116,10 @@ class Grounds:
             yield from (Ground("alike", found, source) for found in (*shared, None))
 
 
-def well_founded(praised: Iterable[Praise]) -> list[Praise]:
-    return [found for found in praised if found.praise >= _LEAST_PRAISE]
+def well_founded(praised: Iterable[Praise], reviews: int) -> list[Praise]:
+    """Those that a tenth of an item's reviewers praise; two are needed, and five are enough."""
+    least = min(max(reviews / 10, 2), 5)
+    return [found for found in praised if found.praise >= least]
 
 
 def varied(choices: Iterable[Sequence[Ground]]) -> Iterator[Ground]:
@@ -128,10 +129,14 @@ def varied(choices: Iterable[Sequence[Ground]]) -> Iterator[Ground]:
     """
     recent: deque[object] = deque()
     uses: Counter[object] = Counter()
+
+    def wear(ground: Ground) -> int:
+        theme = _theme(ground)
+        is_previous = bool(recent) and recent[-1] == theme
+        return uses[theme] if ground.praise else (uses[theme] + is_previous) // 2
+
     for grounds in choices:
-        ground = min(
-            grounds, key=lambda ground: uses[_theme(ground)] // (1 if ground.praise else 2)
-        )
+        ground = min(grounds, key=wear)
         recent.append(_theme(ground))
         uses[recent[-1]] += 1
         if len(recent) == _PAGE:

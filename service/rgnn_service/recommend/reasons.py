@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from rgnn.model.feature_set import FORMAT_1
-from rgnn.model.profile import Praise, Profile, table
+from rgnn.model.profile import Profile, table
 from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate, Ground, Grounds, Kind, varied
 from rgnn.ranking.shopper import OwnItems, Shopper
@@ -154,11 +154,13 @@ def because(
     aspects, showable = model.opinion_reader.aspects, _showable(model, screen, asked)
     viewed = {aspect for place in range(shopper.viewed) for aspect in shopper.praised_in(place)}
 
-    def names(praised: list[Praise]) -> tuple[str, ...]:
+    def names(pick: Candidate) -> tuple[str, ...]:
+        praised = [p for p in pick.profile.praised if showable(p.aspect)]
+        praised = [p for p in praised if p.praise > 1] or praised
         ordered = *shopper.cared_for(praised), *(p for p in praised if p.aspect in viewed), *praised
         return tuple(dict.fromkeys(aspects[p.aspect].name for p in ordered))[:WORDS]
 
-    return [names([p for p in pick.profile.praised if showable(p.aspect)]) for pick in picks]
+    return list(map(names, picks))
 
 
 def _languages(model: Model, asked: str | None) -> tuple[str, str]:

@@ -112,7 +112,8 @@ def _named_aspects(replay: Replay, test: Sequence[Review]) -> Iterator[tuple[boo
         pick = Candidate(review.item, profiles[item], means[item], described[item])
         kind, found, _ = grounds.of(pick, pick.profile.praised, predicted)[0]
         if kind == "aspect" and found:
-            plain = grounds.shopper.cared_for(well_founded(pick.profile.praised), pgp_weight=0)
+            praised = well_founded(pick.profile.praised, pick.profile.reviews)
+            plain = grounds.shopper.cared_for(praised, pgp_weight=0)
             yield True, [found.aspect, top_praise(item), plain[0].aspect]
         else:
             yield kind in PERSONAL, []
