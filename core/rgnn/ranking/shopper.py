@@ -15,7 +15,7 @@ from rgnn.ranking.signals import FANS, LINKED, STRENGTHS, Interests, attention
 SEVERAL = 3
 """Fewer people than this are not "people": a link through them would show what they bought."""
 
-_LEAST_LIKENESS = 0.3  # It is the cosine of two items' topics.
+_LEAST_LIKENESS = 0.5  # About one pair of items in twenty has topics with this cosine.
 # Counts alone name what everybody mentions. PGP was taught what sets a user apart.
 _PGP_WEIGHT, _PGP_RANGE = 0.05, 6.0
 _OFTEN = 0.3  # It is a share of a user's reviews.

@@ -30,8 +30,8 @@ MAX_QUOTED = 50
 
 WORDS = 5
 
-_SHOPPERS_BYTES, _CANDIDATES_BYTES = 48_000_000, 16_000_000
-_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_CANDIDATE = 10_000, 700, 2_000
+_SHOPPERS_BYTES, _PAIRS_BYTES = 16_000_000, 16_000_000
+_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_REASON = 10_000, 700, 1_500
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Reasons:
         self._store, self._profiles = store, profiles
         self._quotes = PraiseQuotes(store)
         self._shoppers: StampedCache[Grounds] = StampedCache(_SHOPPERS_BYTES)
-        self._candidates: StampedCache[Candidate] = StampedCache(_CANDIDATES_BYTES)
+        self._pairs: StampedCache[Reason] = StampedCache(_PAIRS_BYTES)
 
     def for_list(
         self,
@@ -110,24 +110,27 @@ class Reasons:
         asked: str | None,
     ) -> Reason:
         """What `rank` would give for this one candidate, without waiting for the index."""
-        model = found.model
-        stamp = model.version, None, found.revision(("user", user))
+        model, key = found.model, (user, item, asked)
+        revisions = found.revision(("user", user)), found.revision(("item", item))
+        stamp = model.version, (screen.stamp, revisions[0]), revisions[1]
+        if (reason := self._pairs.get(key, stamp)) is None:
+            profile = found.profile(("item", item))
+            batch = items_of(self._store, self._profiles, model, [item], [profile])
+            pick = Candidate(item, profile, batch.mean_ratings[0], columns_of(batch).described[0])
+            grounds = self._grounds(user, found)
+            [reason] = self.for_list(grounds, [pick], [predicted], found, screen, asked)
+            self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
+        return reason
+
+    def _grounds(self, user: str, found: Lookup) -> Grounds:
+        """They are kept until the user's reviews change, although their items' topics may drift."""
+        model, stamp = found.model, (found.model.version, None, found.revision(("user", user)))
         if (grounds := self._shoppers.get(user, stamp)) is None:
-            grounds = Grounds(
-                self._shopper(model, user, found.profile(("user", user))), Ranker.of(model.bundle)
-            )
-            size = _BYTES_A_SHOPPER + _BYTES_AN_OWN_ITEM * len(grounds.shopper.items)
+            shopper = self._shopper(model, user, found.profile(("user", user)))
+            grounds = Grounds(shopper, Ranker.of(model.bundle))
+            size = _BYTES_A_SHOPPER + _BYTES_AN_OWN_ITEM * len(shopper.items)
             self._shoppers.put(user, stamp, grounds, size)
-        stamp = model.version, None, found.revision(("item", item))
-        if (pick := self._candidates.get(item, stamp)) is None:
-            batch = items_of(
-                self._store, self._profiles, model, [item], [found.profile(("item", item))]
-            )
-            pick = Candidate(
-                item, batch.profiles[0], batch.mean_ratings[0], columns_of(batch).described[0]
-            )
-            self._candidates.put(item, stamp, pick, _BYTES_A_CANDIDATE)
-        return self.for_list(grounds, [pick], [predicted], found, screen, asked)[0]
+        return grounds
 
     def _shopper(self, model: Model, user: str, profile: Profile) -> Shopper:
         reviews, _ = newest_reviews(self._store, user, profile)
