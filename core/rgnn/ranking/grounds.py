@@ -95,8 +95,9 @@ class Grounds:
             personal += ((by_words, Ground("aspect", found)) for found in cared_for)
             if by_topic > least:
                 personal += ((by_words, ground) for ground in self._alike(pick, praised))
-        if by_links > least and (source := shopper.link_source(fingerprint(pick.item))) is not None:
-            personal.append((by_links, Ground("linked", source=source)))
+        if by_links > least and reviews >= SEVERAL:  # Its fans may have been deleted since.
+            source = shopper.link_source(fingerprint(pick.item))
+            personal += [] if source is None else [(by_links, Ground("linked", source=source))]
 
         general: list[tuple[float, Ground]] = []
         if approved > 0:

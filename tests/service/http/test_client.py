@@ -15,6 +15,13 @@ def client(service):
         yield client
 
 
+def test_each_list_takes_a_language(client, shop):
+    user, item = shop[0].user, shop[0].item
+    lists = client.recommend(user, lang="fr"), client.rank([item], lang="fr")
+    for found in (*lists, client.similar(item, lang="fr")):
+        assert {pick["reason"]["lang"] for pick in found["items"]} == {"fr"}
+
+
 def test_a_review_goes_in_shows_and_is_erased(client):
     user, item = "..", "a/b?c&d+e#f"
     written = datetime(2024, 5, 1, tzinfo=UTC)
