@@ -36,7 +36,6 @@ from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
 from rgnn_service.insights.cache import MentionCache
-from rgnn_service.insights.days import day_number
 from rgnn_service.insights.mentions import FIRST_WORD, Mentions, Terms, sorted_mentions
 from rgnn_service.insights.results import RisingComplaint
 from rgnn_service.insights.rising import rising
@@ -65,10 +64,10 @@ SENTENCES = {
         "The bottle gushed and tasted infected.",
     ],
 }
-POOLS = (40, 60, 80, 100, 160)
+POOLS = (60, 80, 100, 160)
 """No real item has 20 reviews in its last month, so items are also pooled until they have these."""
 BUSIEST = 20
-ADDED = (1, 2, 3, 4, 6)
+ADDED = (3, 4, 6, 10)
 TRIALS = 36
 MONTH = timedelta(days=30)
 CROWD = 40_000
@@ -237,8 +236,8 @@ def shuffles(reviews: Sequence[Review], bundle: Bundle, count: int = 100) -> Non
                 item = ratings.ids["item"][ratings.index["item"][row]]
                 records[item].append(terms.record(row, users[row], item, written))
             mentions = Mentions.of({item: sorted_mentions(own) for item, own in records.items()})
-            votes, latest = mentions.where(mentions.terms < FIRST_WORD), table.written.max()
-            flagged.append(len(rising(mentions, votes, day_number(int(latest)), model.vocabulary)))
+            votes = mentions.where(mentions.terms < FIRST_WORD)
+            flagged.append(len(rising(mentions, votes, model.vocabulary)[1]))
         print(
             f"  {kind}: {np.count_nonzero(flagged)} of {count} flag anything, {sum(flagged)} in all"
         )
@@ -275,6 +274,11 @@ def speed(reviews: Sequence[Review], bundle: Bundle, size: int, redis: bool) -> 
                 recommender.insights()
                 runs.append(time.perf_counter() - start)
             print(f"  {'after a write to ' + name:44}{median(runs):.2f} s")
+        day = Random(0).sample(reviews, 1_000)
+        write(recommender, (replace(r, user=f"day-{r.user}", item=f"{r.item}~0") for r in day))
+        start = time.perf_counter()
+        recommender.insights()
+        print(f"  {'after 1,000 writes':44}{time.perf_counter() - start:.2f} s")
 
 
 def main() -> None:

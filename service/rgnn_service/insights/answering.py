@@ -1,5 +1,7 @@
 """One answer, from the mentions that the store holds now. A process keeps nothing between two."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -10,11 +12,10 @@ from rgnn.progress import Progress
 from rgnn.review import check_count
 from rgnn_service.insights.cache import MentionCache, ModelReplaced
 from rgnn_service.insights.counts import VoteCounts
-from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, latest_day, number_of
+from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, number_of
 from rgnn_service.insights.evidence import EvidenceFinder, topic_of
 from rgnn_service.insights.mentions import (
     FIRST_WORD,
-    REVIEW,
     Mentions,
     aspect_of,
     reads_opinions,
@@ -49,7 +50,7 @@ class Scope:
     def items(self, store: Store) -> list[str]:
         if self.item is not None:
             return [self.item]
-        return sorted(item for item, _ in store.reviews.revisions("item"))
+        return store.reviews.search("item", "", sys.maxsize)
 
 
 class Analyst:
@@ -66,27 +67,30 @@ class Analyst:
         if not reads_opinions(model):
             advice = f"Model {model.version} predates insights, so they need a new training"
             return replace(answer, advice=f"{advice}: run `rgnn train`.")
-        stored = MentionCache(self._store, model).read(scope.items(self._store), progress)
-        mentions = Mentions.of(stored)
-        del stored
+        with ThreadPoolExecutor(1) as pool:
+            # In a new process, loading what quotes need takes as long as reading a million reviews.
+            pool.submit(model.analyser.load)
+            cache = MentionCache(self._store, model)
+            mentions = Mentions.of(cache.read(scope.items(self._store), progress))
+            votes = mentions.where(mentions.terms < FIRST_WORD)
+
+            tomorrow = day_number(self._store.now()) + 1  # A local date may be ahead of UTC.
+            first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
+            last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
+            counted = votes.between(first, last) if scope.since or scope.until else votes
+            counts = VoteCounts(counted, len(model.opinion_reader.aspects), tomorrow)
+            mentions, votes = (own.between(NO_DAY + 1, last) for own in (mentions, votes))
+            latest, rises = rising(mentions, votes, model.vocabulary)
+
         finder = EvidenceFinder(self._store, model, self._screens.current(model))
-
-        tomorrow = day_number(self._store.now()) + 1  # A local date may be a day ahead of UTC.
-        first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
-        last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
-        votes = mentions.where(mentions.terms < FIRST_WORD)
-        counted = votes.between(first, last) if scope.since or scope.until else votes
-        counts = VoteCounts(counted, len(model.opinion_reader.aspects), tomorrow)
-        described = [_describe(model, aspect, counts, finder) for aspect in counts.leading(scope.k)]
-        answer = replace(answer, reviews=counts.reviews, undated=counts.undated, aspects=described)
-
-        votes = votes.between(NO_DAY + 1, last)
-        if not len(reviews := votes.where(votes.terms == REVIEW)):
-            return answer
-        latest = latest_day(reviews.days, reviews.reviewers)
-        rises = rising(mentions.between(NO_DAY + 1, last), votes, latest, model.vocabulary)
-        named = [_name(model, rise, finder) for rise in rises[: scope.k]]
-        return replace(answer, latest=date_of(latest), rising=list(filter(None, named)))
+        return replace(
+            answer,
+            reviews=counts.reviews,
+            undated=counts.undated,
+            latest=date_of(latest) if latest else None,
+            aspects=[_describe(model, own, counts, finder) for own in counts.leading(scope.k)],
+            rising=list(filter(None, (_name(model, rise, finder) for rise in rises[: scope.k]))),
+        )
 
 
 def _describe(

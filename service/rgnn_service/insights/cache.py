@@ -67,14 +67,15 @@ class MentionCache:
             for batch in batched(entries(side), _IDS_AT_ONCE):
                 self._put(batch)
 
-    def read(self, items: Sequence[str], progress: Progress = silent) -> dict[str, bytes]:
+    def read(self, items: Sequence[str], progress: Progress = silent) -> dict[str, memoryview]:
         """The current mentions of each of these items that has reviews."""
         stored = self._get("item", items)
         found = {item: blob for item, (revision, blob) in stored.items() if revision}
         lost = [item for item, blob in found.items() if not blob]
         for number, batch in enumerate(batched(lost, _REBUILT_AT_ONCE)):
             progress("Reading changed items", number * _REBUILT_AT_ONCE, len(lost))
-            found |= self._rebuild({item: stored[item][0] for item in batch})
+            rebuilt = self._rebuild({item: stored[item][0] for item in batch})
+            found |= {item: memoryview(blob) for item, blob in rebuilt.items()}
         return {item: blob for item, blob in found.items() if blob}
 
     def _rebuild(self, revisions: Mapping[str, int]) -> dict[str, bytes]:
@@ -87,13 +88,13 @@ class MentionCache:
         records: dict[str, list[bytes]] = {}
         unread: list[Pair] = []
         for item, own in reviewers.items():
-            found = find_records(item, (users[user][1] for user in own))
+            found = find_records(item, (users[user][1].tobytes() for user in own))
             records[item] = [record for record in found if record]
             unread += [(user, item) for user, record in zip(own, found, strict=True) if not record]
         grown: dict[str, bytes] = {}
         for (user, item), record in self._read_reviews(unread):
             records[item].append(record)
-            grown[user] = grown.get(user, users[user][1]) + record
+            grown[user] = grown.get(user, users[user][1].tobytes()) + record
 
         mentions = {item: sorted_mentions(own) for item, own in records.items()}
         entries: list[tuple[Owner, int, bytes]] = [
@@ -113,7 +114,7 @@ class MentionCache:
             for row, r in enumerate(reviews):
                 yield (r.user, r.item), terms.record(row, r.user, r.item, r.written)
 
-    def _get(self, side: Side, ids: Sequence[str]) -> dict[str, tuple[int, bytes]]:
+    def _get(self, side: Side, ids: Sequence[str]) -> dict[str, tuple[int, memoryview]]:
         """Each id's revision, and what is stored for it: nothing if that is behind or corrupt."""
         found = {}
         for batch in batched(ids, _IDS_AT_ONCE):
@@ -121,9 +122,9 @@ class MentionCache:
             if live != self._model.version:
                 raise ModelReplaced
             for id_, (revision, built, blob) in zip(batch, cached, strict=True):
-                body = blob[:-_CHECKSUM_SIZE] if blob and built == revision else b""
-                is_whole = blob and blob.endswith(xxhash.xxh3_64_digest(body))
-                found[id_] = revision, body if is_whole else b""
+                body = memoryview(blob or b"")[:-_CHECKSUM_SIZE]
+                is_good = blob and built == revision and blob.endswith(xxhash.xxh3_64_digest(body))
+                found[id_] = revision, body if is_good else body[:0]
         return found
 
     def _put(self, entries: Sequence[tuple[Owner, int, bytes]]) -> None:

@@ -60,7 +60,7 @@ def of_items(
     reviews[items[terms == REVIEW]] = counts[terms == REVIEW]
     families, complains = _families(terms, counts, vocabulary), is_complaint(terms)
     kinds, copies = np.unique((items << 36 | counts << 4 | families)[complains], return_counts=True)
-    last_days = mentions.days[end - MIN_REVIEWERS]
+    last_days = mentions.days[np.maximum(end - MIN_REVIEWERS, first)]
 
     for day in first_days:
         runs, lately = np.flatnonzero(last_days >= day), np.flatnonzero(mentions.days >= day)

@@ -19,6 +19,7 @@ from rgnn.ranking.signals import fingerprint
 from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import UNKNOWN
 from rgnn_service.insights.days import day_number
+from rgnn_service.insights.significance import MIN_REVIEWERS
 
 REVIEW = 0
 FIRST_WORD = 1 << 16
@@ -72,7 +73,7 @@ class Mentions:
     rows: Array  # of MENTION
 
     @classmethod
-    def of(cls, stored: Mapping[str, bytes]) -> Self:
+    def of(cls, stored: Mapping[str, memoryview]) -> Self:
         lengths = np.array([len(own) // MENTION.itemsize for own in stored.values()], np.int64)
         rows = np.frombuffer(b"".join(stored.values()), MENTION)
         return cls(list(stored), starts_of(lengths), rows)
@@ -174,5 +175,8 @@ def sorted_mentions(records: Sequence[bytes]) -> bytes:
     heads = starts_of(lengths)[:-1]
     stamps = np.repeat(numbers[heads + 2], lengths)
     numbers[heads + 3] = REVIEW
-    mentions = np.delete(numbers << 32 | stamps, heads[:, None] + np.arange(3))
-    return np.sort(mentions).tobytes()
+    mentions = np.sort(np.delete(numbers << 32 | stamps, heads[:, None] + np.arange(3)))
+    # Most words have too few reviewers on an item ever to rise.
+    terms, counts = np.unique(mentions >> 32, return_counts=True)
+    is_kept = (terms < FIRST_WORD) | (counts >= MIN_REVIEWERS)
+    return bytes(mentions[np.repeat(is_kept, counts)])

@@ -6,7 +6,8 @@ import numpy as np
 
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_service.insights.candidates import ALL_ITEMS, Candidates, of_items, of_shop
-from rgnn_service.insights.mentions import Mentions
+from rgnn_service.insights.days import LAST_DAY, NO_DAY, latest_day
+from rgnn_service.insights.mentions import REVIEW, Mentions
 from rgnn_service.insights.significance import discoveries, expected_by_chance
 
 WINDOWS = (30, 90)
@@ -36,8 +37,14 @@ class Rise:
         return self.complaints - self.reviews * self.earlier_complaints / self.earlier_reviews
 
 
-def rising(mentions: Mentions, votes: Mentions, latest: int, vocabulary: Vocabulary) -> list[Rise]:
-    """The surest first. Every mention has a date, and `votes` are those that are not words."""
+def rising(mentions: Mentions, votes: Mentions, vocabulary: Vocabulary) -> tuple[int, list[Rise]]:
+    """The latest day, and the rises up to it with the surest first.
+
+    Every mention has a date, and `votes` are those that are not words.
+    """
+    if not len(reviews := votes.where(votes.terms == REVIEW)):
+        return NO_DAY, []
+    latest = latest_day(reviews.days, reviews.reviewers)
     first_days = [latest - days + 1 for days in WINDOWS]
     parts = list(of_items(mentions, first_days, vocabulary))
     if len(mentions.items) > 1:
@@ -51,13 +58,20 @@ def rising(mentions: Mentions, votes: Mentions, latest: int, vocabulary: Vocabul
     rows, expected = rows[found], expected[found]
     p_values = tests.tables.take(rows).p_values(tests.outcome[rows])
 
-    rises: dict[str | None, list[Rise]] = {}
+    recent_votes = votes.between(min(first_days), LAST_DAY)
+    rises = []
     for row, *chances in zip(rows.tolist(), p_values.tolist(), expected.tolist(), strict=True):
-        among = votes if tests.item[row] == ALL_ITEMS else mentions.of_item(tests.item[row])
-        rise = _rise(among, tests, row, *chances)
-        _merge(rises.setdefault(rise.item, []), rise)
-    in_shop = rises.pop(None, [])
-    merged = [rise for own in rises.values() for rise in own]
+        among = recent_votes if tests.item[row] == ALL_ITEMS else mentions.of_item(tests.item[row])
+        rises.append(_rise(among, tests, row, *chances))
+    return latest, _merged(rises)
+
+
+def _merged(rises: list[Rise]) -> list[Rise]:
+    by_item: dict[str | None, list[Rise]] = {}
+    for rise in rises:
+        _merge(by_item.setdefault(rise.item, []), rise)
+    in_shop = by_item.pop(None, [])
+    merged = [rise for own in by_item.values() for rise in own]
     merged += [rise for rise in in_shop if not _is_explained(rise, merged)]
     # The words of one sentence must not count as several discoveries, and so lower the bar.
     return [merged[k] for k in discoveries(np.array([rise.expected for rise in merged]))]

@@ -8,9 +8,11 @@ import numpy as np
 from rgnn.arrays import Array, rows_of, starts_of
 
 FALSE_DISCOVERY_RATE = 0.05
-MIN_REVIEWERS = 2
+MIN_REVIEWERS = 3
 MIN_GROWTH = 1.25
 """In a large shop, a change that is too small to matter can still be beyond chance."""
+
+_LONGEST_TAIL = 200  # In a rise, each outcome is at most 1 / MIN_GROWTH as likely as the last.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,9 @@ class Tables:
 
     def chances_from(self, outcomes: Array) -> tuple[Array, Array]:
         """The row and the chance of each possible outcome that is at least so large."""
-        starts = starts_of((np.minimum(self.recent, self.complaints) - outcomes + 1).clip(0))
+        starts = starts_of(
+            (np.minimum(self.recent, self.complaints) - outcomes + 1).clip(0, _LONGEST_TAIL)
+        )
         places, rows = rows_of(starts, np.arange(len(outcomes)))
         return rows, self.take(rows).chance_of(outcomes[rows] + places - starts[rows])
 
