@@ -15,6 +15,7 @@ from rgnn.text.tokens import Token
 from rgnn_service.opinions.evidence import Evidence
 
 _DROPPED = Cue.COPULA | Cue.INTENSIFIER
+_ADVERBS = {"bien", "bem", "mal"}
 _WRONG_ENDING = dict.fromkeys(("el", "los", "o", "os"), "a") | dict.fromkeys(
     ("la", "las", "a", "as"), "o"
 )
@@ -70,8 +71,9 @@ def _describe(evidence: Evidence, row: int) -> _Label | None:
         return None
     if has(first, Cue.HEAD_FIRST):
         written = tokens[first : last + 1]
-        # "El guion no es bueno" makes no label without its verb.
-        if (is_denied and has_verb) or not _agrees(aspect, written, judging[-1]):
+        # "El guion no es bueno" and "el guion está bien" make no label without their verbs.
+        needs_verb = (is_denied and has_verb) or (not leads and judging[-1].spelling in _ADVERBS)
+        if needs_verb or not _agrees(aspect, written, judging[-1]):
             return None
     name = _name(aspect, tokens[first : last + 1])
     words = [token.spelling for token in judging]

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, rank_in_run
 from rgnn.model.encoding import EncodedWindow
 from rgnn.model.runtime import Model
 from rgnn.opinions.aspects import Aspect
@@ -19,6 +19,7 @@ from rgnn.text.tokens import TokenTable
 from rgnn_service.opinions.quotes import Quote, quote_of
 from rgnn_service.screening import Screen
 
+_ROWS_A_REVIEW = 3  # A review that repeats itself can neither stall a page nor fill it.
 _MAX_TRIED = 40  # This bounds the screen's work for one aspect.
 _ALMOST_AS_GOOD = 1.0  # This is a difference of merit.
 
@@ -61,10 +62,12 @@ class Evidence:
         return np.asarray(votes.review[(votes.aspect == aspect) & (votes.tone == tone)])
 
     def rows(self, aspect: int, tone: int) -> list[int]:
-        """Those reviews' opinions on that side, by merit."""
+        """Those reviews' best opinions on that side, by merit."""
         opinions = self.opinions
         rows = np.flatnonzero((opinions.aspect == aspect) & (opinions.tone == tone))
         rows = rows[np.isin(opinions.review[rows], self.voters(aspect, tone))]
+        rows = rows[np.lexsort((-opinions.merit[rows], opinions.review[rows]))]
+        rows = rows[rank_in_run(opinions.review[rows]) < _ROWS_A_REVIEW]
         return list(rows[np.argsort(-opinions.merit[rows], kind="stable")].tolist())
 
     def aspects_by_head(self) -> dict[int, int]:

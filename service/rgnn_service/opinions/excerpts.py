@@ -10,6 +10,7 @@ MAX_MARKED = MAX_EXCERPT - 2  # Each end may get an ellipsis.
 _MIN_SENTENCE = 20
 
 _CLAUSE_END = re.compile(r"[,;:] | [-–—]{1,2} |[、，]")
+_OPENER = re.compile(r"""(?: ['"]|[(“«¿¡])$""")
 _WORD = re.compile(r"\w")
 _LOOSE_ENDS = " ,;:-–—、，"
 _FULL_STOPS = ".", "!", "?", "…"
@@ -45,7 +46,7 @@ def excerpt(
     head = ("…" if left > first else "") + text[left:start].lstrip(_LOOSE_ENDS)
     tail = text[end:right].rstrip(_LOOSE_ENDS)
     if right < last:  # A cut leaves no bracket without its partner.
-        tail = tail.rstrip(_LOOSE_ENDS + "(" + ("" if "(" in head + tail else ")"))
+        tail = _OPENER.sub("", tail).rstrip(_LOOSE_ENDS + ("" if "(" in head + tail else ")"))
         tail += "" if tail.endswith(_FULL_STOPS) else "…"
     whole = (left, right) == (first, last)
     return Excerpt(head + text[start:end] + tail, len(head), len(head) + end - start, whole)

@@ -65,10 +65,11 @@ def test_a_span_reaches_back_to_a_negator_that_an_excerpt_can_hold(
         ("Fine lid, but the hinge broke. Oh.", "the hinge broke", "…the hinge broke."),
         ("A poor hinge, but a fine lid.", "A poor hinge,", "A poor hinge…"),
         ("Nice (but a poor hinge) and fast.", "a poor hinge)", "…a poor hinge…"),
+        ("A poor hinge (but a fine lid).", "A poor hinge (", "A poor hinge…"),
         ("Bad hinge! Fine lid.", "Bad hinge", "Bad hinge!"),
         (f"Fine, but a hinge{' la' * 99}.", f"a hinge{' la' * 99}", f"…a hinge{' la' * 50}…"),
     ],
-    ids=["end", "start", "bracket", "short sentence", "long clause"],
+    ids=["end", "start", "bracket", "opener", "short sentence", "long clause"],
 )
 def test_an_excerpt_keeps_within_a_clause_and_shows_what_it_leaves_out(text, part, expected):
     start, left = text.index("hinge"), text.index(part)

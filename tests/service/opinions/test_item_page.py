@@ -47,6 +47,7 @@ def test_each_aspect_has_its_reviewers_words_and_quotes_on_both_sides(reviewed):
         ("en", 5, "There was no noise.", "no noise"),
         ("es", 1, "La habitación era muy pequeña.", "habitación pequeña"),
         ("es", 1, "Una habitación mal ventilada.", "habitación"),
+        ("es", 1, "La habitación estaba muy mal.", "habitación"),
         ("es", 5, "Cómoda habitación.", "cómoda habitación"),
         ("es", 1, "La habitación no era cómoda.", "habitación"),
         ("es", 1, "El colchón de las camas era incómodo.", "camas"),
@@ -94,6 +95,11 @@ def test_one_review_plants_no_name_anywhere_on_the_page(recommender, reviewed):
     shown = orjson.dumps([page, recommender.reviews("inn"), explained.matches, quotes]).lower()
     assert not any(name in shown for name in (b"dana", b"kowalczyk", b"rivalmart"))
     assert "kowalczyk" in [keyword.word for keyword in explained.item_keywords]
+
+
+def test_a_review_that_repeats_what_cannot_be_quoted_does_not_hide_the_others(reviewed):
+    page = reviewed((1, "The room was dirty, Kowalczyk. " * 60), (3, "Dirty room."))
+    assert [(opinion.reviews, opinion.quote.id) for opinion in page.complaints] == [(2, "en1")]
 
 
 def test_a_block_shows_at_once_and_changes_no_count(recommender, reviewed):
