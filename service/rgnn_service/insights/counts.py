@@ -40,17 +40,21 @@ class VoteCounts:
         return [PeriodCounts(month, *own) for month, own in months if month and own[0]]
 
     def items(self, praise: Mentions, complaints: Mentions) -> list[list[ItemCounts]]:
-        """The items with the most praise of an aspect, and those with the most complaints."""
+        """The items with the most praise of an aspect, and those with the most complaints.
+
+        They go by their excess over the usual rate, or both lists would name the best sellers.
+        """
+        shares = self._reviews / self.reviews
         columns = self._reviews, praise.lengths, complaints.lengths
         return [
             [
                 ItemCounts(self._votes.items[item], *(int(column[item]) for column in columns))
-                for item in _largest(counts, ITEMS_AN_ASPECT)
+                for item in _largest(counts, ITEMS_AN_ASPECT, counts.sum() * shares)
             ]
             for counts in columns[1:]
         ]
 
 
-def _largest(counts: Array, k: int) -> list[int]:
+def _largest(counts: Array, k: int, usual: Array | int = 0) -> list[int]:
     counted = np.flatnonzero(counts)
-    return list(counted[np.argsort(-counts[counted], kind="stable")[:k]].tolist())
+    return list(counted[np.argsort((usual - counts)[counted], kind="stable")[:k]].tolist())

@@ -9,16 +9,16 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.runtime import Model
-from rgnn.review import Review
+from rgnn.review import UNDATED, Review
 from rgnn.text.analysis import Analysis
 from rgnn.text.corpus import Corpus
-from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number
+from rgnn_service.insights.days import LAST_DAY, day_number
 from rgnn_service.insights.mentions import FIRST_WORD, Mentions, stamp, vote_term, word_terms
 from rgnn_service.insights.results import Evidence
 from rgnn_service.opinions.quotes import quote_of
 from rgnn_service.screening import Screen
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import DAY, FOREVER
+from rgnn_service.stores.records import DAY, FOREVER, date_of
 from rgnn_service.stores.reviews import Position
 
 QUOTES = 2
@@ -57,10 +57,10 @@ class EvidenceFinder:
     def quotes(self, remarks: Sequence[Remark]) -> list[Evidence]:
         found: dict[str, Evidence] = {}
         for remark in remarks:
-            review, day = remark.review, day_number(remark.review.written)
+            review = remark.review
             quote = quote_of(review, remark.analysis, remark.named, remark.quoted)
             if len(found) < QUOTES and self._screen.allows_quote(review, quote.text, quote.lang):
-                written = None if day == NO_DAY else date_of(day)
+                written = None if review.written == UNDATED else date_of(review.written).date()
                 found.setdefault(quote.text, Evidence(review.item, written, quote))
         return list(found.values())
 

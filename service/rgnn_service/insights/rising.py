@@ -13,7 +13,7 @@ from rgnn_service.insights.significance import discoveries, expected_by_chance
 WINDOWS = (30, 90)
 """In days. The longer one serves items that get few reviews."""
 
-_MERGED_AT_MOST = 1_000
+_MERGED_AT_MOST = 1_000  # It bounds the work where much has changed, and no list is as long.
 
 
 @dataclass(frozen=True, slots=True)

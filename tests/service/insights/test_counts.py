@@ -29,6 +29,7 @@ def test_counts_are_the_readers_votes_between_both_days(whole, shop):
     assert found.aspects == sorted(found.aspects, key=lambda aspect: -aspect.complaints)
 
     months = Counter(f"{review.time:%Y-%m}" for review in reviews)
+    sizes = Counter(review.item for review in reviews)
     for aspect in found.aspects:
         praise, complaints = (
             [r for r, *vote in votes if vote == [aspect.aspect, tone]] for tone in (1, -1)
@@ -38,8 +39,10 @@ def test_counts_are_the_readers_votes_between_both_days(whole, shop):
         by_month = Counter(f"{review.time:%Y-%m}" for review in complaints)
         assert Counter({p.period: p.complaints for p in aspect.periods}) == by_month
         by_item = Counter(review.item for review in complaints)
-        worst = [(own.complaints, by_item[own.item]) for own in aspect.most_criticised]
-        assert worst == [(count, count) for _, count in by_item.most_common(5)]
+        excess = {i: n - sizes[i] * len(complaints) / len(reviews) for i, n in by_item.items()}
+        worst = aspect.most_criticised
+        assert all((w.complaints, w.reviews) == (by_item[w.item], sizes[w.item]) for w in worst)
+        assert [excess[w.item] for w in worst] == pytest.approx(sorted(excess.values())[::-1][:5])
         for quotes, own in ((aspect.praise_quotes, praise), (aspect.complaint_quotes, complaints)):
             assert bool(quotes) == bool(own)
             assert {(q.item, q.written) for q in quotes} <= {(r.item, r.time.date()) for r in own}

@@ -45,7 +45,7 @@ def test_the_sample_shops_fault_is_the_one_thing_that_rises(whole, shop):
     ("text", "rating", "topic"),
     [
         ("Mine came with a mouldy gasket.", 5, "mouldy gasket"),
-        ("Rusty screws, bent blades, scorched wiring.", 1, "rusty screws"),
+        ("Rusty screws and scorched wiring.", 1, "rusty screws, scorched wiring"),
         ("The design is ugly.", 3, "design"),
     ],
 )
@@ -53,7 +53,7 @@ def test_a_new_complaint_makes_one_entry_with_no_training(whole, text, rating, t
     write(whole, saying(text, 10, rating))
     first, second = whole.insights().rising
     assert (first.item, first.complaints, second.item) == ("juicer-14", 10, "kettle-02")
-    assert topic in first.topic or first.topic in text.lower()
+    assert topic in first.topic
     assert first.aspect == ("design" if topic == "design" else None)
     assert [evidence.quote.text for evidence in first.quotes] == [text]
 
