@@ -8,6 +8,8 @@ from functools import lru_cache
 from rgnn.text.lemmas import _look_up, lemma_of
 from rgnn_service.screening.phrases import UNSPACED, readings
 
+MAX_BLOCK_LENGTH = 100
+
 _LONGEST_ENDING = 3
 _SHORTEST_STEM = 4
 _MOST_PIECES = 3  # "Rivalmart" is also found in "rival mart" and "ri-val-mart".
@@ -39,7 +41,8 @@ class BlockedWords:
         joined = "".join(words)
         if not joined.isascii() and any(phrase in joined for phrase in self._unspaced):
             return True
-        index, forms = self._index(lang), [self._forms(word, lang) for word in words]
+        index = self._index(lang)
+        forms = [self._forms(word[:MAX_BLOCK_LENGTH], lang) for word in words]
         for k, own in enumerate(forms):
             for phrase in (phrase for form in own for phrase in index.get(form, ())):
                 found = forms[k : k + len(phrase)]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from rgnn.errors import InvalidInputError
 from rgnn.review import check_text
 from rgnn_service.records.addresses import stored_spellings
+from rgnn_service.screening.blocked import MAX_BLOCK_LENGTH
 from rgnn_service.screening.phrases import plain
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
-
-MAX_WORD_LENGTH = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class Blocks:
 
 
 def word_block(word: str) -> Block:
-    check_text("word", word, MAX_WORD_LENGTH)
+    check_text("word", word, MAX_BLOCK_LENGTH)
     if not (phrase := plain(word)):
         raise InvalidInputError("word", "has no letter or digit; give a word or a phrase")
     return Block.of_word(phrase)

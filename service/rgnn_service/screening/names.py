@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from rgnn.text.lemmas import _look_up
-from rgnn.text.words import segments
+from rgnn.text.words import MAX_WORD_LENGTH, segments
 from rgnn_service.screening.phrases import Phrases, listed, plain
 
 _CACHED_WORDS = 100_000
@@ -22,7 +22,7 @@ _WITHOUT_DICTIONARY = {"ja", "ko", "th", "vi", "zh"}
 _OPENERS = frozenset('.!?…:"“«„¿¡(-–—*')
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
-_HYPHENATED = re.compile(r"\b\w+(?:-\w+)+")
+_HYPHENATED = re.compile(r"\b\w{1,20}(?:-\w{1,20}){1,3}\b")
 _SPELLED_OUT = re.compile(r"(?<![\w'’])[^\W\d](?:[ ._-][^\W\d]\b){3}")
 # The word cutter leaves a Chinese or Thai word that it does not know in small pieces.
 _PIECE = regex.compile(r"\p{Han}|\p{Thai}{1,4}")
@@ -68,6 +68,8 @@ class NameFinder:
             start, end = end, end + len(segment)
             if segment == " ":
                 continue
+            if len(segment) > MAX_WORD_LENGTH:
+                return True
             word = self._traits(segment, lang)
             has_capital = word.is_capitalised and not opens
             if word.is_name or (word.is_rare and has_capital) or (word.is_piece and follows_piece):

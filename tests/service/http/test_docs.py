@@ -10,7 +10,7 @@ from rgnn import review
 from rgnn_service import explain, recommend
 from rgnn_service.http import limits
 from rgnn_service.http.app import ROUTES
-from rgnn_service.screening.blocks import MAX_WORD_LENGTH
+from rgnn_service.screening.blocked import MAX_BLOCK_LENGTH
 from rgnn_service.settings import ServiceSettings
 from rgnn_service.stores.blocks import MAX_BLOCKS
 
@@ -61,7 +61,7 @@ def test_every_route_is_listed():
         ("`k`", [recommend.MAX_K, explain.MAX_KEYWORDS]),
         ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
         ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
-        ("Blocks", [MAX_BLOCKS["word"], MAX_WORD_LENGTH, MAX_BLOCKS["review"]]),
+        ("Blocks", [MAX_BLOCKS["word"], MAX_BLOCK_LENGTH, MAX_BLOCKS["review"]]),
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_REVIEWS_BODY >> 20]),
         ("JSON", [limits.MAX_TOKENS]),
         ("The URL", [limits.MAX_HEAD >> 10]),

@@ -7,7 +7,8 @@ from pydantic import ConfigDict, Field
 
 from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import Body, Pair, UrlId
-from rgnn_service.screening.blocks import MAX_WORD_LENGTH, Blocks
+from rgnn_service.screening.blocked import MAX_BLOCK_LENGTH
+from rgnn_service.screening.blocks import Blocks
 
 router = api_router("Writing")
 
@@ -15,7 +16,7 @@ router = api_router("Writing")
 class BlockedWord(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"word": "Rivalmart"}]})
 
-    word: Annotated[str, Field(max_length=MAX_WORD_LENGTH, description="A word or a phrase")]
+    word: Annotated[str, Field(max_length=MAX_BLOCK_LENGTH, description="A word or a phrase")]
 
 
 @dataclass(frozen=True, slots=True)
