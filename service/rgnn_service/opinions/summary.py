@@ -21,7 +21,9 @@ _ENOUGH_REVIEWS = 5
 _MOST_NAMED = {"praise": 3, "mixed": 2, "complaints": 2}
 _NOTABLE_SHARE = 0.02  # An aspect is worth a sentence if this share of the reviews agree on it.
 _FEW_REVIEWS = 12  # Among more than these, a lone opinion is not.
-_SURE_WEIGHT = 1.05  # This is the weight of one plain opinion of an aspect that is often judged.
+# The first is the weight of one plain opinion of an aspect that is often judged. The second serves
+# where nothing reaches the first.
+_LEAST_WEIGHTS = 1.05, 0.8
 _AT_ODDS = 0.75  # A lone opinion is in doubt if its stars lean this far the other way.
 _MANY_SHARE = 0.1
 _QUOTES_TRIED = 5
@@ -52,16 +54,17 @@ def summarise(
     written_in = Counter(analysis.lang for analysis in evidence.analyses if analysis.tokens)
     usual = [lang for lang, _ in written_in.most_common()]
     lang = language_for(asked, [*usual, *evidence.model.config.languages])
-    templates = TEMPLATES[lang]
+    templates, read = TEMPLATES[lang], len(evidence.reviews)
     if rating is None:
         return Summary(templates["unreviewed"], lang, [])
 
     # Without an article, an aspect makes no sentence.
     own = {n for n in showable if evidence.aspects[n].lang == lang and evidence.aspects[n].article}
     sentences, named, speaker = [], list[int](), None
-    for kind, found in _claims(evidence, tally, own, quoter).items():
-        if claims := _distinct(_told_together(found), evidence)[: _MOST_NAMED[kind]]:
-            subject = _subject(claims, reviews, len(evidence.reviews), speaker)
+    attempts = (_claims(evidence, tally, own, quoter, weight) for weight in _LEAST_WEIGHTS)
+    for kind, found in next((found for found in attempts if any(found.values())), {}).items():
+        if claims := _distinct(_told_together(found, read), evidence)[: _MOST_NAMED[kind]]:
+            subject = _subject(claims, reviews, read, speaker)
             speaker = claims[0].review if subject == "one" else None
             template = templates[kind] if kind == "mixed" else templates[kind][subject]
             aspects = [evidence.aspects[claim.aspect] for claim in claims]
@@ -98,7 +101,7 @@ def _filled(template: str, lang: str, **numbers: float) -> str:
 
 
 def _claims(
-    evidence: Evidence, tally: Tally, among: set[int], quoter: OpinionQuoter
+    evidence: Evidence, tally: Tally, among: set[int], quoter: OpinionQuoter, weight: float
 ) -> dict[str, list[_Claim]]:
     """For each sentence, what it could say, the chief first. Each claim has a quote to show."""
     read = len(evidence.reviews)
@@ -108,7 +111,7 @@ def _claims(
         """The summary speaks in the shop's own voice, so it wants more than a list does."""
         aspect, side = int(tally.aspect[place]), int(tone == COMPLAINT)
         reviewers = int((tally.praise, tally.complaints)[side][place])
-        is_sure = tally.weights[place, side] >= _SURE_WEIGHT * sqrt(reviewers)
+        is_sure = tally.weights[place, side] >= weight * sqrt(reviewers)
         if not (is_sure and reviewers >= least and aspect in among):
             return None
         row = next(filter(quoter.allowed, evidence.rows(aspect, tone)[:_QUOTES_TRIED]), None)
@@ -135,10 +138,11 @@ def _claims(
     return claims
 
 
-def _told_together(claims: list[_Claim]) -> list[_Claim]:
-    """Those that several reviewers make, or else one reviewer's, so that one subject fits all."""
+def _told_together(claims: list[_Claim], read: int) -> list[_Claim]:
+    """Those of many reviewers, or else of several, or else of one, so that one subject fits all."""
     shared = [claim for claim in claims if claim.reviewers > 1]
-    return shared or [claim for claim in claims if claim.review == claims[0].review]
+    common = [claim for claim in shared if claim.reviewers >= _MANY_SHARE * read]
+    return common or shared or [claim for claim in claims if claim.review == claims[0].review]
 
 
 def _distinct(claims: list[_Claim], evidence: Evidence) -> list[_Claim]:

@@ -181,6 +181,11 @@ def test_the_summary_is_true_to_the_counts(reviewed, reviews, summary):
     assert reviewed(*reviews).summary == summary
 
 
+def test_what_many_say_is_not_watered_down_by_what_a_few_do(reviewed):
+    page = reviewed(*[(5, "The staff were friendly.")] * 20, *[(5, "The view was great.")] * 2)
+    assert page.summary.endswith(" Reviewers praise the staff.")
+
+
 def test_two_lone_reviewers_are_not_told_as_one(reviewed):
     page = reviewed((5, "The staff were very friendly."), (5, "The view was really great."))
     assert "One reviewer praises" in page.summary
