@@ -24,7 +24,8 @@ _FEW_REVIEWS = 12  # Among more than these, a lone opinion is not.
 # The first is the weight of one plain opinion of an aspect that is often judged. The second serves
 # where nothing reaches the first.
 _LEAST_WEIGHTS = 1.05, 0.8
-_AT_ODDS = 0.75  # A lone opinion is in doubt if its stars lean this far the other way.
+# A lone opinion is in doubt if its stars say otherwise. These are shares of the scale.
+_PRAISE_FROM, _COMPLAINT_UP_TO = 0.5, 0.75
 _MANY_SHARE = 0.1
 _QUOTES_TRIED = 5
 
@@ -51,8 +52,8 @@ def summarise(
     asked: str | None,
 ) -> Summary:
     """`reviews` and `rating` are of all the item's reviews, and not only of the evidence."""
-    written_in = Counter(analysis.lang for analysis in evidence.analyses if analysis.tokens)
-    usual = [lang for lang, _ in written_in.most_common()]
+    judged_in = Counter(evidence.aspects[n].lang for n in evidence.votes.aspect.tolist())
+    usual = [lang for lang, _ in judged_in.most_common()]
     lang = language_for(asked, [*usual, *evidence.model.config.languages])
     templates, read = TEMPLATES[lang], len(evidence.reviews)
     if rating is None:
@@ -75,7 +76,7 @@ def summarise(
             sentences.append(template.format(aspects=plain, of_aspects=governed))
             named += [claim.aspect for claim in claims]
     if not sentences:
-        is_foreign = {evidence.aspects[n].lang == lang for n in tally.aspect.tolist()} == {False}
+        is_foreign = bool(usual) and lang not in usual
         sentences.append(templates["foreign"] if is_foreign else _usual(evidence, reviews, lang))
     if len(sentences) < _MOST_SENTENCES:
         template = templates["rated_once" if reviews == 1 else "rated"]
@@ -119,7 +120,7 @@ def _claims(
             return None
         review = int(evidence.opinions.review[row])
         liking = evidence.model.scale.share(float(evidence.ratings[review]))
-        is_at_odds = (1 - liking, liking)[side] > _AT_ODDS
+        is_at_odds = liking < _PRAISE_FROM if tone == PRAISE else liking > _COMPLAINT_UP_TO
         return None if reviewers == 1 and is_at_odds else _Claim(aspect, reviewers, review)
 
     claims: dict[str, list[_Claim]] = {kind: [] for kind in _MOST_NAMED}

@@ -227,6 +227,10 @@ def test_the_summary_is_in_the_reviews_language(reviewed, lang, text, summary):
     assert (page.summary_lang, page.summary) == (lang, summary)
 
 
+def test_a_foreign_review_that_judges_nothing_leaves_the_summary_in_the_shops_language(reviewed):
+    assert reviewed((4, "Wir waren im Mai dort."), lang="de").summary_lang == "en"
+
+
 def test_every_language_has_every_template():
     def fields(templates):
         return {
