@@ -24,9 +24,7 @@ Kind = Literal[
 
 PERSONAL = "aspect", "linked", "alike"
 
-LEAST_SHARE = 0.1
-"""A personal ground needs this share of all that lifts its pick."""
-
+_LEAST_LIFT = 0.1  # Scores are log-odds, so this raises the odds by a tenth.
 _ASPECTS_A_KIND = 4
 _POPULAR = 2.0  # times the recent approval of the average item
 _PAGE = 10
@@ -72,7 +70,7 @@ class Grounds:
         return [*(pick.described @ self._weights - self._unreviewed).tolist(), links]
 
     def of(self, pick: Candidate, praised: Sequence[Praise], predicted: float) -> list[Ground]:
-        """Every true one: the personal, then the general, each by its lift.
+        """Every true one: the shopper's aspects, then their items, then the general ones.
 
         `praised` holds those of the pick's aspects that may be named.
         """
@@ -85,19 +83,17 @@ class Grounds:
 
         by_approval, by_trend, by_quality, by_topic, by_taste, by_links = self.lifts(pick)
         by_words = by_topic + by_taste
-        lifts = by_approval, by_trend, by_quality, by_words, by_links
-        least = LEAST_SHARE * sum(lift for lift in lifts if lift > 0)
         praised = well_founded(praised, reviews)
 
-        personal: list[tuple[float, Ground]] = []
-        if by_words > least:
-            cared_for = shopper.cared_for(praised)[:_ASPECTS_A_KIND]
-            personal += ((by_words, Ground("aspect", found)) for found in cared_for)
-            if by_topic > least:
-                personal += ((by_words, ground) for ground in self._alike(pick, praised))
-        if by_links > least and reviews >= SEVERAL:  # Its fans may have been deleted since.
+        cared_for = shopper.cared_for(praised) if by_words > _LEAST_LIFT else []
+        by_aspect = [Ground("aspect", found) for found in cared_for[:_ASPECTS_A_KIND]]
+
+        by_item: list[tuple[float, Ground]] = []
+        if min(by_words, by_topic) > _LEAST_LIFT:
+            by_item += ((by_words, ground) for ground in self._alike(pick, praised))
+        if by_links > _LEAST_LIFT and reviews >= SEVERAL:  # Its fans may have been deleted since.
             source = shopper.link_source(fingerprint(pick.item))
-            personal += [] if source is None else [(by_links, Ground("linked", source=source))]
+            by_item += [] if source is None else [(by_links, Ground("linked", source=source))]
 
         general: list[tuple[float, Ground]] = []
         if approved > 0:
@@ -105,9 +101,9 @@ class Grounds:
         if reviews >= SEVERAL and is_liked(pick.mean_rating, scale):
             # Where quality did not lift it, a good mean is still a fact that varies a list.
             general.append((by_quality, Ground("well_rated" if by_quality > 0 else "rating")))
-        if by_trend > 0 and recent >= self._popular:
+        if by_trend > _LEAST_LIFT and recent >= self._popular:
             general.append((by_trend, Ground("popular")))
-        return [*_by_lift(personal), *_by_lift(general)] or [Ground("rating")]
+        return [*by_aspect, *_by_lift(by_item), *_by_lift(general)] or [Ground("rating")]
 
     def _alike(self, pick: Candidate, praised: Sequence[Praise]) -> Iterator[Ground]:
         source = self.shopper.nearest(pick.item, pick.described[GENERAL:])
