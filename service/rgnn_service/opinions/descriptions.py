@@ -21,9 +21,10 @@ _WRONG_ENDING = dict.fromkeys(("el", "los", "o", "os"), "a") | dict.fromkeys(
 )
 
 
-class _Label(NamedTuple):
+class Label(NamedTuple):
     text: str
     keys: tuple[int, ...]  # These are its opinion words'.
+    is_stated: bool  # The review says "the room was small", and not only "a small room".
 
 
 def descriptions(evidence: Evidence, rows: Sequence[int]) -> dict[str, list[int]]:
@@ -34,14 +35,14 @@ def descriptions(evidence: Evidence, rows: Sequence[int]) -> dict[str, list[int]
     forms: defaultdict[tuple[int, ...], Counter[str]] = defaultdict(Counter)
     found: defaultdict[tuple[int, ...], dict[int, int]] = defaultdict(dict)
     for row in rows:
-        if label := _describe(evidence, row):
+        if label := label_of(evidence, row):
             forms[label.keys][label.text] += 1
             found[label.keys].setdefault(int(evidence.opinions.review[row]), row)
     commonest = sorted(found, key=lambda keys: -len(found[keys]))
     return {forms[keys].most_common(1)[0][0]: list(found[keys].values()) for keys in commonest}
 
 
-def _describe(evidence: Evidence, row: int) -> _Label | None:
+def label_of(evidence: Evidence, row: int) -> Label | None:
     opinions, table = evidence.opinions, evidence.tokens
     review, aspect = opinions.review[row], evidence.aspects[opinions.aspect[row]]
     analysis = evidence.analyses[review]
@@ -49,9 +50,15 @@ def _describe(evidence: Evidence, row: int) -> _Label | None:
     (first, last), judged = opinions.named[row].tolist(), opinions.judged[row].tolist()
 
     def has(place: int, cues: Cue) -> bool:
+        if not 0 <= place < len(tokens):
+            return False
         return bool(table.records["cues"][table.forms[table.starts[review] + place]] & cues.value)
 
-    if aspect.is_fault and opinions.tone[row] > 0 and first and has(first - 1, Cue.NEGATOR):
+    def is_word(place: int) -> bool:
+        is_plain = has(place, Cue.KEYWORD) and not has(place, FUNCTION | Cue.CAPITALISED)
+        return is_plain and not analysis.opens[place]
+
+    if aspect.is_fault and opinions.tone[row] > 0 and has(first - 1, Cue.NEGATOR):
         judged = [first - 1]  # The praise is that there is "no noise".
     if judged[0] < 0 or judged[0] < first < judged[-1]:
         return None
@@ -64,10 +71,9 @@ def _describe(evidence: Evidence, row: int) -> _Label | None:
     has_verb = any(has(place, Cue.COPULA) for place in (*between, *judged))
     is_denied = any(has(place, Cue.NEGATOR | Cue.LATE_NEGATOR) for place in judged)
     leads = judged[0] < first
-    after = judged[-1] + 1
-    # In "relato mal contado", the opinion word judges the next word.
-    runs_on = after < len(tokens) and tokens[after].is_keyword and not analysis.opens[after]
-    if (leads and has_verb) or (not leads and runs_on and not has(after, FUNCTION)):
+    # "Relato mal contado" judges its last word, and "buen sabor de boca" judges no flavour.
+    runs_on = has(last + 1, Cue.LINK) and is_word(last + 2) if leads else is_word(judged[-1] + 1)
+    if (leads and has_verb) or (runs_on and (not leads or has(first, Cue.HEAD_FIRST))):
         return None
     if has(first, Cue.HEAD_FIRST):
         written = tokens[first : last + 1]
@@ -79,7 +85,7 @@ def _describe(evidence: Evidence, row: int) -> _Label | None:
     words = [token.spelling for token in judging]
     leads |= aspect.lang == "en" and len(words) == 1
     text = grammar(aspect.lang).space.join([*words, name] if leads else [name, *words])
-    return _Label(text, tuple(token.key for token in judging))
+    return Label(text, tuple(token.key for token in judging), has_verb)
 
 
 def _name(aspect: Aspect, written: Sequence[Token]) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rgnn.opinions.tally import Tally, verdict
+from rgnn_service.opinions.descriptions import label_of
 from rgnn_service.opinions.evidence import Evidence, OpinionQuoter
 from rgnn_service.opinions.phrasing import language_for, listed, number, with_article
 from rgnn_service.opinions.results import COMPLAINT, PRAISE
@@ -21,12 +22,13 @@ _ENOUGH_REVIEWS = 5
 _MOST_NAMED = {"praise": 3, "mixed": 2, "complaints": 2}
 _NOTABLE_SHARE = 0.02  # An aspect is worth a sentence if this share of the reviews agree on it.
 _FEW_REVIEWS = 12  # Among more than these, a lone opinion is not.
-# The first is the weight of one plain opinion of an aspect that is often judged. The second serves
-# where nothing reaches the first.
-_LEAST_WEIGHTS = 1.05, 0.8
+# The first is the weight of one plain opinion of an aspect that is often judged. The second is
+# enough where a reviewer states it outright, which is seldom misread.
+_SURE_WEIGHT, _STATED_WEIGHT = 1.1, 0.75
 # A lone opinion is in doubt if its stars say otherwise. These are shares of the scale.
 _PRAISE_FROM, _COMPLAINT_UP_TO = 0.5, 0.75
 _MANY_SHARE = 0.1
+_PEER_SHARE = 0.4  # A sentence names no aspect with less than this of its first one's weight.
 _QUOTES_TRIED = 5
 
 
@@ -39,6 +41,7 @@ class Summary(NamedTuple):
 class _Claim(NamedTuple):
     aspect: int
     reviewers: int
+    weight: float
     review: int  # It is the one that says it best.
 
 
@@ -62,8 +65,7 @@ def summarise(
     # Without an article, an aspect makes no sentence.
     own = {n for n in showable if evidence.aspects[n].lang == lang and evidence.aspects[n].article}
     sentences, named, speaker = [], list[int](), None
-    attempts = (_claims(evidence, tally, own, quoter, weight) for weight in _LEAST_WEIGHTS)
-    for kind, found in next((found for found in attempts if any(found.values())), {}).items():
+    for kind, found in _claims(evidence, tally, own, quoter).items():
         if claims := _distinct(_told_together(found, read), evidence)[: _MOST_NAMED[kind]]:
             subject = _subject(claims, reviews, read, speaker)
             speaker = claims[0].review if subject == "one" else None
@@ -102,7 +104,7 @@ def _filled(template: str, lang: str, **numbers: float) -> str:
 
 
 def _claims(
-    evidence: Evidence, tally: Tally, among: set[int], quoter: OpinionQuoter, weight: float
+    evidence: Evidence, tally: Tally, among: set[int], quoter: OpinionQuoter
 ) -> dict[str, list[_Claim]]:
     """For each sentence, what it could say, the chief first. Each claim has a quote to show."""
     read = len(evidence.reviews)
@@ -112,16 +114,21 @@ def _claims(
         """The summary speaks in the shop's own voice, so it wants more than a list does."""
         aspect, side = int(tally.aspect[place]), int(tone == COMPLAINT)
         reviewers = int((tally.praise, tally.complaints)[side][place])
-        is_sure = tally.weights[place, side] >= weight * sqrt(reviewers)
-        if not (is_sure and reviewers >= least and aspect in among):
+        weight = float(tally.weights[place, side])
+        if reviewers < least or aspect not in among:
             return None
-        row = next(filter(quoter.allowed, evidence.rows(aspect, tone)[:_QUOTES_TRIED]), None)
-        if row is None:
+        rows = evidence.rows(aspect, tone)[:_QUOTES_TRIED]
+        labels = [label for r in rows if (label := label_of(evidence, r))]
+        needed = _STATED_WEIGHT if any(label.is_stated for label in labels) else _SURE_WEIGHT
+        is_plain = labels or evidence.aspects[aspect].is_fault
+        if not is_plain or weight < needed * sqrt(reviewers):
+            return None
+        if (row := next(filter(quoter.allowed, rows), None)) is None:
             return None
         review = int(evidence.opinions.review[row])
         liking = evidence.model.scale.share(float(evidence.ratings[review]))
         is_at_odds = liking < _PRAISE_FROM if tone == PRAISE else liking > _COMPLAINT_UP_TO
-        return None if reviewers == 1 and is_at_odds else _Claim(aspect, reviewers, review)
+        return None if reviewers == 1 and is_at_odds else _Claim(aspect, reviewers, weight, review)
 
     claims: dict[str, list[_Claim]] = {kind: [] for kind in _MOST_NAMED}
     verdicts = list(map(verdict, tally.praise.tolist(), tally.complaints.tolist()))
@@ -132,7 +139,7 @@ def _claims(
     for place in tally.ranked(COMPLAINT).tolist():
         if verdicts[place] == "praised" or not (found := claim(place, COMPLAINT)):
             continue
-        if verdicts[place] == "criticised":
+        if verdicts[place] == "criticised" or is_fault[place]:  # No opinion favours noise.
             claims["complaints"].append(found)
         elif other := claim(place, PRAISE):
             claims["mixed"].append(found._replace(reviewers=found.reviewers + other.reviewers))
@@ -141,6 +148,7 @@ def _claims(
 
 def _told_together(claims: list[_Claim], read: int) -> list[_Claim]:
     """Those of many reviewers, or else of several, or else of one, so that one subject fits all."""
+    claims = [claim for claim in claims if claim.weight >= _PEER_SHARE * claims[0].weight]
     shared = [claim for claim in claims if claim.reviewers > 1]
     common = [claim for claim in shared if claim.reviewers >= _MANY_SHARE * read]
     return common or shared or [claim for claim in claims if claim.review == claims[0].review]

@@ -48,6 +48,7 @@ def test_each_aspect_has_its_reviewers_words_and_quotes_on_both_sides(reviewed):
         ("es", 1, "La habitación era muy pequeña.", "habitación pequeña"),
         ("es", 1, "Una habitación mal ventilada.", "habitación"),
         ("es", 1, "La habitación estaba muy mal.", "habitación"),
+        ("es", 5, "Una buena habitación de paso.", "habitación"),
         ("es", 5, "Cómoda habitación.", "cómoda habitación"),
         ("es", 1, "La habitación no era cómoda.", "habitación"),
         ("es", 1, "El colchón de las camas era incómodo.", "camas"),
@@ -184,6 +185,12 @@ def test_the_summary_is_true_to_the_counts(reviewed, reviews, summary):
 def test_what_many_say_is_not_watered_down_by_what_a_few_do(reviewed):
     page = reviewed(*[(5, "The staff were friendly.")] * 20, *[(5, "The view was great.")] * 2)
     assert page.summary.endswith(" Reviewers praise the staff.")
+
+
+def test_opinions_are_never_divided_on_a_fault(reviewed):
+    page = reviewed(*[(5, "There was no noise."), (2, "The noise was terrible.")] * 2)
+    assert page.aspects[0].verdict == "mixed"
+    assert page.summary.endswith("reviews. There are complaints about the noise.")
 
 
 def test_two_lone_reviewers_are_not_told_as_one(reviewed):
