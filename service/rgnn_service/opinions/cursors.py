@@ -1,15 +1,14 @@
 """A place in a history, as text that a storefront can hand to a browser.
 
-The place names a review's author, so it is encrypted with a key that the store holds. The cipher
-is the SIV construction: a keyed hash of the place both authenticates it and seeds its key stream.
+The place names a review's author, so it is encrypted with a key that the store holds.
 """
 
 import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from hashlib import shake_256
-from hmac import compare_digest, digest
 
 import orjson
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from rgnn.errors import InvalidInputError
 from rgnn_service.stores import Store
@@ -20,8 +19,9 @@ from rgnn_service.stores.reviews import Position
 MAX_CURSOR_LENGTH = 5_000
 
 _KEY = Key(Table.SINGLES, b"cursor_key")
-_TAG_SIZE = 18
+_KEY_BYTES = 32
 _BLOCK = 48  # Padding to this many bytes hides the length of an id.
+_SPARE = 2  # With the cipher's 16 bytes, these spare base64 its "=", which a URL must escape.
 
 
 class Cursors:
@@ -29,29 +29,18 @@ class Cursors:
 
     def __init__(self, store: Store, owner: Owner) -> None:
         while (key := store.entries.get([_KEY])[0]) is None:
-            store.entries.write({_KEY: secrets.token_bytes()}, expected={_KEY: None})
-        self._key = digest(key, name_of(owner).encode(), "sha256")
+            store.entries.write({_KEY: secrets.token_bytes(_KEY_BYTES)}, expected={_KEY: None})
+        self._cipher, self._owner = AESSIV(key), [name_of(owner).encode()]
 
     def seal(self, position: Position) -> str:
         plain = orjson.dumps(list(position))
-        plain += b" " * (-len(plain) % _BLOCK)
-        tag = self._tag(plain)
-        return urlsafe_b64encode(tag + self._crypt(tag, plain)).decode()
+        plain += b" " * (-len(plain) % _BLOCK + _SPARE)
+        return urlsafe_b64encode(self._cipher.encrypt(plain, self._owner)).decode()
 
     def open(self, cursor: str) -> Position:
         try:
-            sealed = urlsafe_b64decode(cursor)
-        except ValueError:
-            sealed = b""
-        tag = sealed[:_TAG_SIZE]
-        plain = self._crypt(tag, sealed[_TAG_SIZE:])
-        if not compare_digest(tag, self._tag(plain)):
-            raise InvalidInputError("cursor", "is not the `next` of a page of these reviews")
+            plain = self._cipher.decrypt(urlsafe_b64decode(cursor), self._owner)
+        except (ValueError, InvalidTag):
+            problem = "is not the `next` of a page of these reviews"
+            raise InvalidInputError("cursor", problem) from None
         return Position(*orjson.loads(plain))
-
-    def _tag(self, plain: bytes) -> bytes:
-        return digest(self._key, plain, "sha256")[:_TAG_SIZE]
-
-    def _crypt(self, tag: bytes, text: bytes) -> bytes:
-        stream = shake_256(self._key + tag).digest(len(text))
-        return bytes(a ^ b for a, b in zip(text, stream, strict=True))
