@@ -9,6 +9,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_service.insights.mentions import (
+    FIRST_PAIR,
     FIRST_UNKNOWN_WORD,
     FIRST_WORD,
     REVIEW,
@@ -19,7 +20,7 @@ from rgnn_service.insights.significance import MIN_REVIEWERS, Tables
 
 ALL_ITEMS = -1
 
-_SHOP_ASPECT, _ITEM_ASPECT, _FIRST_WORD_FAMILY = range(3)
+_SHOP_ASPECT, _ITEM_ASPECT, _ITEM_PAIR, _FIRST_WORD_FAMILY = range(4)
 _SHARES_OF_A_WORD = 1 / 32, 1 / 8, 1 / 2
 
 
@@ -108,4 +109,6 @@ def _families(terms: Array, counts: Array, vocabulary: Vocabulary) -> Array:
     is_known = (terms >= FIRST_WORD) & (terms < FIRST_UNKNOWN_WORD)
     uses = is_known * vocabulary.frequency[is_known * (terms - FIRST_WORD)]
     of_words = _FIRST_WORD_FAMILY + sum(counts >= share * uses for share in _SHARES_OF_A_WORD)
-    return np.where(terms < FIRST_WORD, _ITEM_ASPECT, of_words)
+    return np.select(
+        [terms < FIRST_WORD, terms >= FIRST_PAIR], [_ITEM_ASPECT, _ITEM_PAIR], of_words
+    )

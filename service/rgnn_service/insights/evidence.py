@@ -12,8 +12,9 @@ from rgnn.model.runtime import Model
 from rgnn.review import UNDATED, Review
 from rgnn.text.analysis import Analysis
 from rgnn.text.corpus import Corpus
+from rgnn.text.tokens import TokenTable
 from rgnn_service.insights.days import LAST_DAY, day_number
-from rgnn_service.insights.mentions import FIRST_WORD, Mentions, stamp, vote_term, word_terms
+from rgnn_service.insights.mentions import FIRST_WORD, ComplaintWords, Mentions, stamp, vote_term
 from rgnn_service.insights.results import Evidence
 from rgnn_service.opinions.quotes import quote_of
 from rgnn_service.screening import Screen
@@ -83,23 +84,33 @@ class EvidenceFinder:
             position, size = Position(page[-1].written, page[-1].user), min(4 * size, _LARGEST_PAGE)
 
     def _votes(self, reviews: Sequence[Review], term: int) -> Iterator[Remark]:
-        analyses = list(map(self._model.analyses, reviews))
-        ratings = np.array([review.rating for review in reviews], float)
-        votes = self._model.opinion_reader.read(Corpus.of(analyses).tokens, ratings).votes()
+        analyses, tokens, ratings = self._analysed(reviews)
+        votes = self._model.opinion_reader.read(tokens, ratings).votes()
         for row in np.flatnonzero(vote_term(votes.aspect, votes.tone) == term):
             own, spans = votes.review[row], (votes.named[row], votes.quoted[row])
             yield Remark(reviews[own], analyses[own], *spans, votes.merit[row])
 
     def _words(self, reviews: Sequence[Review], term: int) -> Iterator[Remark]:
-        for review in reviews:
-            analysis = self._model.analyses(review)
-            keys = np.array([token.key for token in analysis.tokens], np.uint64)
-            # The last use is taken, since the text says more than the title does.
-            for at in np.flatnonzero(word_terms(self._model, keys) == term)[-1:].tolist():
-                following = analysis.opens.find(True, at + 1)
-                end = following if following > 0 else len(keys)
-                sentence = np.array([max(analysis.opens.rfind(True, 0, at + 1), 0), end - 1])
-                yield Remark(review, analysis, np.array([at, at]), sentence, merit=-review.rating)
+        analyses, tokens, ratings = self._analysed(reviews)
+        rows, forms, terms = ComplaintWords(self._model, tokens.records["key"]).find(
+            tokens, ratings
+        )
+        for own, form in dict(zip(rows[terms == term], forms[terms == term], strict=True)).items():
+            analysis, used = (
+                analyses[own],
+                tokens.forms[tokens.starts[own] : tokens.starts[own + 1]],
+            )
+            at = int(np.flatnonzero(used == form)[-1])  # The text says more than the title does.
+            following = analysis.opens.find(True, at + 1)
+            end = following if following > 0 else len(used)
+            sentence = np.array([max(analysis.opens.rfind(True, 0, at + 1), 0), end - 1])
+            yield Remark(
+                reviews[own], analysis, np.array([at, at]), sentence, merit=-reviews[own].rating
+            )
+
+    def _analysed(self, reviews: Sequence[Review]) -> tuple[list[Analysis], TokenTable, Array]:
+        analyses = list(map(self._model.analyses, reviews))
+        return analyses, Corpus.of(analyses).tokens, np.array([r.rating for r in reviews], float)
 
 
 def topic_of(remarks: Sequence[Remark]) -> str:

@@ -17,6 +17,7 @@ from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.runtime import Model
 from rgnn.ranking.signals import fingerprint
 from rgnn.text.corpus import Corpus
+from rgnn.text.tokens import TokenTable
 from rgnn.text.vocabulary import UNKNOWN
 from rgnn_service.insights.days import day_number
 from rgnn_service.insights.significance import MIN_REVIEWERS
@@ -24,8 +25,10 @@ from rgnn_service.insights.significance import MIN_REVIEWERS
 REVIEW = 0
 FIRST_WORD = 1 << 16
 """Votes lie below it. From here on, a term gives its word's row in the vocabulary."""
-FIRST_UNKNOWN_WORD = 1 << 31
+FIRST_UNKNOWN_WORD = 2 << 30
 """From here on, a term is part of its word's key."""
+FIRST_PAIR = 3 << 30
+"""From here on, a term is a hash of a word and the aspect beside it, as in "bed bugs"."""
 
 MENTION = np.dtype([("reviewer", "<u2"), ("day", "<u2"), ("term", "<u4")])
 """Read as one number, mentions sort by term and then by day. `reviewer` is a short hash."""
@@ -51,12 +54,6 @@ def aspect_of(term: int) -> int:
 
 def is_complaint(terms: Array) -> Array:
     return np.asarray((terms >= FIRST_WORD) | (terms != REVIEW) & (terms & 1 == 0))
-
-
-def word_terms(model: Model, keys: Array) -> Array:
-    rows = model.vocabulary.rows(keys)
-    hashed = FIRST_UNKNOWN_WORD + (keys >> 33).astype(np.int64)
-    return np.where(rows == UNKNOWN, hashed, FIRST_WORD + rows)
 
 
 def stamp(user: str, written: int) -> int:
@@ -116,6 +113,36 @@ class Mentions:
         return type(self)([self.items[item]], np.array([0, last - first]), self.rows[first:last])
 
 
+class ComplaintWords:
+    def __init__(self, model: Model, keys: Array) -> None:
+        """`keys` has one for each form of a token table."""
+        self._model, self._hashes = model, (keys >> 34).astype(np.int64)
+        vocabulary = model.vocabulary
+        rows = vocabulary.rows(keys)
+        self._terms = np.where(
+            rows == UNKNOWN, FIRST_UNKNOWN_WORD + self._hashes, FIRST_WORD + rows
+        )
+        most = max(_COMMON_SHARE * vocabulary.reviews, _COMMON_REVIEWS)
+        self._is_telling = (rows == UNKNOWN) | (vocabulary.frequency[rows] <= most)
+        aspects = np.array([aspect.key for aspect in model.opinion_reader.aspects], np.uint64)
+        self._is_aspect = np.isin(keys, aspects)
+
+    def find(self, tokens: TokenTable, ratings: Array) -> tuple[Array, Array, Array]:
+        """The review, the form and the term of each word, alone and with an aspect beside it."""
+        # The model cannot tell that a new word is bad, so good stars must not excuse its clause.
+        scale = self._model.scale
+        at_most_middling = ratings[: len(tokens)].clip(max=(scale.low + scale.high) / 2)
+        review, form = self._model.opinion_reader.complaint_words(tokens, at_most_middling)
+        alone = np.flatnonzero(self._is_telling[form])
+        word = np.tile(alone, 2)
+        other = np.append(alone - 1, alone + 1).clip(0, len(form) - 1)
+        paired = (other != word) & (review[other] == review[word]) & self._is_aspect[form[other]]
+        word, other = word[paired], other[paired]
+        pairs = FIRST_PAIR + (self._hashes[form[word]] ^ self._hashes[form[other]])
+        rows = np.append(alone, word)
+        return review[rows], form[rows], np.append(self._terms[form[alone]], pairs)
+
+
 @dataclass(frozen=True, slots=True)
 class Terms:
     """Review r has the terms from `starts[r]` to `starts[r + 1]`, each once."""
@@ -126,17 +153,12 @@ class Terms:
     @classmethod
     def of(cls, model: Model, corpus: Corpus, ratings: Array) -> Self:
         reader, tokens = model.opinion_reader, corpus.tokens
-        keys = tokens.records["key"]
-        words, is_telling = word_terms(model, keys), _is_telling(model, keys)
-        # The model cannot tell that a new word is bad, so good stars must not excuse its clause.
-        at_most_middling = ratings.clip(max=(model.scale.low + model.scale.high) / 2)
-        lengths, terms = [], []
+        words, lengths, terms = ComplaintWords(model, tokens.records["key"]), [], []
         for first, block in tokens.blocks():
             votes = reader.read(block, ratings[first:]).votes()
-            review, form = reader.complaint_words(block, at_most_middling[first:])
-            review, form = review[is_telling[form]], form[is_telling[form]]
+            review, _, term = words.find(block, ratings[first:])
             reviews = np.append(votes.review, review).astype(np.int64)
-            used = np.append(vote_term(votes.aspect, votes.tone), words[form])
+            used = np.append(vote_term(votes.aspect, votes.tone), term)
             pairs = np.sort(reviews << 32 | used)
             pairs = pairs[np.diff(pairs, prepend=-1) > 0]
             lengths.append(np.bincount(pairs >> 32, minlength=len(block)))
@@ -147,14 +169,6 @@ class Terms:
         """One review's mentions. A user's are stored as such records, one after another."""
         terms = self.terms[self.starts[row] : self.starts[row + 1]]
         return _HEAD.pack(fingerprint(item), stamp(user, written), len(terms)) + terms.tobytes()
-
-
-def _is_telling(model: Model, keys: Array) -> Array:
-    """The commonest words would only take up room."""
-    vocabulary = model.vocabulary
-    rows = vocabulary.rows(keys)
-    most = max(_COMMON_SHARE * vocabulary.reviews, _COMMON_REVIEWS)
-    return np.asarray((rows == UNKNOWN) | (vocabulary.frequency[rows] <= most))
 
 
 def find_records(item: str, users_records: Iterable[bytes]) -> list[bytes | None]:
