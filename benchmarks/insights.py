@@ -32,7 +32,7 @@ from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.progress import silent
-from rgnn.review import Review
+from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
 from rgnn_service.insights.cache import MentionCache
@@ -138,18 +138,20 @@ def by_pace(reviews: Sequence[Review]) -> list[str]:
 
 
 def pooled(reviews: Sequence[Review]) -> list[Review]:
-    """The busiest items stay as they are, and others are joined into one item for each of POOLS."""
+    """The busiest items stay as they are, and others are joined into one item for each of POOLS.
+
+    A user keeps only their newest review of a pool, as they would of a real item.
+    """
     months, spare, pools = latest_month(reviews), by_pace(reviews)[BUSIEST:], {}
     Random(0).shuffle(spare)
     for size in POOLS:
-        room = size
+        reviewers: set[str] = set()
         for item in spare:
-            if item not in pools and len(months[item]) <= room:
-                pools[item], room = f"pool-{size}", room - len(months[item])
-    return [
-        replace(r, user=f"{r.user}~{r.item}", item=pools[r.item]) if r.item in pools else r
-        for r in reviews
-    ]
+            more = reviewers | {review.user for review in months[item]}
+            if item not in pools and len(more) <= size:
+                pools[item], reviewers = f"pool-{size}", more
+    joined = (replace(r, item=pools.get(r.item, r.item)) for r in reversed(newest_first(reviews)))
+    return list({(review.user, review.item): review for review in joined}.values())
 
 
 def saying(sentence: str, reviews: Iterable[Review]) -> list[Review]:
