@@ -58,6 +58,15 @@ def test_a_new_complaint_makes_one_entry_with_no_training(whole, text, rating, t
     assert [evidence.quote.text for evidence in first.quotes] == [text]
 
 
+def test_a_known_word_rises_beside_an_aspect_that_it_never_described(whole):
+    usual = enumerate(["Ugly.", "The dial is awful."] * 70)
+    write(whole, [Review(n, "juicer-14", 2, text=t, time=END - timedelta(5 * n)) for n, t in usual])
+    write(whole, saying("The dial is ugly.", 6) + saying("An ugly dial.", 2))
+    [rise] = [rise for rise in whole.insights().rising if rise.item == "juicer-14"]
+    assert (rise.complaints, rise.earlier_complaints) == (6, 0)
+    assert "ugly" in rise.topic and "dial" in rise.topic
+
+
 def test_praise_in_new_words_is_no_complaint(whole):
     write(whole, saying("The gasket is excellent and wonderful.", 10, rating=5))
     assert topics(whole.insights()) == [("kettle-02", "seal leaks")]
