@@ -1,7 +1,6 @@
 """One answer, from the mentions that the store holds now. A process keeps nothing between two."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -67,20 +66,17 @@ class Analyst:
         if not reads_opinions(model):
             advice = f"Model {model.version} predates insights, so they need a new training"
             return replace(answer, advice=f"{advice}: run `rgnn train`.")
-        with ThreadPoolExecutor(1) as pool:
-            # In a new process, loading what quotes need takes as long as reading a million reviews.
-            pool.submit(model.analyser.load)
-            cache = MentionCache(self._store, model)
-            mentions = Mentions.of(cache.read(scope.items(self._store), progress))
-            votes = mentions.where(mentions.terms < FIRST_WORD)
+        cache = MentionCache(self._store, model)
+        mentions = Mentions.of(cache.read(scope.items(self._store), progress))
+        votes = mentions.where(mentions.terms < FIRST_WORD)
 
-            tomorrow = day_number(self._store.now()) + 1  # A local date may be ahead of UTC.
-            first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
-            last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
-            counted = votes.between(first, last) if scope.since or scope.until else votes
-            counts = VoteCounts(counted, len(model.opinion_reader.aspects), tomorrow)
-            mentions, votes = (own.between(NO_DAY + 1, last) for own in (mentions, votes))
-            latest, rises = rising(mentions, votes, model.vocabulary)
+        tomorrow = day_number(self._store.now()) + 1  # A local date may be ahead of UTC.
+        first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
+        last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
+        counted = votes.between(first, last) if scope.since or scope.until else votes
+        counts = VoteCounts(counted, len(model.opinion_reader.aspects), tomorrow)
+        mentions, votes = (own.between(NO_DAY + 1, last) for own in (mentions, votes))
+        latest, rises = rising(mentions, votes, model.vocabulary)
 
         finder = EvidenceFinder(self._store, model, self._screens.current(model))
         return replace(
