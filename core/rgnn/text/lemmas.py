@@ -43,7 +43,7 @@ def spelling_of(written: str, lang: str) -> str:
     word = word.replace("İ", "i")
     if lang == "tr" and "I" in word:  # In a foreign word, such as "WIFI", it has a dot.
         dotless = word.replace("I", "ı").lower()
-        return dotless if not word.isascii() or _look_up(dotless, lang) else word.lower()
+        return dotless if not word.isascii() or look_up(dotless, lang) else word.lower()
     word = word.lower()
     if lang == "es" and written.islower():  # A name, such as "Paul", must not get an accent.
         return _with_stress(word)
@@ -64,7 +64,7 @@ def lemma_of(word: str, lang: str, capitalised: bool = False) -> str:
     if lang == "es" and capitalised:
         word = _with_stress(word)
     # A capital tells a German noun from a verb: Buch, buchen.
-    lemma = _look_up(word.capitalize() if capitalised and lang == "de" else word, lang)
+    lemma = look_up(word.capitalize() if capitalised and lang == "de" else word, lang)
     if lemma is None:
         is_plural = len(word) > 3 and word.endswith("s") and word[-2] not in "siu"
         lemma = word[:-1] if is_plural and lang in _PLURAL_IN_S else word
@@ -74,7 +74,8 @@ def lemma_of(word: str, lang: str, capitalised: bool = False) -> str:
     return _DICTIONARY_ERRORS.get(lemma, lemma).translate(_SAME_LETTERS)
 
 
-def _look_up(word: str, lang: str) -> str | None:
+def look_up(word: str, lang: str) -> str | None:
+    """The lemma that the language's dictionary gives, if it has the word."""
     if (dictionary := _DICTIONARY_OF.get(lang, lang)) not in SUPPORTED_LANGUAGES:
         return None
     with _LOADING:
@@ -95,7 +96,7 @@ def _with_stress(word: str) -> str:
     """Gives a Spanish word back the accent that it was typed without, as in "pelicula"."""
     vowels = [k for k, letter in enumerate(word) if letter in _STRESSED and word.isascii()][-3:]
     candidates = word, *(word[:k] + _STRESSED[word[k]] + word[k + 1 :] for k in vowels)
-    return next((known for known in candidates if _look_up(known, "es")), word)
+    return next((known for known in candidates if look_up(known, "es")), word)
 
 
 def _is_korean(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rgnn.text.lemmas import _look_up, lemma_of
+from rgnn.text.lemmas import lemma_of, look_up
 from rgnn_service.screening.phrases import UNSPACED, readings
 
 MAX_BLOCK_LENGTH = 100
@@ -67,14 +67,14 @@ class BlockedWords:
 
 
 def _forms(word: str, lang: str) -> Forms:
-    lemmas = lemma_of(word, lang), lemma_of(word, lang, capitalised=True), _look_up(word, lang)
+    lemmas = lemma_of(word, lang), lemma_of(word, lang, capitalised=True), look_up(word, lang)
     return frozenset(_unaccented(form.lower()) for form in (word, *lemmas) if form)
 
 
 def _forms_in_text(word: str, lang: str) -> Forms:
     """No dictionary declines a name, so an unknown word may be a blocked one with an ending."""
     forms = _forms(word, lang)
-    return forms if _look_up(word, lang) else forms | _stems(word, _LONGEST_ENDING)
+    return forms if look_up(word, lang) else forms | _stems(word, _LONGEST_ENDING)
 
 
 def _stems(word: str, longest_ending: int) -> Forms:

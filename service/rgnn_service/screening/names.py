@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from rgnn.text.lemmas import _look_up
+from rgnn.text.lemmas import look_up
 from rgnn.text.words import MAX_WORD_LENGTH, segments
 from rgnn_service.screening.phrases import Phrases, listed, plain
 
@@ -119,11 +119,11 @@ def _is_no_ordinary_word(word: str, lang: str) -> bool:
     """Whether the dictionaries lack the word, or know it only as a name."""
     if len(word) < _SHORTEST_UNKNOWN or (lang in _WITHOUT_DICTIONARY and not word.isascii()):
         return False
-    if lemma := _look_up(word, lang) or (word.isascii() and _look_up(word, "en")):
+    if lemma := look_up(word, lang) or (word.isascii() and look_up(word, "en")):
         return str(lemma).istitle() and lang not in _CAPITALISES_NOUNS
     return not (lang in _JOINS_NOUNS and _is_compound(word, lang))
 
 
 def _is_compound(word: str, lang: str) -> bool:
     cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
-    return any(_look_up(word[:cut], lang) and _look_up(word[cut:], lang) for cut in cuts)
+    return any(look_up(word[:cut], lang) and look_up(word[cut:], lang) for cut in cuts)
