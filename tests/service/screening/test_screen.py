@@ -121,7 +121,10 @@ def test_profanity_is_found_in_its_usual_disguises():
         zh="真他妈的差",
         ja="クソみたいな商品",
         ko="존나별로",
-        fi="fuck",
+        fi="fuck|ihan paska",
+        el="ΣΚΑΤΑ",
+        sr="sranje|срање",
+        sw="fuck",
     )
     assert [text for lang, text in rude if not is_profane(text, lang)] == []
 
@@ -133,6 +136,7 @@ def test_innocent_words_raise_no_alarm():
         "|flame retardant|it's hit or miss|magna cum laude|Wow!It works",
         es="café con leche|un cono negro|la disputa",
         sv="slut på lager",
+        bg="курорт|круизен лайнер",
         de="ein dickes Kabel, zu dick",
         ru="хачапури за рубля|не употреблять",
         zh="给妈妈的礼物",
