@@ -3,13 +3,15 @@
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.text.cues import Cue
+from rgnn.text.cues import STRONG, Cue
 from rgnn.text.tokens import TokenTable
 
 BEFORE_NOUN = Cue.ARTICLE | Cue.DETERMINER | Cue.DEMONSTRATIVE | Cue.POSSESSIVE
 FUNCTION = (
-    BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.LATE_NEGATOR
-) | (Cue.SUBJECT | Cue.CONJUNCTION | Cue.CONTRAST | Cue.WISH | Cue.LINK | Cue.LIMITER)
+    (BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.LATE_EXCESS)
+    | (Cue.NEGATOR | Cue.LATE_NEGATOR | Cue.LIMITER | Cue.WISH)
+    | (Cue.SUBJECT | Cue.CONJUNCTION | Cue.CONTRAST | Cue.LINK)
+)
 
 _TRANSPARENT = BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.MARK
 _NEGATION_REACH, _LATE_NEGATION_REACH, _WISH_REACH = 4, 2, 6
@@ -22,6 +24,12 @@ class Clauses:
         self.tokens = tokens
         self.cues = tokens.column("cues")
         self.index = np.arange(len(self.cues))
+        plain = tokens.records["polarity"][:, 0][tokens.forms]
+        self._choose_uses(plain)
+        graded = self.has(Cue.ADJECTIVE) & self.precedes(self.has(Cue.LATE_EXCESS))
+        graded &= plain < STRONG  # "Bom demais" is praise.
+        # This is 1 after "too", and -1 before a late one.
+        self.excess = np.where(graded, np.int8(-1), self.follows(self.has(Cue.EXCESS)))
 
         joint = self.has(Cue.COMMA | Cue.CONJUNCTION)
         new_subject = self.has(Cue.SUBJECT) | (self.has(Cue.ARTICLE) & self._copula_soon())
@@ -42,9 +50,8 @@ class Clauses:
             -1,
         )
         late = self.next(self.has(Cue.LATE_NEGATOR))
-        self.negator = np.where(
-            self._reaches(late, self.phrase, _LATE_NEGATION_REACH), late, self.negator
-        )
+        reached = self._reaches(late, self.phrase, _LATE_NEGATION_REACH)
+        self.negator = np.where(reached & ~self._is_spent(late, plain), late, self.negator)
         self.denied = self.negator >= 0
 
         wish = self.latest(self.has(Cue.WISH))
@@ -70,6 +77,25 @@ class Clauses:
 
     def precedes(self, marked: Array) -> Array:
         return after(marked & ~self.tokens.opens)
+
+    def _choose_uses(self, plain: Array) -> None:
+        """Takes from each word with two uses the cue that its neighbours rule out."""
+        is_degree, word = self.has(Cue.INTENSIFIER), self.has(Cue.KEYWORD) & ~self.has(FUNCTION)
+        predicate = self.has(Cue.ADJECTIVE) & ~self.precedes(word)
+        no_excess = self.has(Cue.PLACE) & ~self.precedes(predicate)
+        no_excess |= is_degree & self.precedes((plain >= STRONG) | is_degree & (plain > 0))
+        self.cues[no_excess] &= (~Cue.EXCESS).value
+        self.cues[is_degree & self.follows(self.has(Cue.DETERMINER))] &= (~Cue.NEGATOR).value
+
+    def _is_spent(self, late: Array, plain: Array) -> Array:
+        """The late negator after each token denies a judgement ahead instead.
+
+        "Nicht teuer" spares all before it. "Nicht gut" spares "toller Akku", but not "gefällt mir".
+        """
+        said, ahead = np.where(self.excess, -1, plain), self.negator >= 0
+        blame, praise = (np.isin(late, self.negator[ahead & side]) for side in (said < 0, said > 0))
+        noun = self.has(Cue.KEYWORD) & ~self.has(FUNCTION)
+        return np.asarray(blame | praise & self.precedes(noun))
 
     def _reaches(self, cue: Array, group: Array, reach: int) -> Array:
         near = np.abs(self.place - self.place[cue]) <= reach

@@ -9,6 +9,8 @@ from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.terms import look_up, places
 from rgnn.text.cues import MILD, STRONG, UNREAL, Cue
 
+_DENIED_VERB = -1.5  # "It does not open" complains, unless the stars are high.
+
 
 @dataclass(frozen=True, slots=True)
 class Polarity:
@@ -35,12 +37,17 @@ def listed_polarity(clauses: Clauses) -> Array:
     has_subject = clauses.follows(clauses.has(Cue.SUBJECT | Cue.INTENSIFIER | Cue.NEGATOR))
     polarity[clauses.has(Cue.NEEDS_SUBJECT) & ~has_subject] = 0
 
-    excessive = clauses.follows(clauses.has(Cue.EXCESS)) & ~clauses.has(Cue.MARK | Cue.CONJUNCTION)
+    excessive = (clauses.excess != 0) & ~clauses.has(Cue.MARK | Cue.CONJUNCTION)
     polarity[excessive & ~clauses.denied & ~clauses.unreal] = -STRONG
     polarity[excessive & clauses.denied & (plain < STRONG)] = MILD  # It is "not too big".
 
     # A negator that denies no judgement mostly says that something is missing.
     idle = clauses.has(Cue.NEGATOR | Cue.LATE_NEGATOR) & ~clauses.unreal
+    of_verb = clauses.has(Cue.VERB_NEGATOR | Cue.LATE_NEGATOR)
+    echoes = np.flatnonzero(idle & clauses.denied & of_verb[clauses.negator])
     idle[clauses.negator[clauses.denied & (polarity != 0)]] = False
-    polarity[idle] = -MILD
+    # "Ne" and "pas" are one negation, which is idle only if both are.
+    idle[echoes] &= idle[clauses.negator[echoes]]
+    idle[clauses.negator[echoes]] = False
+    polarity[idle] = np.where(of_verb[idle], _DENIED_VERB, -MILD)
     return np.asarray(polarity)

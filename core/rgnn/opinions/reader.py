@@ -44,7 +44,9 @@ class OpinionReader:
             clauses = Clauses(block)
             said = np.bincount(clauses.clause, self.polarity.of(clauses))[clauses.clause]
             odds = 2 * said + self._stars(ratings[first + block.review])
-            chosen = (odds < 0) & clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
+            # A Turkish verb, such as "dolmuyor", is its own late negator.
+            is_small = clauses.has(FUNCTION & ~Cue.LATE_NEGATOR)
+            chosen = (odds < 0) & clauses.has(Cue.KEYWORD) & ~is_small
             reviews.append(first + block.review[chosen])
             forms.append(block.forms[chosen])
         return np.concatenate(reviews), np.concatenate(forms)

@@ -46,7 +46,7 @@ def read_tones(
     evidence += _CLAUSE_SHARE * around.clip(-STRONG, STRONG)
 
     sign = np.sign(evidence)
-    describes = adjective | clauses.follows(clauses.has(Cue.EXCESS)) & clauses.has(Cue.KEYWORD)
+    describes = adjective | (clauses.excess != 0) & clauses.has(Cue.KEYWORD)
     support = pull * sign[words.mention] * describes[words.token]
     judged = _opinion_words(clauses, mentions, words, support)
     described = judged[:, 0] >= 0
@@ -66,8 +66,7 @@ def _opinion_words(
 ) -> Array:
     """[mentions, 2]: the span of the adjective that does most for each one's tone, or -1."""
     word = words.token
-    excess = clauses.follows(clauses.has(Cue.EXCESS))[word]
-    other = np.where(clauses.denied[word], clauses.negator[word], word - excess)
+    other = np.where(clauses.denied[word], clauses.negator[word], word - clauses.excess[word])
     is_adverb = clauses.has(Cue.NO_NOUN) & clauses.precedes(clauses.has(Cue.KEYWORD))
     fits = (words.distance <= 1) & (support >= 0.75 * MILD) & ~clauses.unreal[word]
     fits &= ~is_adverb[word] | (word + 1 == mentions.first[words.mention])

@@ -27,7 +27,7 @@ FORM = np.dtype(
     [
         ("key", np.uint64),
         ("term", np.uint64),  # The key, made particular to the language.
-        ("cues", np.int32),
+        ("cues", np.uint32),
         ("length", np.int32),
         ("polarity", np.float32, 3),  # What the lists say of it: plain, denied and wished.
     ]

@@ -42,7 +42,9 @@ def candidates(sample: Sample, adjective: Array) -> Array:
     left, right = word_pairs(clauses)
     head = np.where(clauses.has(Cue.HEAD_FIRST)[left] | (right - left > 1), left, right)
     plain = ~unfit & ~is_other[sample.term]
-    fits = is_noun[sample.term[head]] & plain[left] & plain[right] & ~adjective[left]
+    # Without articles, only the last word of "màn hình" is seen to be a noun, by what follows it.
+    either = _lacks_articles(sample)[sample.term[left]] & is_noun[sample.term[right]]
+    fits = (is_noun[sample.term[head]] | either) & plain[left] & plain[right] & ~adjective[left]
     fits &= clauses.has(Cue.KEYWORD)[left] | (as_noun[right] & ~clauses.has(Cue.UNLISTED)[left])
     pairs = _cohesive_pairs(sample, left[fits], right[fits], as_noun, adjective)
     return np.union1d(sample.terms[singles], pairs)

@@ -1,8 +1,9 @@
 """What a language's small words say about the words beside them, and its plainest judgements.
 
 Each language has a file here. Every list is optional: with none, opinions are learned from the
-shop's text and stars alone. A word is matched by its spelling or its lemma, and `stem*` matches
-any ending. The lists of `Cue` are named as its members are, in lower case. The others are:
+shop's text and stars alone. A word is matched by its spelling or its lemma. `stem*` matches any
+ending, and `*ending` any stem. The lists of `Cue` are named as its members are, in lower case. The
+others are:
 
     praise, blame              judgements that hold in any shop
     mild_praise, mild_blame    what usually holds; a shop's stars can overrule it
@@ -12,14 +13,23 @@ any ending. The lists of `Cue` are named as its members are, in lower case. The 
                                patterns for the lemmas of adjectives, and of other words that
                                are no nouns
     head_first                 true where a noun comes before the words that describe it
+    adjectives_follow          true where an adjective between two nouns mostly judges the first,
+                               although the head of a name comes last
     nouns_capitalised          true where a capital does not mark a name
     named_by_lemma             true where nouns have cases, so the commonest form is no name
     unspaced                   true where words are written without spaces
+
+A word with two uses is in two lists, and its neighbours decide:
+
+    negator, late_negator      it denies the words before it, unless it is spent on one after it
+    negator, intensifier       it denies nothing after a determiner: "peu cher", "un peu cher"
+    excess, place              it is "too" only before a listed adjective: "zu klein", "zu laden"
+    excess, intensifier        it is "very" before praise: "trop beau"
 """
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntFlag, auto
 from functools import cache
 from importlib import resources
@@ -35,11 +45,13 @@ class Cue(IntFlag):
     LINK = auto()  # It joins two nouns into one name: ease *of* use.
     INTENSIFIER = auto()  # very
     EXCESS = auto()  # It makes blame of the next word: too.
+    LATE_EXCESS = auto()  # It makes blame of a listed adjective before it: grande *demais*.
     SUBJECT = auto()  # we, it
     CONJUNCTION = auto()  # and, with
     CONTRAST = auto()  # A new clause starts with it: but, because.
     NEGATOR = auto()  # It denies the next few words.
     LATE_NEGATOR = auto()  # It denies the words before it: funktioniert *nicht*.
+    VERB_NEGATOR = auto()  # A negator that mostly denies a verb, as a late one does: *ne*, *não*.
     LIMITER = auto()  # It lifts a negation: not *only*.
     WISH = auto()  # What follows is not so, or not here: if, expected.
     VAGUE = auto()  # A noun that names no side of any item: thing, wife.
@@ -47,16 +59,16 @@ class Cue(IntFlag):
     FAULT = auto()  # A thing that is bad in itself: noise.
     PLACE = auto()  # The noun after it says where, and is seldom what is judged: in, near.
     NEEDS_SUBJECT = auto()  # It judges only after its subject or a negator: I *like*.
+    ADJECTIVE = auto()  # Training finds most of them unlisted.
+    STOP = auto()  # A clause ends with it: a full stop, or the Korean ending for "but".
 
-    # These are not listed, but read from the word itself.
+    # These are not listed, but read from the word itself. They fill the 32 bits of a token's cues.
     KEYWORD = auto()
-    ADJECTIVE = auto()
     NO_NOUN = auto()
     CAPITALISED = auto()
     HEAD_FIRST = auto()
     UNLISTED = auto()  # Its language has no lists.
     COMMA = auto()
-    STOP = auto()
     QUESTION = auto()
     MARK = auto()
 
@@ -66,7 +78,11 @@ STRONG, MILD = 2.5, 1.0
 
 _POLARITIES = {"praise": STRONG, "blame": -STRONG, "mild_praise": MILD, "mild_blame": -MILD}
 _FAINT_PRAISE = 0.6  # "Not bad" says less than "bad" does.
-_SHORTEST_STEM = 2
+_FILE_OF = {"bs": "hr", "sr": "hr", "nn": "no"}
+_SERBIAN_IN_LATIN: dict[int, int | str] = {
+    **str.maketrans("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš"),
+    **str.maketrans({"љ": "lj", "њ": "nj", "џ": "dž"}),
+}
 _FAULT, _WISHED = -1.5, -2.0
 UNREAL = 0.25
 """The share of its weight that a word keeps in "if it were good" and "is it good?"."""
@@ -80,21 +96,27 @@ class _Listed(dict[str, float]):
             {w: value for name, value in values.items() for w in lists.pop(name, "").split()}
         )
 
-    def find(self, spelling: str, lemma: str) -> float | None:
-        """A whole word goes before a stem, and a longer stem before a shorter one."""
-        stems = (f"{spelling[:n]}*" for n in range(len(spelling), _SHORTEST_STEM - 1, -1))
-        return next((self[form] for form in (spelling, lemma, *stems) if form in self), None)
+    def find(self, forms: Sequence[str]) -> float | None:
+        return next((self[form] for form in forms if form in self), None)
+
+
+def _parts(word: str) -> list[str]:
+    """Its stems and endings, as the lists write them, the longest first."""
+    return [part for n in range(len(word), 0, -1) for part in (f"{word[:n]}*", f"*{word[-n:]}")]
 
 
 class Grammar:
     def __init__(self, lang: str) -> None:
-        file = resources.files(__package__).joinpath(f"{lang}.toml")
+        file = resources.files(__package__).joinpath(f"{_FILE_OF.get(lang, lang)}.toml")
         lists = tomllib.loads(file.read_text("utf-8")) if lang.isalpha() and file.is_file() else {}
+        self._letters = _SERBIAN_IN_LATIN if lang == "sr" else {}
         self._always = Cue(0) if lists else Cue.UNLISTED
         self.nouns_capitalised: bool = lists.pop("nouns_capitalised", False)
         self.named_by_lemma: bool = lists.pop("named_by_lemma", False)
         self.space = "" if lists.pop("unspaced", False) else " "
         self._always |= Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
+        follow = Cue.HEAD_FIRST if lists.pop("adjectives_follow", False) else Cue(0)
+        self._of_adjectives = (Cue.ADJECTIVE | follow).value
         self._adjective, self._other = (
             re.compile(f"(?:{lists.pop(name, '(?!)')})$")
             for name in ("adjective_ending", "other_ending")
@@ -111,13 +133,14 @@ class Grammar:
                 self._cues[word] = self._cues.get(word, 0) | Cue[name.upper()].value
 
     def cues(self, written: str, spelling: str, lemma: str) -> int:
+        spelling, lemma = spelling.translate(self._letters), lemma.translate(self._letters)
         cues = self._always.value
-        for form in (written.lower().replace("’", "'"), spelling):
+        for form in (written.lower().replace("’", "'"), spelling, *_parts(spelling)):
             cues |= self._cues.get(form, 0)
         # "Las" is no less an article for its lemma, but "fue" is a copula only by its own.
         cues |= self._cues.get(lemma, 0) & ~(Cue.ARTICLE | Cue.SUBJECT).value
-        if self._adjective.search(lemma):
-            cues |= Cue.ADJECTIVE.value
+        if cues & Cue.ADJECTIVE.value or self._adjective.search(lemma):
+            cues |= self._of_adjectives
         elif self._other.search(lemma):
             cues |= Cue.NO_NOUN.value
         if written[0].isupper():
@@ -126,10 +149,12 @@ class Grammar:
 
     def polarities(self, spelling: str, lemma: str) -> tuple[float, float, float]:
         """What the word says plainly, when it is denied, and when it is only wished."""
-        plain = self._polarities.find(spelling, lemma) or 0.0
+        spelling, lemma = spelling.translate(self._letters), lemma.translate(self._letters)
+        forms = spelling, lemma, *_parts(spelling)
+        plain = self._polarities.find(forms) or 0.0
         denied = -max(plain, 2 * MILD) if plain > 0 else -plain * _FAINT_PRAISE
-        denied = self._denied.find(spelling, lemma) or denied
-        return plain, denied, self._wished.find(spelling, lemma) or plain * UNREAL
+        denied = self._denied.find(forms) or denied
+        return plain, denied, self._wished.find(forms) or plain * UNREAL
 
 
 @cache
