@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from rgnn.model.config import GraphConfig
 from rgnn.model.review_table import ReviewTable
+from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.opinions import Opinions
+from rgnn.opinions.polarity import listed_polarity
 from rgnn.opinions.reader import OpinionReader
 from rgnn.opinions.tally import Tally, verdict
 from rgnn.review import Review
@@ -98,6 +100,7 @@ def test_aspects_are_the_things_that_are_judged_and_no_other_nouns(reader):
         ("The room was nice but small.", 4, {"room": -1}),
         ("The WiFi could be better.", 3, {"WiFi": -1}),
         ("The staff couldn't be better.", 4, {"staff": 1}),
+        ("Without a doubt the best pool.", 4, {"pool": 1}),
         ("The room was snazzy.", 3, {"room": 1}),
         ("The room was grotty.", 3, {"room": -1}),
         ("There was no noise.", 4, {"noise": 1}),
@@ -108,6 +111,7 @@ def test_aspects_are_the_things_that_are_judged_and_no_other_nouns(reader):
         ("The room was okay.", 2, {}),
         ("Is the pool clean?", 5, {}),
         ("I hoped for a great room.", 3, {}),
+        ("We pool lovely memories.", 5, {}),
         ("Liverpool Pool is lovely.", 5, {}),
     ],
 )
@@ -197,3 +201,19 @@ def test_a_review_reads_the_same_alone_and_among_others(reader, reviews):
         np.testing.assert_allclose(found, expected, atol=1e-5)
     for review, named, quoted in zip(together.review, together.named, together.quoted, strict=True):
         assert 0 <= quoted[0] <= named[0] <= named[1] <= quoted[1] < len(analyses[review].tokens)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "sign"),
+    [
+        ("es", "un poco aburrida", -1),
+        ("es", "poco original", -1),
+        ("es", "sin duda excelente", 1),
+        ("es", "no tuve ningún problema", 1),
+        ("ru", "довольно холодный", -1),
+        ("ru", "остались довольны", 1),
+    ],
+)
+def test_a_word_with_two_uses_is_read_by_its_neighbours(lang, text, sign):
+    corpus = Corpus.of([ANALYSER(Review("u", "i", 3, text=text, lang=lang))])
+    assert np.sign(listed_polarity(Clauses(corpus.tokens)).sum()) == sign

@@ -56,11 +56,18 @@ class AspectIndex:
         weight = salience[aspect] + (first < last)
         outweighed = touches & (weight < before(weight))
         outweighed[:-1] |= touches[1:] & ~outweighed[1:]
-        # "Hyde Park" is no park of the hotel's, and "these strings" are the item itself.
-        capitalised = clauses.has(Cue.CAPITALISED)
-        in_name = capitalised & clauses.follows(capitalised & clauses.has(Cue.KEYWORD) & ~adjective)
-        kept = ~outweighed & ~(in_name | clauses.follows(clauses.has(Cue.DEMONSTRATIVE)))[first]
+        kept = ~outweighed & ~_is_something_else(clauses, adjective)[first]
         return Mentions(aspect[kept], first[kept], last[kept])
+
+
+def _is_something_else(clauses: Clauses, adjective: Array) -> Array:
+    """[tokens]: "Hyde Park" is a name, "these strings" are the item, and "I feel" is a verb."""
+    capitalised = clauses.has(Cue.CAPITALISED)
+    # "Great Location" is only a heading, unlike "Buenos Aires".
+    names = capitalised & clauses.has(Cue.KEYWORD) & (~adjective | clauses.has(Cue.HEAD_FIRST))
+    person = clauses.has(Cue.SUBJECT) & clauses.has(Cue.VAGUE)
+    introduced = clauses.follows(person | clauses.has(Cue.DEMONSTRATIVE))
+    return np.asarray(introduced | capitalised & clauses.follows(names))
 
 
 def word_pairs(clauses: Clauses) -> tuple[Array, Array]:

@@ -25,6 +25,7 @@ A word with two uses is in two lists, and its neighbours decide:
     negator, intensifier       it denies nothing after a determiner: "peu cher", "un peu cher"
     excess, place              it is "too" only before a listed adjective: "zu klein", "zu laden"
     excess, intensifier        it is "very" before praise: "trop beau"
+    subject, vague             it is a person, so the next word is a verb: "I feel"
 """
 
 import re
