@@ -101,6 +101,7 @@ def test_aspects_are_the_things_that_are_judged_and_no_other_nouns(reader):
         ("The WiFi could be better.", 3, {"WiFi": -1}),
         ("The staff couldn't be better.", 4, {"staff": 1}),
         ("Without a doubt the best pool.", 4, {"pool": 1}),
+        ("The pool is hard to beat.", 3, {"pool": 1}),
         ("The room was snazzy.", 3, {"room": 1}),
         ("The room was grotty.", 3, {"room": -1}),
         ("There was no noise.", 4, {"noise": 1}),
@@ -160,6 +161,12 @@ def test_a_verdict_needs_a_clear_majority():
     counts = (7, 3), (6, 4), (1, 1), (3, 7), (0, 1)
     expected = ["praised", "mixed", "mixed", "criticised", "criticised"]
     assert [verdict(*pair) for pair in counts] == expected
+
+
+def test_an_aspect_is_named_as_it_is_judged():
+    texts = [f"We stood by the wall. The walls were {word}. The wall!" for word in BLAME * 3]
+    more = [Review(f"guest-{n}", "inn", 2, text=text, lang="en") for n, text in enumerate(texts)]
+    assert "walls" in {aspect.name for aspect in learn([*invented_shop(), *more]).aspects}
 
 
 def test_one_reviewer_cannot_make_an_aspect_or_a_common_word():

@@ -78,6 +78,8 @@ def may_be_noun(clauses: Clauses, adjective: Array) -> Array:
 
 
 def _is_place(clauses: Clauses) -> Array:
-    """[tokens]: it follows "in" or "in the"."""
+    """[tokens]: it follows "in", "in the" or "in the train"."""
     placed = clauses.follows(clauses.has(Cue.PLACE))
-    return np.asarray(placed | clauses.follows(placed & clauses.has(BEFORE_NOUN)))
+    introduced = clauses.follows(placed & clauses.has(BEFORE_NOUN))
+    modified = clauses.follows(introduced & clauses.has(Cue.KEYWORD)) & ~clauses.has(Cue.HEAD_FIRST)
+    return np.asarray(placed | introduced | modified)

@@ -41,6 +41,12 @@ def listed_polarity(clauses: Clauses) -> Array:
     polarity[excessive & ~clauses.denied & ~clauses.unreal] = -STRONG
     polarity[excessive & clauses.denied & (plain < STRONG)] = MILD  # It is "not too big".
 
+    # "Hard to beat" praises, as "can't beat" does.
+    is_hard = (polarity < 0) & clauses.precedes(
+        clauses.has(Cue.PLACE) & clauses.precedes(denied >= STRONG)
+    )
+    polarity[is_hard] = STRONG
+
     # A negator that denies no judgement mostly says that something is missing.
     idle = clauses.has(Cue.NEGATOR | Cue.LATE_NEGATOR) & ~clauses.unreal
     of_verb = clauses.has(Cue.VERB_NEGATOR | Cue.LATE_NEGATOR)

@@ -88,11 +88,13 @@ def summarise(
 
 
 def _usual(evidence: Evidence, reviews: int, lang: str) -> str:
-    """With nothing sure to say of any aspect, the commonest rating still says something."""
+    """With nothing sure to say of any aspect, the ratings still say something."""
     read, counts = len(evidence.reviews), Counter(evidence.ratings.tolist())
     rating, count = max(counts.items(), key=itemgetter(1, 0), default=(0, 0))
-    if reviews < _ENOUGH_REVIEWS or count < 2:
+    if reviews < _ENOUGH_REVIEWS or read < 2:
         return str(TEMPLATES[lang]["early"])
+    if 2 * count <= read:
+        return _filled(TEMPLATES[lang]["spread"], lang, low=min(counts), high=max(counts))
     template = TEMPLATES[lang]["usual"][
         "latest" if read < reviews else "some" if count < read else "all"
     ]

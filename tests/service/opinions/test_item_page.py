@@ -139,6 +139,10 @@ def test_a_language_keeps_the_page_to_its_own_reviews(recommender, reviewed):
             "It averages 4.3 out of 5 across 6 reviews. Of those, 4 give it a rating of 4.",
         ),
         (
+            [(2, ""), (3, ""), (4, ""), (5, ""), (5, "")],
+            "It averages 3.8 out of 5 across 5 reviews. Ratings run from 2 to 5.",
+        ),
+        (
             [(3, "The staff were very friendly. The breakfast was really awful.")],
             "The only review so far rates it 3 out of 5. "
             "It praises the staff. It finds fault with the breakfast.",

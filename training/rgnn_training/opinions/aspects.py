@@ -38,9 +38,9 @@ def learn_aspects(sample: Sample, polarity: Polarity) -> tuple[list[Aspect], Asp
     known = judges(judged)[kept]
     salience = share(judged)[kept] ** 0.25 * np.sqrt(known / (known + DAMPING))
 
-    order, starts = np.argsort(mentions.aspect, kind="stable"), starts_of(uses)
-    kept_mentions = (mentions.take(order[starts[k] : starts[k + 1]][:_NAMED_FROM]) for k in kept)
-    aspects = [describe(sample, own) for own in kept_mentions]
+    order, starts = np.lexsort((~judged, mentions.aspect)), starts_of(uses)
+    rows = (order[starts[k] : starts[k + 1]][:_NAMED_FROM] for k in kept)
+    aspects = [describe(sample, mentions.take(own), judged[own]) for own in rows]
     return aspects, AspectIndex(terms[kept], salience.astype(np.float32))
 
 

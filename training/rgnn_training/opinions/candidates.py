@@ -93,7 +93,11 @@ def _is_item(sample: Sample, is_noun: Array) -> Array:
     pointed = clauses.follows(clauses.has(Cue.DEMONSTRATIVE) & ~oblique) & is_noun[sample.term]
     counts = np.bincount(sample.term, pointed, len(sample.terms))
     is_chief = counts > max(_CHIEF_SHARE * counts.sum(), SEVERAL)
-    return np.asarray((sample.share(pointed, DAMPING) >= _ITEM_SHARE) & (counts > 1) | is_chief)
+    # "This comedy" is about as common as "the comedy is", which does not hold for "script".
+    as_subject = sample.share(clauses.precedes(clauses.has(Cue.COPULA)), DAMPING)
+    least = (as_subject / 2).clip(_ITEM_SHARE / 4, _ITEM_SHARE)
+    least[_lacks_articles(sample)] = _ITEM_SHARE  # There "this" also does the work of "the".
+    return np.asarray((sample.share(pointed, DAMPING) >= least) & (counts > 1) | is_chief)
 
 
 def _is_name(sample: Sample) -> Array:
