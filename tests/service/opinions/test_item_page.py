@@ -180,7 +180,19 @@ def test_a_language_keeps_the_page_to_its_own_reviews(recommender, reviewed):
             "It is too early to say what most customers think.",
         ),
     ],
-    ids=["none", "blank", "bland", "only", "one", "all kinds", "rare", "another", "same", "irony"],
+    ids=[
+        "none",
+        "blank",
+        "bland",
+        "spread",
+        "only",
+        "one",
+        "all kinds",
+        "rare",
+        "another",
+        "same",
+        "irony",
+    ],
 )
 def test_the_summary_is_true_to_the_counts(reviewed, reviews, summary):
     assert reviewed(*reviews).summary == summary
