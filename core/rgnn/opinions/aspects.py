@@ -7,7 +7,7 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.opinions.clauses import Clauses, before
-from rgnn.opinions.terms import look_up, paired
+from rgnn.opinions.terms import paired, places
 from rgnn.text.cues import Cue
 
 
@@ -37,13 +37,13 @@ class AspectIndex:
     salience: Array  # [aspects]: how surely it is an aspect, from 0 to 1
 
     def find(self, clauses: Clauses, adjective: Array) -> Mentions:
-        tokens, numbers = clauses.tokens, np.arange(len(self.terms))
-        terms = tokens.column("term")
-        aspect, first = look_up(self.terms, numbers, terms, -1), clauses.index.copy()
+        tokens = clauses.tokens
+        terms, place = tokens.terms
+        aspect, first = places(self.terms, terms)[place], clauses.index.copy()
         salience = np.append(self.salience, -1)
 
         left, right = word_pairs(clauses)
-        named = look_up(self.terms, numbers, paired(terms[left], terms[right]), -1)
+        named = places(self.terms, paired(terms[place[left]], terms[place[right]]))
         left, right, named = left[named >= 0], right[named >= 0], named[named >= 0]
         apart = left > np.append(-1, right[:-1])  # Of two names that share a word, the first wins.
         left, right, named = left[apart], right[apart], named[apart]

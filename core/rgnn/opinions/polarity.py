@@ -20,14 +20,15 @@ class Polarity:
 
     def of(self, clauses: Clauses) -> Array:
         """[tokens]"""
-        plain, denied = look_up(self.terms, self.weights, clauses.tokens.column("term")).T
-        learned = np.where(clauses.denied, denied, plain) * np.where(clauses.unreal, UNREAL, 1)
+        terms, place = clauses.tokens.terms
+        learned = look_up(self.terms, self.weights, terms)[place, clauses.denied.astype(int)]
+        learned = learned * np.where(clauses.unreal, UNREAL, 1)
         return np.asarray(listed_polarity(clauses) + learned)
 
     def describes(self, clauses: Clauses) -> Array:
         """[tokens]: it is an adjective."""
-        known = places(self.adjectives, clauses.tokens.column("term")) >= 0
-        return np.asarray(known | clauses.has(Cue.ADJECTIVE))
+        terms, place = clauses.tokens.terms
+        return np.asarray((places(self.adjectives, terms) >= 0)[place] | clauses.has(Cue.ADJECTIVE))
 
 
 def listed_polarity(clauses: Clauses) -> Array:

@@ -20,9 +20,9 @@ def places(table: Array, terms: Array) -> Array:
     return np.where(table[found] == terms, found, -1)
 
 
-def look_up(table: Array, values: Array, terms: Array, default: float = 0) -> Array:
-    """The value that goes with each term."""
+def look_up(table: Array, values: Array, terms: Array) -> Array:
+    """The value that goes with each term, or zero."""
     at = places(table, terms)
-    found = np.full((len(terms), *values.shape[1:]), default, values.dtype)
+    found = np.zeros((len(terms), *values.shape[1:]), values.dtype)
     found[at >= 0] = values[at[at >= 0]]
     return found

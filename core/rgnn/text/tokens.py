@@ -121,6 +121,15 @@ class TokenTable:
         """[tokens]"""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
+    @cached_property
+    def terms(self) -> tuple[Array, Array]:
+        """The term of each form in use, and each token's place among them.
+
+        Looking up these few in a table is several times quicker than looking up every token.
+        """
+        used = np.bincount(self.forms, minlength=len(self.records)) > 0
+        return self.records["term"][used], (np.cumsum(used) - 1)[self.forms]
+
     def column(self, name: str) -> Array:
         """[tokens]: a field of FORM."""
         return np.asarray(self.records[name][self.forms])
