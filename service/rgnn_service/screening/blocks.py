@@ -29,6 +29,7 @@ def word_block(word: str) -> Block:
     check_text("word", word, MAX_BLOCK_LENGTH)
     if not (phrase := plain(word)):
         raise InvalidInputError("word", "has no letter or digit; give a word or a phrase")
+    check_text("word", phrase, MAX_BLOCK_LENGTH)  # It is listed so, and may have grown.
     return Block.of_word(phrase)
 
 

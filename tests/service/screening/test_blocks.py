@@ -133,7 +133,7 @@ def test_the_blocks_of_reviews_that_are_gone_give_way_at_the_limit(blocking, mon
 
 def test_what_cannot_be_blocked_is_refused(tmp_path):
     with Recommender(tmp_path / "shop.db") as recommender:
-        for word in ("", " ?! ", "x" * 101, "a\0b", 7):
+        for word in ("", " ?! ", "x" * 101, "ﬁ" * 51, "a\0b", 7):
             with pytest.raises(InvalidInputError, match="word"):
                 recommender.block_word(word)
         with pytest.raises(InvalidInputError, match="has no review of this item"):
