@@ -11,6 +11,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.model.runtime import Model
 from rgnn.opinions.opinions import Opinions
 from rgnn.review import MAX_ID_LENGTH, Id, Review, as_id, check_count, check_text, other
+from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
 from rgnn_service.opinions.cursors import MAX_CURSOR_LENGTH, Cursors
@@ -31,6 +32,7 @@ from rgnn_service.stores.reviews import Position
 MAX_PAGE = 100
 
 _OMISSION = "[…] "
+_MAX_SENTENCES = 3_000  # This bounds the screen's work for one page.
 
 
 class Filter(NamedTuple):
@@ -74,7 +76,7 @@ def review_page(
     cursor: str | None,
     k: int,
 ) -> ReviewPage:
-    """It reads at most two windows of reviews, so a filter may leave a page short."""
+    """It reads at most two windows of reviews, so a filter or long reviews may shorten a page."""
     wanted.check()
     check_count("k", k, 1, MAX_PAGE)
     check_text("cursor", cursor or "", MAX_CURSOR_LENGTH)
@@ -97,6 +99,7 @@ def review_page(
         evidence, has_older = Evidence.of(model, older[:reach]), len(older) > reach
         found = wanted.passing(evidence)
 
+    k = _fitting([evidence.analyses[n] for n in found[:k]])
     following = None
     if len(found) > k or (has_older and evidence.reviews):
         last = found[k - 1] if len(found) > k else -1
@@ -104,6 +107,12 @@ def review_page(
     votes, counted = wanted.votes(evidence), evidence is newest or not is_filtered
     reviews = tuple(_listed(evidence, n, votes, screen, counted) for n in found[:k])
     return ReviewPage(model.version, total, min(history.count, model.window), reviews, following)
+
+
+def _fitting(analyses: Sequence[Analysis]) -> int:
+    """How many of these reviews a page has room for. It always has room for one."""
+    sentences = [len(a.title.boundaries) + len(a.text.boundaries) - 2 for a in analyses]
+    return max(int(np.cumsum(sentences).searchsorted(_MAX_SENTENCES, "right")), 1)
 
 
 def _listed(

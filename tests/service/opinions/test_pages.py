@@ -74,6 +74,16 @@ def test_writes_between_pages_neither_repeat_nor_skip_a_review(recommender, want
     assert seen == [review.id for review in reviews]
 
 
+@pytest.mark.parametrize("wanted", [{}, {"aspect": "room"}])
+def test_a_page_of_very_many_sentences_ends_early_and_skips_no_review(recommender, wanted):
+    lengths = 3_500, 1_400, 1_400, 1_400, 1
+    reviews = [guest(n, "The room was dirty. " + "a. " * count) for n, count in enumerate(lengths)]
+    recommender.add_reviews(reviews)
+    found = list(pages(recommender, "inn", **wanted))
+    assert [len(page.reviews) for page in found] == [3, 1, 1]
+    assert ids(found) == [review.id for review in newest_first(reviews)]
+
+
 def test_a_cursor_hides_the_author_and_opens_only_its_own_history(recommender, tmp_path):
     recommender.add_reviews([guest(n) for n in range(3)])
     page = recommender.reviews("inn", k=1)
