@@ -94,7 +94,8 @@ def _usual(evidence: Evidence, reviews: int, lang: str) -> str:
     if reviews < _ENOUGH_REVIEWS or read < 2:
         return str(TEMPLATES[lang]["early"])
     if 2 * count <= read:
-        return _filled(TEMPLATES[lang]["spread"], lang, low=min(counts), high=max(counts))
+        template = TEMPLATES[lang]["spread"]["latest" if read < reviews else "all"]
+        return _filled(template, lang, low=min(counts), high=max(counts), read=read)
     template = TEMPLATES[lang]["usual"][
         "latest" if read < reviews else "some" if count < read else "all"
     ]
