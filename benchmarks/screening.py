@@ -66,9 +66,9 @@ def shown_to_shoppers(shop: Recommender, item: str, users: Sequence[str]) -> str
     answers: list[object] = [shop.item(item, k=100), shop.reviews(item), shop.similar(item, k=3)]
     for user in users:
         explained = shop.explain(user, item, k=100)
-        # The keywords of /explain are the model's own and are not screened, but their quotes are.
-        keywords = explained.user_keywords + explained.item_keywords
-        answers += explained.reason, explained.matches, [keyword.quote for keyword in keywords]
+        # A user's keywords are that user's own words, and only their quotes are screened.
+        answers += [keyword.quote for keyword in explained.user_keywords]
+        answers += explained.reason, explained.matches, explained.item_keywords
         answers.append(shop.rank([item], user))
     return to_json(answers).decode()
 

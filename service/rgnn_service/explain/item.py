@@ -3,9 +3,8 @@
 from itertools import islice
 
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import ItemSummary, Keyword, Tone
-from rgnn_service.explain.terms import keyword, showable, terms
+from rgnn_service.explain.terms import is_printable, screened_keywords
 from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.opinions.item_opinions import ItemOpinions
 from rgnn_service.opinions.results import Opinion
@@ -22,11 +21,12 @@ def item_summary(
     lang: str | None,
 ) -> ItemSummary:
     """Its `available` is always true, since that may change while the rest is remembered."""
-    model, quoter = mentions.model, Quoter(mentions, screen, lang)
+    model = mentions.model
     said = ItemOpinions.of(
         Evidence.of_window(model, mentions.window), screen, reviews, rating, k, lang
     )
-    found = (keyword(t, mentions, quoter) for t in showable(terms(mentions), mentions, screen))
+    screened = screened_keywords(mentions, screen, lang)
+    found = (word for term, word in screened if is_printable(term, word, mentions, screen))
     if model.opinion_reader.aspects:
         keywords, praise, complaints = tuple(islice(found, k)), said.praise, said.complaints
     else:

@@ -1,4 +1,4 @@
-"""All of an item's keywords and aspects, ready to be matched with any user."""
+"""An item's screened keywords and aspects, ready to be matched with any user."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -9,9 +9,8 @@ from rgnn.model.profile import Profile
 from rgnn.model.runtime import Model
 from rgnn_service.explain.effects import Effects
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.quotes import Quoter
 from rgnn_service.explain.results import Keyword, Match
-from rgnn_service.explain.terms import Term, keyword, showable, terms
+from rgnn_service.explain.terms import Term, is_printable, screened_keywords
 from rgnn_service.opinions.evidence import Evidence, OpinionQuoter
 from rgnn_service.opinions.quotes import Quote
 from rgnn_service.opinions.results import COMPLAINT, PRAISE
@@ -34,16 +33,19 @@ class ItemWords:
 
     @classmethod
     def of(cls, mentions: Mentions, screen: Screen, lang: str | None) -> Self:
-        found, quoter = terms(mentions), Quoter(mentions, screen, lang)
-        keywords = {term.node: keyword(term, mentions, quoter) for term in found}
+        screened = list(screened_keywords(mentions, screen, lang))
+        found = [term for term, _ in screened]
         if mentions.model.opinion_reader.aspects:
             evidence = Evidence.of_window(mentions.model, mentions.window)
             candidates = _aspects(found, evidence, screen, lang)
         else:
-            shown = showable(found, mentions, screen)
-            candidates = {term.node: _plain(keywords[term.node]) for term in shown}
+            candidates = {
+                term.node: _plain(word)
+                for term, word in screened
+                if is_printable(term, word, mentions, screen)
+            }
         effects = Effects.of(mentions, [term for term in found if term.node in candidates])
-        return cls(tuple(keywords.values()), list(candidates.values()), effects)
+        return cls(tuple(word for _, word in screened), list(candidates.values()), effects)
 
     def match(
         self, model: Model, user: Profile, item: Profile, unclipped: float, k: int

@@ -32,7 +32,8 @@ class _Usage:
         self.is_printable = lru_cache(_CACHED_WORDS)(self._is_printable)
 
     def _is_printable(self, text: str, lang: str) -> bool:
-        return not (self._is_rare(text, lang) or is_profane(text, lang))
+        is_rare = self._is_rare(text, lang)
+        return not (is_rare or is_profane(text, lang) or self.names.finds(text, lang))
 
     def _is_rare(self, text: str, lang: str) -> bool:
         """Whether it holds a word that few reviewers use. Stop words and numbers are not rare."""
@@ -62,7 +63,7 @@ class Screen:
         self._reviews = {block for block in blocks if block.kind == "review"}
 
     def allows_word(self, text: str, lang: str) -> bool:
-        """Whether a word or phrase has several reviewers, and is neither profane nor blocked."""
+        """Whether a word or phrase has several reviewers, and is no name, profanity or block."""
         return self._usage.is_printable(text, lang) and not self._words.are_in(text, lang)
 
     def allows_review(self, review: Review) -> bool:

@@ -91,7 +91,7 @@ def test_a_plural_and_its_singular_are_one_keyword(recommender, reviewed, lang, 
 def test_spanish_keywords_are_content_words_with_their_accents(recommender, reviewed):
     item = reviewed(
         (5, "Sin embargo, aqui la pelicula es tambien asi de bonita; la pelicula, aunque lenta."),
-        (5, "Así es ésta: una película casi bonita."),
+        (5, "Así es ésta: una película lenta, casi bonita."),
         lang="es",
     )
     keywords = keywords_of(recommender, item)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import orjson
 import pytest
@@ -92,10 +93,35 @@ def test_one_review_plants_no_name_anywhere_on_the_page(recommender, reviewed):
     page = recommender.item("inn", k=100)
     assert [(o.word, o.reviews, o.quote.id) for o in page.complaints] == [("dirty room", 2, "en1")]
     explained = recommender.explain("anybody", "inn", k=100)
-    quotes = [keyword.quote for keyword in explained.item_keywords]
-    shown = orjson.dumps([page, recommender.reviews("inn"), explained.matches, quotes]).lower()
+    shown = orjson.dumps([page, recommender.reviews("inn"), explained]).lower()
     assert not any(name in shown for name in (b"dana", b"kowalczyk", b"rivalmart"))
-    assert "kowalczyk" in [keyword.word for keyword in explained.item_keywords]
+    assert "kowalczyk" in [node.word for node in recommender.graph("item", "inn").nodes]
+
+
+@pytest.mark.parametrize("lang", [None, "es"])
+def test_a_keyword_needs_a_sentence_fit_to_show_or_several_reviewers(recommender, reviewed, lang):
+    def keywords():
+        page = recommender.item("inn", k=100, lang=lang)
+        explained = recommender.explain("anybody", "inn", k=100, lang=lang)
+        words = {keyword.word for keyword in (*page.keywords, *explained.item_keywords)}
+        return words, {match.word for match in explained.matches}
+
+    # The shop's reviewers all use "pool", which here is somebody's name.
+    plant = (1, "Maria Pool is a thief.")
+    reviewed(plant, (5, "The bed was comfortable."))
+    assert keywords() == ({"bed", "comfortable"}, {"bed"})
+    recommender.block_review("author-en-1", "inn")
+    assert keywords() == (set(), set())
+    reviewed(*[(5, "Maria liked the view.")] * 4)
+    assert "view" in keywords()[0]
+    assert "maria" not in keywords()[0]
+
+
+def test_a_range_of_ratings_says_when_it_leaves_out_older_ones(recommender, reviewed):
+    recommender.add_review(Review("early", "inn", 1, time=datetime(2020, 1, 1, tzinfo=UTC)))
+    recommender.model().window = 5
+    page = reviewed(*[(rating, "") for rating in (3, 3, 4, 4, 5)])
+    assert page.summary.endswith("across 6 reviews. The latest 5 ratings run from 3 to 5.")
 
 
 def test_a_review_that_repeats_what_cannot_be_quoted_does_not_hide_the_others(reviewed):

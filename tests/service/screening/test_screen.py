@@ -53,7 +53,9 @@ def cases(**by_language):
 def test_a_word_needs_several_reviewers_and_no_profanity(screen):
     shown = cases(en="staff|string|not rude|the rude staff|wi-fi|WiFi", de="reise|Buch", zh="电池")
     assert [text for lang, text in shown if not screen.allows_word(text, lang)] == []
-    kept_back = cases(en="kowalczyk|tuner|bad tuner|shit|shit staff|rivalmart5550123", zh="小偷")
+    kept_back = cases(
+        en="kowalczyk|tuner|bad tuner|shit|shit staff|rivalmart5550123|maria|rude maria", zh="小偷"
+    )
     assert [text for lang, text in kept_back if screen.allows_word(text, lang)] == []
 
 
