@@ -145,10 +145,14 @@ class Recommender:
         until: date | None = None,
         item: Id | None = None,
         k: int = 10,
+        screened: bool = False,
         progress: Progress = silent,
     ) -> Insights:
-        """What reviewers complain about and praise, by month and by item, and what is rising."""
-        scope = Scope(since, until, None if item is None else as_id("item", item), k)
+        """What reviewers complain about and praise, by month and by item, and what is rising.
+
+        With `screened`, a name or a topic that is unfit for shoppers is withheld.
+        """
+        scope = Scope(since, until, None if item is None else as_id("item", item), k, screened)
         return self._analyst.insights(scope, progress)
 
     def recommend(

@@ -22,7 +22,8 @@ class Access:
         self._read_keys = [_digest(key.encode()) for key in settings.read_key]
         self._host = settings.host.lower().encode()
 
-    def check(self, method: str, path: str, query: bytes, headers: Mapping[bytes, bytes]) -> None:
+    def check(self, method: str, path: str, query: bytes, headers: Mapping[bytes, bytes]) -> bool:
+        """Raises a refusal, or says whether the caller's key only reads."""
         is_get = method in ("GET", "HEAD")
         is_open = is_get and (path in _OPEN or path.startswith(_OPEN_FOLDERS))
         if not (self._write_keys or self._read_keys):
@@ -31,9 +32,10 @@ class Access:
                 _check_origin(headers)
         elif not is_open:
             read_only = is_get or (method == "POST" and path in _READ_ONLY_POSTS)
-            self._check_key(headers, read_only and not _is_private(path, query))
+            return self._check_key(headers, read_only and not _is_private(path, query))
+        return False
 
-    def _check_key(self, headers: Mapping[bytes, bytes], read_only: bool) -> None:
+    def _check_key(self, headers: Mapping[bytes, bytes], read_only: bool) -> bool:
         scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
         sent = _digest(key.strip() if scheme.lower() == b"bearer" else b"")
         may_write, may_read = _among(sent, self._write_keys), _among(sent, self._read_keys)
@@ -44,6 +46,7 @@ class Access:
         if may_read and not read_only:
             message = "this key only reads answers; for this route, use one from RGNN_API_KEY"
             raise Refusal(403, "read_only", message, "Authorization")
+        return may_read
 
     def _check_host(self, headers: Mapping[bytes, bytes]) -> None:
         """A page from elsewhere can point its own name at 127.0.0.1, but must send that name."""

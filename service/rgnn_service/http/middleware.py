@@ -45,7 +45,8 @@ class RequestMiddleware:
             await send(message)
 
         try:
-            self._access.check(scope["method"], scope["path"], scope["query_string"], headers)
+            asked = scope["method"], scope["path"], scope["query_string"]
+            scope.setdefault("state", {})["has_read_key"] = self._access.check(*asked, headers)
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
             refusal = refusal_for(error, request_id.decode())

@@ -23,10 +23,11 @@ from rgnn_service.insights.mentions import (
 from rgnn_service.insights.results import AspectInsight, Insights, RisingComplaint
 from rgnn_service.insights.rising import Rise, rising
 from rgnn_service.models.profiles import ProfileCache
-from rgnn_service.screening import Screens
+from rgnn_service.screening import Screen, Screens
 from rgnn_service.stores import Store
 
 MAX_LISTED = 100
+WITHHELD = "[withheld]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Scope:
     until: date | None
     item: str | None
     k: int
+    screened: bool
+    """Whether names and topics must be fit for shoppers, as quotes always are."""
 
     def __post_init__(self) -> None:
         check_count("k", self.k, 1, MAX_LISTED)
@@ -78,49 +81,59 @@ class Analyst:
         mentions, votes = (own.between(NO_DAY + 1, last) for own in (mentions, votes))
         latest, rises = rising(mentions, votes, model.vocabulary)
 
-        finder = EvidenceFinder(self._store, model, self._screens.current(model))
+        writer = _EntryWriter(self._store, model, self._screens.current(model), scope.screened)
         return replace(
             answer,
             reviews=counts.reviews,
             undated=counts.undated,
             latest=date_of(latest) if latest else None,
-            aspects=[_describe(model, own, counts, finder) for own in counts.leading(scope.k)],
-            rising=list(filter(None, (_name(model, rise, finder) for rise in rises[: scope.k]))),
+            aspects=[writer.aspect(own, counts) for own in counts.leading(scope.k)],
+            rising=list(filter(None, map(writer.complaint, rises[: scope.k]))),
         )
 
 
-def _describe(
-    model: Model, aspect: int, counts: VoteCounts, finder: EvidenceFinder
-) -> AspectInsight:
-    terms = [int(vote_term(aspect, tone)) for tone in (1, -1)]
-    praise, complaints = map(counts.of_term, terms)
-    most_praised, most_criticised = counts.items(praise, complaints)
-    return AspectInsight(
-        model.opinion_reader.aspects[aspect].name,
-        len(praise),
-        len(complaints),
-        counts.periods(*terms),
-        most_praised,
-        most_criticised,
-        finder.quotes(finder.remarks(praise, terms[0])),
-        finder.quotes(finder.remarks(complaints, terms[1])),
-    )
+class _EntryWriter:
+    """Gives counts their names and their quotes."""
 
+    def __init__(self, store: Store, model: Model, screen: Screen, screened: bool) -> None:
+        self._finder = EvidenceFinder(store, model, screen)
+        self._aspects, self._screen, self._screened = model.opinion_reader.aspects, screen, screened
 
-def _name(model: Model, rise: Rise, finder: EvidenceFinder) -> RisingComplaint | None:
-    """None if its reviews were deleted a moment ago."""
-    if not (remarks := finder.remarks(rise.mentions, rise.terms[0])):
-        return None
-    votes = [term for term in rise.terms if term < FIRST_WORD]
-    return RisingComplaint(
-        rise.item,
-        topic_of(remarks),
-        model.opinion_reader.aspects[aspect_of(votes[0])].name if votes else None,
-        date_of(rise.first_day),
-        rise.complaints,
-        rise.reviews,
-        rise.earlier_complaints,
-        rise.earlier_reviews,
-        rise.p_value,
-        finder.quotes(remarks),
-    )
+    def aspect(self, number: int, counts: VoteCounts) -> AspectInsight:
+        terms = [int(vote_term(number, tone)) for tone in (1, -1)]
+        praise, complaints = map(counts.of_term, terms)
+        most_praised, most_criticised = counts.items(praise, complaints)
+        return AspectInsight(
+            self._name(number),
+            len(praise),
+            len(complaints),
+            counts.periods(*terms),
+            most_praised,
+            most_criticised,
+            self._finder.quotes(self._finder.remarks(praise, terms[0])),
+            self._finder.quotes(self._finder.remarks(complaints, terms[1])),
+        )
+
+    def complaint(self, rise: Rise) -> RisingComplaint | None:
+        """None if its reviews were deleted a moment ago."""
+        if not (remarks := list(self._finder.remarks(rise.mentions, rise.terms[0]))):
+            return None
+        topic = self._finder.screened_topic(remarks) if self._screened else topic_of(remarks)
+        votes = [term for term in rise.terms if term < FIRST_WORD]
+        return RisingComplaint(
+            rise.item,
+            topic or WITHHELD,
+            self._name(aspect_of(votes[0])) if votes else None,
+            date_of(rise.first_day),
+            rise.complaints,
+            rise.reviews,
+            rise.earlier_complaints,
+            rise.earlier_reviews,
+            rise.p_value,
+            self._finder.quotes(remarks),
+        )
+
+    def _name(self, number: int) -> str:
+        aspect = self._aspects[number]
+        is_unfit = self._screened and not self._screen.allows_word(aspect.name, aspect.lang)
+        return WITHHELD if is_unfit else aspect.name

@@ -13,6 +13,7 @@ from rgnn_service.insights.mentions import (
     FIRST_UNKNOWN_WORD,
     FIRST_WORD,
     REVIEW,
+    REVIEWER_HASHES,
     Mentions,
     is_complaint,
 )
@@ -86,10 +87,18 @@ def of_shop(votes: Mentions, first_days: Sequence[int]) -> Iterator[Candidates]:
         lately = votes.where(votes.days >= day)
         recent = np.bincount(lately.terms, minlength=len(counts))
         # Whoever makes one complaint of many items counts once.
-        distinct, _ = np.unique(lately.terms << 16 | lately.reviewers, return_counts=True)
-        outcomes = np.bincount(distinct >> 16, minlength=len(counts))[terms]
+        outcomes = _reviewers(lately, recent)[terms]
         margins = counts[REVIEW], recent[REVIEW], (counts - recent)[terms] + outcomes, _SHOP_ASPECT
         yield Candidates.of(ALL_ITEMS, terms, day, outcomes, 1, *margins)
+
+
+def _reviewers(votes: Mentions, counts: Array) -> Array:
+    """About how many different reviewers each term has. It has `counts` mentions."""
+    distinct, _ = np.unique(votes.terms << 16 | votes.reviewers, return_counts=True)
+    hashes = np.bincount(distinct >> 16, minlength=len(counts)).clip(max=REVIEWER_HASHES - 1)
+    # Among thousands of reviewers many share a hash, which linear counting makes up for.
+    estimate = -REVIEWER_HASHES * np.log1p(-hashes / REVIEWER_HASHES)
+    return np.asarray(np.minimum(estimate.round().astype(np.int64), counts))
 
 
 def _repeats(mentions: Mentions) -> tuple[Array, Array]:

@@ -32,6 +32,7 @@ FIRST_PAIR = 3 << 30
 
 MENTION = np.dtype([("reviewer", "<u2"), ("day", "<u2"), ("term", "<u4")])
 """Read as one number, mentions sort by term and then by day. `reviewer` is a short hash."""
+REVIEWER_HASHES = 1 << 16
 
 _HEAD = struct.Struct("<QII")
 """A record starts with its item's fingerprint, its `stamp`, and the number of its terms."""
@@ -56,9 +57,13 @@ def is_complaint(terms: Array) -> Array:
     return np.asarray((terms >= FIRST_WORD) | (terms != REVIEW) & (terms & 1 == 0))
 
 
+def reviewer_hash(user: str) -> int:
+    return xxhash.xxh32_intdigest(user.encode()) >> 16
+
+
 def stamp(user: str, written: int) -> int:
     """A review's day and reviewer, which all but surely tell it from the item's other reviews."""
-    return day_number(written) << 16 | xxhash.xxh32_intdigest(user.encode()) >> 16
+    return day_number(written) << 16 | reviewer_hash(user)
 
 
 @dataclass(frozen=True, slots=True)

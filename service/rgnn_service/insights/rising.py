@@ -84,7 +84,7 @@ def _rise(among: Mentions, tests: Candidates, row: int, p_value: float, expected
     item = None if tests.item[row] == ALL_ITEMS else among.items[0]
     lately = among.where(among.terms == term)
     lately = lately.where(lately.days >= first_day)
-    return Rise(item, first_day, outcome, recent, *earlier, p_value, expected, lately, [term])
+    return Rise(item, first_day, len(lately), recent, *earlier, p_value, expected, lately, [term])
 
 
 def _merge(rises: list[Rise], new: Rise) -> None:

@@ -17,3 +17,16 @@ def test_a_key_that_only_reads_gets_insights(service):
 def test_a_bad_question_names_its_field(api, query):
     answer = api.get(f"/insights?{query}")
     assert (answer.status_code, answer.json()["error"]["field"]) == (422, query.partition("=")[0])
+
+
+def test_only_a_key_that_writes_sees_a_topic_that_is_unfit_for_shoppers(service):
+    with (
+        Client(service.url, key="write-secret") as own,
+        Client(service.url, key="read-secret") as shop,
+    ):
+        own.block_word("seal")
+        try:
+            rises = [client.insights(item="kettle-02")["rising"][0] for client in (own, shop)]
+        finally:
+            own.unblock_word("seal")
+    assert [rise["topic"] for rise in rises] == ["seal leaks", "[withheld]"]

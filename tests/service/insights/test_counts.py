@@ -77,3 +77,23 @@ def test_nothing_to_count_is_an_empty_answer_and_a_bad_question_is_refused(whole
     for bad in (backwards, {"since": datetime.now(UTC)}, {"until": "May"}, {"k": 0}, {"item": ""}):
         with pytest.raises(InvalidInputError, match=next(iter(bad))):
             whole.insights(**bad)
+
+
+def test_a_quote_is_found_without_reading_the_rest_of_its_day(live, monkeypatch):
+    texts = ["The design is ugly."] + ["It arrived."] * 300
+    reviews = [Review(f"{n:04}", "new", 2, text=text) for n, text in enumerate(texts)]
+    live.store.reviews.apply([Write(review) for review in reviews])
+    live.insights(item="new")
+    read, older = [], live.store.reviews.older
+    monkeypatch.setattr(live.store.reviews, "older", lambda *a: read.extend(r := older(*a)) or r)
+    [design] = live.insights(item="new").aspects
+    assert [own.quote.text for own in design.complaint_quotes] == texts[:1]
+    assert 0 < len(read) < 20
+
+
+def test_an_older_quote_stands_in_for_many_that_are_unfit(whole):
+    texts = ["The design is ugly."] + ["The design is fucking ugly."] * 10
+    times = [datetime(2024, 1, 1 + n, tzinfo=UTC) for n in range(len(texts))]
+    whole.add_reviews([Review(n, "new", 1, text=t, time=times[n]) for n, t in enumerate(texts)])
+    [design] = whole.insights(item="new").aspects
+    assert (design.complaints, [q.quote.text for q in design.complaint_quotes]) == (11, texts[:1])

@@ -2,9 +2,12 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from random import Random
 
+import numpy as np
 import pytest
 
 from rgnn.review import Review
+from rgnn_service.insights.candidates import of_shop
+from rgnn_service.insights.mentions import MENTION, Mentions, reviewer_hash, vote_term
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Write
@@ -101,3 +104,44 @@ def test_with_shuffled_dates_nothing_rises(tmp_path, shop, trained):
         publish(recommender.store, trained)
         found = recommender.insights()
     assert (found.reviews, found.rising) == (len(kettles), [])
+
+
+def test_one_reviewer_of_many_items_neither_names_a_rise_nor_crowds_out_its_quotes(whole, shop):
+    items, text = sorted({review.item for review in shop}), "The design is ugly."
+    write(whole, [Review(i, i, 1, text=text, time=END - timedelta(2)) for i in items[:40]])
+    write(whole, [Review("ann", i, 1, text=f"Kowalczyk {text}", time=END) for i in items[40:70]])
+    found = whole.insights()
+    [rise] = [rise for rise in found.rising if rise.item is None]
+    assert rise.topic == "design, ugly"
+    assert rise.quotes[0].quote.text == text
+    [design] = [own for own in whole.insights(since=rise.since).aspects if own.aspect == "design"]
+    assert rise.complaints == design.complaints
+
+
+def test_reviewers_who_share_a_hash_all_count_in_the_shop():
+    rows = np.zeros(60_000, MENTION)
+    rows["term"][30_000:], rows["day"] = vote_term(0, -1), 1
+    rows["reviewer"] = [reviewer_hash(f"user-{n}") for n in range(30_000)] * 2
+    [tests] = of_shop(Mentions(["a"], np.array([0, len(rows)]), rows), [1])
+    assert tests.outcome.tolist() == pytest.approx([30_000], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "blocked"),
+    [
+        ("Dana Kowalczyk is a thief.", "kowalczyk", False),
+        ("Fucking awful.", "fucking", False),
+        ("Mine came with a mouldy gasket.", "gasket", True),
+        ("The design is ugly.", "design", True),
+    ],
+)
+def test_a_screened_answer_withholds_unfit_words_and_keeps_the_counts(whole, text, word, blocked):
+    write(whole, saying(text, 10))
+    if blocked:
+        assert word in whole.insights(screened=True).rising[0].topic
+        whole.block_word(word)
+    plain, screened = (whole.insights(k=100, screened=own) for own in (False, True))
+    assert word in plain.rising[0].topic
+    assert word not in repr(screened).lower()
+    assert topics(screened) == [("juicer-14", "[withheld]"), ("kettle-02", "seal leaks")]
+    assert [a.periods for a in screened.aspects] == [a.periods for a in plain.aspects]

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Request
 
 from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import UrlId
@@ -19,13 +19,18 @@ K = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many entries a li
 
 @router.get("/insights")
 async def insights(
+    request: Request,
     backend: BackendDep,
     since: Since = None,
     until: Until = None,
     item: UrlId | None = None,
     k: K = 10,
 ) -> Insights:
-    """Aspects with their counts for and against, by month and by item, and what is rising."""
+    """Aspects with their counts for and against, by month and by item, and what is rising.
+
+    A key that only reads gets no name or topic that is unfit for shoppers.
+    """
+    screened = request.state.has_read_key
     return await backend.insights.run(
-        lambda r: r.insights(since=since, until=until, item=item, k=k)
+        lambda r: r.insights(since=since, until=until, item=item, k=k, screened=screened)
     )
