@@ -53,3 +53,12 @@ def test_days_are_checked_and_an_empty_answer_has_every_form(rgnn, stocked):
     assert "after until" in rgnn("insights", "--since", "2024-02-01", "--until", "2024-01-01").err
     assert rgnn("insights", "--item", "none").out == "0 reviews of none\n"
     assert len(rgnn("insights", "--item", "none", "--csv", "--html", "r.html").out.split()) == 1
+
+
+def test_a_mistyped_year_does_not_squeeze_a_plot(rgnn, stocked, tmp_path):
+    times = [datetime(year, 1, 1, tzinfo=UTC) for year in (1970, 2023)]
+    stocked.add_reviews(
+        [Review(t.year, "new", 1, text="The design is ugly.", time=t) for t in times]
+    )
+    rgnn("insights", "--item", "new", "--html", "r.html")
+    assert 'viewBox="0 -1 7 2"' in (tmp_path / "r.html").read_text("utf-8")

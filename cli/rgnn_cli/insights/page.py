@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
+from itertools import accumulate, pairwise
 from typing import Self
 
 import jinja2
@@ -11,6 +12,7 @@ from rgnn_cli.insights import wording
 from rgnn_service.insights.results import Insights, PeriodCounts
 
 _MONTHS_PLOTTED = 36
+_LONGEST_STEP = 6  # In months. One mistyped year must not squeeze the other bars into a corner.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +25,10 @@ class _Plot:
 
     @classmethod
     def of(cls, periods: Sequence[PeriodCounts]) -> Self:
-        numbers = [12 * int(own.period[:4]) + int(own.period[5:]) for own in periods]
-        newest = dict(zip(numbers[-_MONTHS_PLOTTED:], periods[-_MONTHS_PLOTTED:], strict=True))
-        months = {number - min(newest): own for number, own in newest.items()}
+        newest = periods[-_MONTHS_PLOTTED:]
+        numbers = [12 * int(own.period[:4]) + int(own.period[5:]) for own in newest]
+        steps = (min(later - earlier, _LONGEST_STEP) for earlier, later in pairwise(numbers))
+        months = dict(zip(accumulate(steps, initial=0), newest, strict=True))
         top = max(max(own.praise, own.complaints) / own.reviews for own in months.values())
         return cls(months, max(months) + 1, max(top, 0.01))
 

@@ -17,7 +17,7 @@ def scope(found: Insights) -> str:
 
 def nothing_rising(found: Insights) -> str:
     if found.latest is None:
-        return "No review has a date, so trends cannot be told."
+        return "There are no dated reviews to tell trends from."
     return f"No complaint is rising beyond chance, as of {found.latest}."
 
 
