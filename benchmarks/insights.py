@@ -1,6 +1,7 @@
 """Whether a planted complaint leads the rising list, what chance alone flags, and the speed.
 
 python -m benchmarks.insights planting hotels [--before-training]
+python -m benchmarks.insights months beer
 python -m benchmarks.insights shuffles hotels
 python -m benchmarks.insights speed beer --reviews 1000000 [--redis]
 
@@ -16,7 +17,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import timedelta
-from itertools import cycle, islice
+from itertools import cycle, islice, product
+from math import ceil
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -69,6 +71,7 @@ POOLS = (60, 80, 100, 160)
 BUSIEST = 20
 ADDED = (3, 4, 6, 10)
 TRIALS = 36
+PAST = 50
 MONTH = timedelta(days=30)
 CROWD = 40_000
 
@@ -207,6 +210,32 @@ def planting(reviews: Sequence[Review], bundle: Bundle, sentences: Sequence[str]
     print(*(f"  {s:52}{sum(own)}/{len(own)}" for s, own in by_sentence.items()), sep="\n")
 
 
+def busiest_months(reviews: Sequence[Review], bundle: Bundle, sentences: Sequence[str]) -> None:
+    """Plants in the busiest calendar month of six real items that have a past, and asks `until`."""
+    random, pasts, months = Random(0), Counter(), defaultdict(list)
+    for review in reversed(newest_first(reviews)):
+        if pasts[review.item] >= PAST:
+            months[review.item, f"{review.time:%Y-%m}"].append(review)
+        pasts[review.item] += 1
+    by_item = {own[0].item: own for own in sorted(months.values(), key=len)}
+    chosen = sorted(by_item.values(), key=len)[-6:]
+    print("The months' reviews:", [len(month) for month in chosen])
+    with published(reviews, bundle) as recommender:
+        for count in ("5%", 3, 4, 5):
+            leads = Counter()
+            for month, sentence in product(chosen, sentences):
+                old = random.sample(month, ceil(0.05 * len(month)) if count == "5%" else count)
+                item, until = month[0].item, month[-1].time.date()
+                remove(recommender, old)
+                write(recommender, new := saying(sentence, old))
+                for name, scope in (("in the shop", None), ("with item", item)):
+                    rises = recommender.insights(until=until, item=scope, k=1).rising
+                    leads[name] += any(is_planted(rise, item, sentence) for rise in rises)
+                remove(recommender, new)
+                write(recommender, old)
+            print(f"  {count:>2}:", *(f"{name} {n}/{TRIALS}" for name, n in leads.items()))
+
+
 def before_training(reviews: Sequence[Review], scale: Scale, sentences: Sequence[str]) -> None:
     """One training, with each sentence in five reviews of a real item of its own."""
     random, months = Random(0), latest_month(reviews)
@@ -285,7 +314,7 @@ def speed(reviews: Sequence[Review], bundle: Bundle, size: int, redis: bool) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["planting", "shuffles", "speed"])
+    parser.add_argument("measure", choices=["planting", "months", "shuffles", "speed"])
     parser.add_argument("data", choices=SENTENCES)
     parser.add_argument("--bundle", type=Path, help="a model of this set, as `rgnn train` writes")
     parser.add_argument("--before-training", action="store_true")
@@ -302,6 +331,8 @@ def main() -> None:
         bundle = train(data.reviews, data.scale).bundle
     if given.measure == "planting":
         planting(data.reviews, bundle, SENTENCES[given.data])
+    elif given.measure == "months":
+        busiest_months(data.reviews, bundle, SENTENCES[given.data])
     elif given.measure == "shuffles":
         shuffles(data.reviews, bundle)
     else:
