@@ -102,6 +102,11 @@ def test_aspects_are_the_things_that_are_judged_and_no_other_nouns(reader):
         ("The staff couldn't be better.", 4, {"staff": 1}),
         ("Without a doubt the best pool.", 4, {"pool": 1}),
         ("The pool is hard to beat.", 3, {"pool": 1}),
+        ("Pool: terrible. Front desk - great.", 3, {"pool": -1, "front desk": 1}),
+        ("Pros: pool\nCons: bed", 3, {"pool": 1, "bed": -1}),
+        ("Terrible - the pool was okay.", 3, {}),
+        ("The pool is great\nthe bed is awful", 3, {"pool": 1, "bed": -1}),
+        ("The pool is great-the bed is awful.", 3, {"pool": 1, "bed": -1}),
         ("The room was snazzy.", 3, {"room": 1}),
         ("The room was grotty.", 3, {"room": -1}),
         ("There was no noise.", 4, {"noise": 1}),
@@ -177,9 +182,10 @@ def test_one_reviewer_cannot_make_an_aspect_or_a_common_word():
     assert reader.is_common([key_of("zorblax"), key_of("pool")]).tolist() == [False, True]
 
 
-@pytest.mark.parametrize("text", ["", "!!!", "Good.", "The bed is good."])
-def test_a_shop_with_nothing_to_learn_from_has_no_aspects(text):
-    reader = learn(Review(f"user-{n}", "item", 5, text=text) for n in range(20))
+@pytest.mark.parametrize("text", ["", "!!!", "Good.", "widget", "The bed is good."])
+@pytest.mark.parametrize("stars", [(5, 5), (1, 5)])
+def test_a_shop_with_nothing_to_learn_from_has_no_aspects(text, stars):
+    reader = learn(Review(f"user-{n}", "item", stars[n % 2], text=text) for n in range(20))
     assert reader.aspects == []
     assert len(read(reader, ("The bed is good.", 5))[1]) == 0
 
@@ -192,7 +198,7 @@ def test_a_reader_comes_back_from_its_arrays(reader):
     assert votes(OpinionReader.from_arrays({}, Scale()), *review) == {}
 
 
-WORDS = "the this room front desk of pool was not too but and if in great small noise , . ? - Bed"
+WORDS = "the this room front desk of pool was not too but and if in great small noise , . ? - : Bed"
 TEXTS = st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join)
 
 

@@ -22,7 +22,7 @@ class Aspect:
 
 class Mentions(NamedTuple):
     aspect: Array
-    first: Array  # Its first token, and below its last.
+    first: Array  # The number of its first token.
     last: Array
 
     def take(self, rows: Array) -> Self:
@@ -56,11 +56,11 @@ class AspectIndex:
         weight = salience[aspect] + (first < last)
         outweighed = touches & (weight < before(weight))
         outweighed[:-1] |= touches[1:] & ~outweighed[1:]
-        kept = ~outweighed & ~_is_something_else(clauses, adjective)[first]
+        kept = ~outweighed & ~_is_other_use(clauses, adjective)[first]
         return Mentions(aspect[kept], first[kept], last[kept])
 
 
-def _is_something_else(clauses: Clauses, adjective: Array) -> Array:
+def _is_other_use(clauses: Clauses, adjective: Array) -> Array:
     """[tokens]: "Hyde Park" is a name, "these strings" are the item, and "I feel" is a verb."""
     capitalised = clauses.has(Cue.CAPITALISED)
     # "Great Location" is only a heading, unlike "Buenos Aires".

@@ -24,14 +24,16 @@ class Attachment(NamedTuple):
     distance: Array  # 1 for "small room" and for "room was very small".
 
 
-def with_ellipses(clauses: Clauses, mentions: Mentions, adjective: Array) -> tuple[Mentions, Array]:
+def with_implied_mentions(
+    clauses: Clauses, mentions: Mentions, adjective: Array
+) -> tuple[Mentions, Array]:
     """Adds a mention on the "but" of "the room was nice but small".
 
     The array gives, for each mention, the row of the given one that names its aspect.
     """
     word = clauses.next(clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION | Cue.VAGUE))
     alone = adjective & ~clauses.precedes(may_be_noun(clauses, adjective))
-    soon = (word >= 0) & (clauses.place[word] - clauses.place <= 2)
+    soon = (word >= 0) & (clauses.steps[word] - clauses.steps <= 2)
     elides = clauses.has(Cue.CONTRAST) & soon & alone[word] & ~clauses.tokens.opens
     elides &= (clauses.clause[word] == clauses.clause) & ~clauses.precedes(clauses.has(Cue.SUBJECT))
     but = np.flatnonzero(elides & ~np.isin(clauses.phrase, clauses.phrase[mentions.last]))
@@ -39,7 +41,7 @@ def with_ellipses(clauses: Clauses, mentions: Mentions, adjective: Array) -> tup
     but, source = but[source >= 0], source[source >= 0]
     end = mentions.last[source]
     near = (clauses.sentence[end] == clauses.sentence[but]) & ~_is_place(clauses)[end]
-    near &= clauses.place[but] - clauses.place[end] <= 4
+    near &= clauses.steps[but] - clauses.steps[end] <= 4
 
     order = np.argsort(np.append(mentions.last, but[near]))
     added = mentions.aspect[source[near]], but[near], but[near]
@@ -59,7 +61,7 @@ def attach(clauses: Clauses, mentions: Mentions, adjective: Array) -> Attachment
         exists = (mention >= 0) & (mention < len(ends))
         mention = mention.clip(0, len(ends) - 1)
         end = ends[mention]
-        apart = np.abs(clauses.place[end] - clauses.place[token]).clip(min=1)
+        apart = np.abs(clauses.steps[end] - clauses.steps[token]).clip(min=1)
         apart = apart + _PHRASE_GAP * np.abs(clauses.phrase[end] - clauses.phrase[token])
         apart += _PLACE_GAP * is_place[mention]
         return np.where(exists & (clauses.clause[end] == clauses.clause[token]), apart, _FAR)

@@ -5,6 +5,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.text.cues import STRONG, Cue
 from rgnn.text.tokens import TokenTable
+from rgnn.text.words import key_of
 
 BEFORE_NOUN = Cue.ARTICLE | Cue.DETERMINER | Cue.DEMONSTRATIVE | Cue.POSSESSIVE
 FUNCTION = (
@@ -14,6 +15,7 @@ FUNCTION = (
 )
 
 _TRANSPARENT = BEFORE_NOUN | Cue.COPULA | Cue.INTENSIFIER | Cue.EXCESS | Cue.NEGATOR | Cue.MARK
+_COLON = key_of("!")  # Within a sentence, this is what `segments` makes of a colon.
 _NEGATION_REACH, _LATE_NEGATION_REACH, _WISH_REACH = 4, 2, 6
 
 
@@ -25,22 +27,26 @@ class Clauses:
         self.cues = tokens.column("cues")
         self.index = np.arange(len(self.cues))
         plain = tokens.records["polarity"][:, 0][tokens.forms]
-        self._choose_uses(plain)
+        self._drop_unfitting_cues(plain)
+        heading = self._headings(plain)
         graded = self.has(Cue.ADJECTIVE) & self.precedes(self.has(Cue.LATE_EXCESS))
         graded &= plain < STRONG  # "Bom demais" is praise.
-        # This is 1 after "too", and -1 before a late one.
+        # Each word lies this far after its "too": 1 in "too big", -1 in "grande demais", or else 0.
         self.excess = np.where(graded, np.int8(-1), self.follows(self.has(Cue.EXCESS)))
 
         joint = self.has(Cue.COMMA | Cue.CONJUNCTION)
         new_subject = self.has(Cue.SUBJECT) | (self.has(Cue.ARTICLE) & self._copula_soon())
         opens_clause = tokens.opens | self.has(Cue.CONTRAST) | before(self.has(Cue.STOP))
-        opens_clause |= joint & after(new_subject)
+        opens_clause |= joint & after(new_subject) | heading
+        # A line break is gone by now, but "is great the price is" shows where one was.
+        predicate = (np.abs(plain) >= STRONG) & self.follows(self.has(Cue.COPULA | Cue.INTENSIFIER))
+        opens_clause |= new_subject & self.has(Cue.ARTICLE) & self.follows(predicate)
         self.sentence = np.cumsum(tokens.opens) - 1
         self.clause = np.cumsum(opens_clause) - 1
         self.phrase = np.cumsum(opens_clause | joint) - 1
-        # "Was not very" puts no distance between a noun and its adjective.
+        # Two words lie their difference in `steps` apart. "Was not very" adds none.
         unknown = self.has(Cue.UNLISTED) & ~self.has(Cue.KEYWORD)
-        self.place = np.cumsum(~self.has(_TRANSPARENT) & ~unknown)
+        self.steps = np.cumsum(~self.has(_TRANSPARENT) & ~unknown)
 
         negator = self.latest(self.has(Cue.NEGATOR))
         self.negator = np.where(
@@ -51,7 +57,7 @@ class Clauses:
         )
         late = self.next(self.has(Cue.LATE_NEGATOR))
         reached = self._reaches(late, self.phrase, _LATE_NEGATION_REACH)
-        self.negator = np.where(reached & ~self._is_spent(late, plain), late, self.negator)
+        self.negator = np.where(reached & ~self._denies_ahead(late, plain), late, self.negator)
         self.denied = self.negator >= 0
 
         wish = self.latest(self.has(Cue.WISH))
@@ -78,7 +84,7 @@ class Clauses:
     def precedes(self, marked: Array) -> Array:
         return after(marked & ~self.tokens.opens)
 
-    def _choose_uses(self, plain: Array) -> None:
+    def _drop_unfitting_cues(self, plain: Array) -> None:
         """Takes from each word with two uses the cue that its neighbours rule out."""
         is_degree, word = self.has(Cue.INTENSIFIER), self.has(Cue.KEYWORD) & ~self.has(FUNCTION)
         predicate = self.has(Cue.ADJECTIVE) & ~self.precedes(word)
@@ -87,7 +93,25 @@ class Clauses:
         self.cues[no_excess] &= (~Cue.EXCESS).value
         self.cues[is_degree & self.follows(self.has(Cue.DETERMINER))] &= (~Cue.NEGATOR).value
 
-    def _is_spent(self, late: Array, plain: Array) -> Array:
+    def _headings(self, plain: Array) -> Array:
+        """Finds the headings of notes, as in "Sound: poor", and makes a copula of each one's mark.
+
+        A judgement is no heading, unless it is a noun such as "Cons".
+        """
+        mark = self.has(Cue.STOP) & ~self.has(Cue.QUESTION | Cue.KEYWORD)
+        mark &= self.precedes(~self.has(Cue.MARK))  # So it does not end its sentence.
+        word = (self.has(Cue.KEYWORD) & (plain == 0) | self.has(Cue.VAGUE)) & ~self.has(FUNCTION)
+        leads = self.tokens.opens | before(self.has(Cue.STOP))
+        is_colon = self.tokens.records["key"][self.tokens.forms] == _COLON
+        last = word & self.precedes(mark)
+        heading = last & (leads | self.has(Cue.CAPITALISED) & after(is_colon))
+        opens = self.tokens.opens | leads & self.has(Cue.CAPITALISED)
+        two_words = opens & ~self.has(FUNCTION | Cue.MARK) & (plain == 0) & self.precedes(last)
+        marks = before(heading | before(two_words))
+        self.cues[marks] = self.cues[marks] & (~Cue.STOP).value | Cue.COPULA.value
+        return np.asarray(heading & ~before(two_words))
+
+    def _denies_ahead(self, late: Array, plain: Array) -> Array:
         """The late negator after each token denies a judgement ahead instead.
 
         "Nicht teuer" spares all before it. "Nicht gut" spares "toller Akku", but not "gefällt mir".
@@ -98,7 +122,7 @@ class Clauses:
         return np.asarray(blame | praise & self.precedes(noun))
 
     def _reaches(self, cue: Array, group: Array, reach: int) -> Array:
-        near = np.abs(self.place - self.place[cue]) <= reach
+        near = np.abs(self.steps - self.steps[cue]) <= reach
         return np.asarray((cue >= 0) & near & (group[cue] == group))
 
     def _copula_soon(self) -> Array:

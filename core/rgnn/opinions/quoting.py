@@ -7,7 +7,7 @@ from rgnn.opinions.aspects import Mentions
 from rgnn.opinions.clauses import Clauses, bounds
 from rgnn.text.cues import MILD, Cue
 
-_LONGEST, _PLEASANT, _SHORTEST = 160, 90, 20  # These are characters.
+_LONGEST, _PLEASANT, _SHORTEST = 160, 90, 20  # These are lengths of a quote, in characters.
 _LOOSE = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST
 
 

@@ -9,7 +9,7 @@ import orjson
 
 from rgnn.arrays import Array
 from rgnn.opinions.aspects import Aspect, AspectIndex
-from rgnn.opinions.attachment import with_ellipses
+from rgnn.opinions.attachment import with_implied_mentions
 from rgnn.opinions.clauses import FUNCTION, Clauses
 from rgnn.opinions.opinions import Opinions
 from rgnn.opinions.polarity import Polarity
@@ -73,7 +73,7 @@ class OpinionReader:
         clauses = Clauses(tokens)
         polarity, adjective = self.polarity.of(clauses), self.polarity.describes(clauses)
         found = self.index.find(clauses, adjective)
-        mentions, source = with_ellipses(clauses, found, adjective)
+        mentions, source = with_implied_mentions(clauses, found, adjective)
         named, review = found.take(source), tokens.review[mentions.last]
         salience, stars = self.index.salience[named.aspect], self._stars(ratings[first + review])
         tone, odds, judged = read_tones(clauses, mentions, polarity, adjective, salience, stars)
@@ -81,6 +81,7 @@ class OpinionReader:
         described = judged[:, 0] >= 0
         weight = np.tanh(odds.clip(min=0) / STRONG) * (1 + described) * salience
         quoted, flaws = quote_spans(clauses, mentions, named, tone, polarity)
+        # A sure opinion in so many words goes before a well-formed sentence.
         merit = 4 * np.tanh(odds / (2 * STRONG)) + 2 * described - flaws
 
         start = tokens.starts[review, None]

@@ -71,7 +71,7 @@ def _opinion_words(
     fits = (words.distance <= 1) & (support >= 0.75 * MILD) & ~clauses.unreal[word]
     fits &= ~is_adverb[word] | (word + 1 == mentions.first[words.mention])
     # "Not very clean" is one opinion word, but "not think it clean" is not.
-    rows = np.flatnonzero(fits & (np.abs(clauses.place[word] - clauses.place[other]) <= 1))
+    rows = np.flatnonzero(fits & (np.abs(clauses.steps[word] - clauses.steps[other]) <= 1))
     rows = rows[np.lexsort((-support[rows], words.mention[rows]))]
     mention, best = np.unique(words.mention[rows], return_index=True)
     spans = np.full((len(mentions.last), 2), -1)

@@ -42,6 +42,7 @@ class Token:
     lang: str
     key: int  # A keyword has the key of its `Word`.
     is_keyword: bool
+    opens_clauses: bool  # It is a word such as "the", "we" or "but".
     record: bytes  # It is one FORM.
 
 
@@ -57,7 +58,7 @@ class Tokeniser(dict[str, Token]):
         starts: list[int] = []
         end, joins = 0, False
         for n, segment in enumerate(segments):
-            if joins or (segment == _HYPHEN and _is_inside_a_word(segments, n)):
+            if joins or (segment == _HYPHEN and self._is_inside_a_word(segments, n)):
                 written[-1] += segment
                 joins = not joins
             elif segment != " ":
@@ -65,6 +66,15 @@ class Tokeniser(dict[str, Token]):
                 starts.append(end)
             end += len(segment)
         return list(map(self.__getitem__, written)), starts
+
+    def _is_inside_a_word(self, segments: Sequence[str], n: int) -> bool:
+        """A hyphen is a dash in "great-the price is", but not in "top-of-the-line"."""
+        if not (
+            0 < n < len(segments) - 1 and segments[n - 1].isalnum() and segments[n + 1].isalnum()
+        ):
+            return False
+        is_dash = self[segments[n - 1]].is_keyword and self[segments[n + 1]].opens_clauses
+        return not is_dash
 
     def __missing__(self, written: str) -> Token:
         token = self._token(written)
@@ -83,7 +93,8 @@ class Tokeniser(dict[str, Token]):
             cues |= _MARKS.get(written, 0) | Cue.MARK
         polarity = self._grammar.polarities(spelling, lemma)
         record = np.array((key, key ^ key_of(self._lang), cues, len(written), polarity), FORM)
-        return Token(written, spelling, lemma, self._lang, key, is_keyword, record.tobytes())
+        opens = bool(cues & (Cue.ARTICLE | Cue.SUBJECT | Cue.CONTRAST))
+        return Token(written, spelling, lemma, self._lang, key, is_keyword, opens, record.tobytes())
 
     def _word(self, written: str) -> tuple[str, str, int, bool]:
         if len(written) > MAX_WORD_LENGTH:
@@ -97,10 +108,6 @@ class Tokeniser(dict[str, Token]):
         spelling = spelling_of(written, self._lang) or written
         lemma = lemma_of(spelling, self._lang) if spelling.isalpha() else spelling
         return spelling, lemma, key_of(lemma), False
-
-
-def _is_inside_a_word(segments: Sequence[str], n: int) -> bool:
-    return 0 < n < len(segments) - 1 and segments[n - 1].isalnum() and segments[n + 1].isalnum()
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rgnn.opinions.attachment import attach
 from rgnn.opinions.polarity import Polarity
 from rgnn.text.cues import MILD, Cue
 from rgnn_training.opinions.candidates import candidates
-from rgnn_training.opinions.names import describe
+from rgnn_training.opinions.names import name_aspect
 from rgnn_training.opinions.sample import DAMPING, Sample, count_reviewers
 
 _JUDGED_SHARE, _JUDGES = 0.045, 2
@@ -36,11 +36,12 @@ def learn_aspects(sample: Sample, polarity: Polarity) -> tuple[list[Aspect], Asp
 
     kept = np.flatnonzero((share(varied) >= _JUDGED_SHARE) & (judges(varied) >= _JUDGES))
     known = judges(judged)[kept]
+    # The roots keep salience mild: it orders aspects with about as many votes, and no more.
     salience = share(judged)[kept] ** 0.25 * np.sqrt(known / (known + DAMPING))
 
     order, starts = np.lexsort((~judged, mentions.aspect)), starts_of(uses)
     rows = (order[starts[k] : starts[k + 1]][:_NAMED_FROM] for k in kept)
-    aspects = [describe(sample, mentions.take(own), judged[own]) for own in rows]
+    aspects = [name_aspect(sample, mentions.take(own), judged[own]) for own in rows]
     return aspects, AspectIndex(terms[kept], salience.astype(np.float32))
 
 
@@ -56,7 +57,9 @@ def _judgements(
     beside = (words.distance <= 1) & (strength[words.token] >= MILD)
     beside &= (adjective | ~clauses.has(Cue.UNLISTED | Cue.NEGATOR))[words.token]
     mention, term = words.mention[beside], sample.term[words.token[beside]]
-    edges, edge, counts = np.unique(mentions.aspect[mention] << 32 | term, False, True, True)
+    edges, edge, counts = np.unique(
+        mentions.aspect[mention] << 32 | term, return_inverse=True, return_counts=True
+    )
     by_count = np.lexsort((-counts, edges >> 32))
     commonest = by_count[np.diff(edges[by_count] >> 32, prepend=-1) > 0]
     judged, varied = np.tile(clauses.has(Cue.FAULT)[mentions.last], (2, 1))

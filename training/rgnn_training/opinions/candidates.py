@@ -16,6 +16,7 @@ _NOUN_SHARE = 0.3
 _ITEM_SHARE = 0.04
 _NAME_SHARE = 0.5
 _COHESION = 0.2  # A pair must hold so many of the uses of its rarer word.
+_CONTINUED_SHARE = 0.4  # A pair that follows another noun so often is part of a longer name.
 
 _CHIEF_SHARE = 0.1  # This is a share of all the nouns that follow "this".
 _DEFINITE_RATIO = 0.12  # An aspect follows "the" at least this often, beside the usual noun.
@@ -32,7 +33,7 @@ def candidates(sample: Sample, adjective: Array) -> Array:
     is_other = _is_item(sample, is_noun) | _is_name(sample)
 
     definite, indefinite = (_introduced(clauses, cue) for cue in (Cue.ARTICLE, Cue.DETERMINER))
-    # Every item has "the price", but none has "the treat".
+    # Reviewers write "the price" of what every item has, but only "a treat" of what one is.
     usual = (definite & as_noun).sum() / max(as_noun.sum(), 1)
     least = _DEFINITE_RATIO * np.maximum(usual, sample.share(indefinite & as_noun))
     is_definite = (sample.share(definite & as_noun) >= least) | _lacks_articles(sample)
@@ -55,7 +56,12 @@ def _cohesive_pairs(
 ) -> Array:
     """The terms of the pairs that are whole names: "front desk", but not "screen TV"."""
     clauses, a, b = sample.clauses, sample.term[left], sample.term[right]
-    terms, first, pair, uses = np.unique(paired(sample.terms[a], sample.terms[b]), True, True, True)
+    terms, first, pair, uses = np.unique(
+        paired(sample.terms[a], sample.terms[b]),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
 
     def share(marked: Array) -> Array:
         return np.asarray(np.bincount(pair, marked, len(terms)) / uses)
@@ -66,7 +72,7 @@ def _cohesive_pairs(
     kept = (
         (uses >= _COHESION * (np.minimum(sample.uses[a], sample.uses[b])[first] + DAMPING))
         & (share(as_noun[left] | as_noun[right]) >= _NOUN_SHARE)
-        & (share(continued[left]) < 0.4)
+        & (share(continued[left]) < _CONTINUED_SHARE)
         & (is_definite | _lacks_articles(sample)[a[first]])
         & (count_reviewers(pair, sample.author[left], len(terms)) >= SEVERAL)
     )

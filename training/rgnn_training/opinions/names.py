@@ -11,7 +11,7 @@ from rgnn.text.tokens import Token
 from rgnn_training.opinions.sample import Sample
 
 
-def describe(sample: Sample, mentions: Mentions, judged: Array) -> Aspect:
+def name_aspect(sample: Sample, mentions: Mentions, judged: Array) -> Aspect:
     """An aspect in its commonest spelling where it is `judged`: "thin walls" are not "the wall"."""
     clauses, tokens = sample.clauses, sample.clauses.tokens
     spans = zip(mentions.first.tolist(), mentions.last.tolist(), strict=True)

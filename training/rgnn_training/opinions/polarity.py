@@ -15,9 +15,8 @@ from rgnn.opinions.polarity import listed_polarity
 from rgnn.text.cues import STRONG, Cue
 from rgnn_training.opinions.sample import SEVERAL, Sample
 
-_STAR_WEIGHT = 1.2  # These are log-odds for a rating one standard deviation from the mean.
+_ODDS_A_DEVIATION = 1.2  # These are log-odds for a rating one standard deviation from the mean.
 _SMOOTHING = 2.0
-_FIT = 1.0
 _NEGLIGIBLE = 0.1
 
 
@@ -40,7 +39,7 @@ def learn_weights(sample: Sample) -> Array:
     stars = ((ratings - ratings.mean()) / max(ratings.std(), 1e-9)).clip(-2, 2)
     review = clauses.tokens.review[bounds(clauses.clause)[:, 0]]
     said = np.bincount(clauses.clause, listed * is_settled).clip(-STRONG, STRONG)
-    guess = 2 * expit(_STAR_WEIGHT * stars[review] + said) - 1
+    guess = 2 * expit(_ODDS_A_DEVIATION * stars[review] + said) - 1
 
     cells = clauses.clause[used], (2 * sample.term + clauses.denied)[used]
     x = sp.csr_matrix((np.ones(len(cells[0])), cells), (len(guess), size)).sign()
@@ -55,10 +54,8 @@ def learn_weights(sample: Sample) -> Array:
     # Scaling each word by its naive Bayes ratio keeps the fit from spreading over bystanders.
     counts = [x.T @ (sureness * side) + _SMOOTHING for side in (praises, ~praises)]
     ratio = np.abs(np.log(counts[0] / counts[1]))
-    live = np.flatnonzero(ratio)
-    fit = LogisticRegression(C=_FIT, solver="liblinear", random_state=0)
-    fit.fit(x[:, live] @ sp.diags(ratio[live]), praises, sureness)
-    weights = np.zeros(size, np.float32)
-    weights[live] = (fit.coef_[0] * ratio[live]).clip(-STRONG, STRONG)
+    fit = LogisticRegression(solver="liblinear", random_state=0)
+    fit.fit(x @ sp.diags(ratio), praises, sureness)
+    weights: Array = (fit.coef_[0] * ratio).clip(-STRONG, STRONG).astype(np.float32)
     weights[np.abs(weights) < _NEGLIGIBLE] = 0
     return weights.reshape(-1, 2)

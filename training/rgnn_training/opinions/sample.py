@@ -34,7 +34,9 @@ class Sample:
         order = np.random.default_rng(seed).permutation(len(every))
         chosen = np.sort(order[np.cumsum(np.diff(every.starts)[order]) <= max_tokens])
         tokens = every.take(chosen)
-        terms, form, term = np.unique(tokens.records["term"], True, True)
+        terms, form, term = np.unique(
+            tokens.records["term"], return_index=True, return_inverse=True
+        )
         author = reviews.ratings.index["user"][chosen][tokens.review]
         ratings = reviews.ratings.values[chosen]
         return cls(Clauses(tokens), terms, form, term[tokens.forms], author, ratings)
