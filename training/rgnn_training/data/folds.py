@@ -17,7 +17,8 @@ VALIDATION_SHARE = 0.1
 _MAX_TARGETS = 12_000  # A larger fold would cost time and teach the few weights nothing new.
 _STREAMED_SHARE = 0.6  # Only this newest share is predicted; older reviews are context.
 _STEPS_A_FOLD = 6
-_NEWCOMER_SHARE = 0.04
+_NEWCOMER_SHARES = 0.04, 0.2
+_ENOUGH_NEWCOMERS = 32  # With fewer in a fold, their own biases would pass for a cold start's.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,8 @@ class Fold:
         for side in SIDES:
             owners = ratings.index[side]
             share_kept = rng.choice([0, 0, 1, 2], owners.max() + 1) / np.bincount(owners)
-            share_kept[rng.random(len(share_kept)) >= _NEWCOMER_SHARE] = 1
+            share = np.clip(_ENOUGH_NEWCOMERS / len(share_kept), *_NEWCOMER_SHARES)
+            share_kept[rng.random(len(share_kept)) >= share] = 1
             kept &= rng.random(len(owners)) < share_kept[owners]
         arriving = None if self.arriving is None else self.arriving & kept
         return Fold(self.known & kept, self.targets, arriving)
