@@ -30,7 +30,8 @@ MAX_QUOTED = 50
 
 WORDS = 5
 
-_SHOPPERS_BYTES, _PAIRS_BYTES = 16_000_000, 16_000_000
+_SHOPPERS_BYTES = _CANDIDATES_BYTES = _PAIRS_BYTES = 16_000_000
+_BYTES_A_CANDIDATE = 1_000
 _BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_REASON = 10_000, 700, 1_500
 
 
@@ -57,6 +58,7 @@ class Reasons:
         self._store, self._profiles = store, profiles
         self._quotes = PraiseQuotes(store)
         self._shoppers: StampedCache[Grounds] = StampedCache(_SHOPPERS_BYTES)
+        self._candidates: StampedCache[Candidate] = StampedCache(_CANDIDATES_BYTES)
         self._pairs: StampedCache[Reason] = StampedCache(_PAIRS_BYTES)
 
     def for_list(
@@ -114,13 +116,19 @@ class Reasons:
         revisions = found.revision(("user", user)), found.revision(("item", item))
         stamp = model.version, (screen.stamp, revisions[0]), revisions[1]
         if (reason := self._pairs.get(key, stamp)) is None:
-            profile = found.profile(("item", item))
-            batch = items_of(self._store, self._profiles, model, [item], [profile])
-            pick = Candidate(item, profile, batch.mean_ratings[0], columns_of(batch).described[0])
-            grounds = self._grounds(user, found)
+            pick, grounds = self._candidate(item, found), self._grounds(user, found)
             [reason] = self.for_list(grounds, [pick], [predicted], found, screen, asked)
             self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
         return reason
+
+    def _candidate(self, item: str, found: Lookup) -> Candidate:
+        model, profile = found.model, found.profile(("item", item))
+        stamp = model.version, None, found.revision(("item", item))
+        if (pick := self._candidates.get(item, stamp)) is None:
+            batch = items_of(self._store, self._profiles, model, [item], [profile])
+            pick = Candidate(item, profile, batch.mean_ratings[0], columns_of(batch).described[0])
+            self._candidates.put(item, stamp, pick, _BYTES_A_CANDIDATE + len(profile))
+        return pick
 
     def _grounds(self, user: str, found: Lookup) -> Grounds:
         """They are kept until the user's reviews change, although their items' topics may drift."""

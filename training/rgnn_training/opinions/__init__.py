@@ -14,7 +14,7 @@ from rgnn_training.opinions.polarity import learn_weights
 from rgnn_training.opinions.sample import SEVERAL, Sample
 from rgnn_training.opinions.unlisted import guess_opinion_words
 
-_TOKENS_READ = 4_000_000  # These take about two seconds, and are 50,000 reviews of 75 words.
+_TOKENS_READ = 4_000_000  # These take about five seconds, and are 50,000 reviews of 75 words.
 _BYSTANDER_SHARE = 0.5  # "Manager" goes with low stars, but judges nothing.
 
 

@@ -17,7 +17,7 @@ _GRADED_SHARE = 0.06
 def guess_opinion_words(sample: Sample) -> tuple[Array, Array]:
     """[terms]: whether each is such a language's adjective, and its log-odds of praise."""
     clauses, sureness = sample.clauses, _sureness(sample)
-    word, size = clauses.has(Cue.KEYWORD), len(sample.terms)
+    word, size = clauses.has(Cue.KEYWORD) & clauses.has(Cue.UNLISTED), len(sample.terms)
     later = np.flatnonzero(word & ~clauses.tokens.opens)
     pairs, counts = np.unique(
         sample.term[later - 1] * size + sample.term[later], return_counts=True
@@ -41,7 +41,7 @@ def guess_opinion_words(sample: Sample) -> tuple[Array, Array]:
 def _sureness(sample: Sample) -> Array:
     """[terms]: by how many standard errors its reviews' stars are above those of other words."""
     clauses, ratings = sample.clauses, sample.ratings
-    plain = clauses.has(Cue.KEYWORD) & ~clauses.denied
+    plain = clauses.has(Cue.KEYWORD) & clauses.has(Cue.UNLISTED) & ~clauses.denied
     review, term = np.divmod(
         np.unique(clauses.tokens.review[plain] * len(sample.terms) + sample.term[plain]),
         len(sample.terms),
