@@ -67,6 +67,10 @@ class Clauses:
     def has(self, cues: Cue) -> Array:
         return np.asarray(self.cues & cues.value > 0)
 
+    def content_words(self) -> Array:
+        """The keywords that play no part in the grammar."""
+        return np.asarray(self.has(Cue.KEYWORD) & ~self.has(FUNCTION))
+
     def latest(self, marked: Array) -> Array:
         """The last marked token before each, or -1."""
         return np.maximum.accumulate(np.where(before(marked), self.index - 1, -1))
@@ -86,7 +90,7 @@ class Clauses:
 
     def _drop_unfitting_cues(self, plain: Array) -> None:
         """Takes from each word with two uses the cue that its neighbours rule out."""
-        is_degree, word = self.has(Cue.INTENSIFIER), self.has(Cue.KEYWORD) & ~self.has(FUNCTION)
+        is_degree, word = self.has(Cue.INTENSIFIER), self.content_words()
         predicate = self.has(Cue.ADJECTIVE) & ~self.precedes(word)
         no_excess = self.has(Cue.PLACE) & ~self.precedes(predicate)
         no_excess |= is_degree & self.precedes((plain >= STRONG) | is_degree & (plain > 0))
@@ -118,7 +122,7 @@ class Clauses:
         """
         said, ahead = np.where(self.excess, -1, plain), self.negator >= 0
         blame, praise = (np.isin(late, self.negator[ahead & side]) for side in (said < 0, said > 0))
-        noun = self.has(Cue.KEYWORD) & ~self.has(FUNCTION)
+        noun = self.content_words()
         return np.asarray(blame | praise & self.precedes(noun))
 
     def _reaches(self, cue: Array, group: Array, reach: int) -> Array:

@@ -26,8 +26,11 @@ def quote_spans(
         praise, blame, length = (x[spans[:, 1] + 1] - x[spans[:, 0]] for x in (*said, lengths))
         return length, np.where(tone > 0, blame, praise)
 
-    sentence, clause = (bounds(g)[g[mentions.last]] for g in (clauses.sentence, clauses.clause))
-    clause[:, 0] = bounds(clauses.clause)[clauses.clause[named.first], 0]
+    sentence = bounds(clauses.sentence)[clauses.sentence[mentions.last]]
+    firsts, lasts = bounds(clauses.clause).T
+    clause = np.column_stack(
+        [firsts[clauses.clause[named.first]], lasts[clauses.clause[mentions.last]]]
+    )
     for _ in range(2):  # A clause may start with ", and".
         clause[:, 0] += clauses.has(_LOOSE)[clause[:, 0]] & (clause[:, 0] < named.first)
     length, contrary = measure(sentence)

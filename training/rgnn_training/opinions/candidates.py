@@ -20,7 +20,6 @@ _CONTINUED_SHARE = 0.4  # A pair that follows another noun so often is part of a
 
 _CHIEF_SHARE = 0.1  # This is a share of all the nouns that follow "this".
 _DEFINITE_RATIO = 0.12  # An aspect follows "the" at least this often, beside the usual noun.
-_ARTICLE_SHARE = 0.005  # With fewer among its words, a language has no articles.
 
 
 def candidates(sample: Sample, adjective: Array) -> Array:
@@ -36,7 +35,7 @@ def candidates(sample: Sample, adjective: Array) -> Array:
     # Reviewers write "the price" of what every item has, but only "a treat" of what one is.
     usual = (definite & as_noun).sum() / max(as_noun.sum(), 1)
     least = _DEFINITE_RATIO * np.maximum(usual, sample.share(indefinite & as_noun))
-    is_definite = (sample.share(definite & as_noun) >= least) | _lacks_articles(sample)
+    is_definite = (sample.share(definite & as_noun) >= least) | sample.lacks_articles
     is_vague = sample.has(Cue.VAGUE)
     singles = is_noun & is_definite & ~is_other & ~is_vague & (sample.reviewers >= SEVERAL)
 
@@ -44,7 +43,7 @@ def candidates(sample: Sample, adjective: Array) -> Array:
     head = np.where(clauses.has(Cue.HEAD_FIRST)[left] | (right - left > 1), left, right)
     plain = ~unfit & ~is_other[sample.term]
     # Without articles, only the last word of "màn hình" is seen to be a noun, by what follows it.
-    either = _lacks_articles(sample)[sample.term[left]] & is_noun[sample.term[right]]
+    either = sample.lacks_articles[sample.term[left]] & is_noun[sample.term[right]]
     fits = (is_noun[sample.term[head]] | either) & plain[left] & plain[right] & ~adjective[left]
     fits &= clauses.has(Cue.KEYWORD)[left] | (as_noun[right] & ~clauses.has(Cue.UNLISTED)[left])
     pairs = _cohesive_pairs(sample, left[fits], right[fits], as_noun, adjective)
@@ -66,14 +65,14 @@ def _cohesive_pairs(
     def share(marked: Array) -> Array:
         return np.asarray(np.bincount(pair, marked, len(terms)) / uses)
 
-    continued = clauses.follows(clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION) & ~adjective)
+    continued = clauses.follows(clauses.content_words() & ~adjective)
     definite, indefinite = (_introduced(clauses, cue) for cue in (Cue.ARTICLE, Cue.DETERMINER))
     is_definite = share(definite[left]) >= share(indefinite[left]) / 2
     kept = (
         (uses >= _COHESION * (np.minimum(sample.uses[a], sample.uses[b])[first] + DAMPING))
         & (share(as_noun[left] | as_noun[right]) >= _NOUN_SHARE)
         & (share(continued[left]) < _CONTINUED_SHARE)
-        & (is_definite | _lacks_articles(sample)[a[first]])
+        & (is_definite | sample.lacks_articles[a[first]])
         & (count_reviewers(pair, sample.author[left], len(terms)) >= SEVERAL)
     )
     return np.asarray(terms[kept])
@@ -83,13 +82,6 @@ def _introduced(clauses: Clauses, cue: Cue) -> Array:
     """[tokens]: it follows such a word, at once or after one other."""
     first = clauses.follows(clauses.has(cue))
     return np.asarray(first | clauses.follows(first & clauses.has(Cue.KEYWORD)))
-
-
-def _lacks_articles(sample: Sample) -> Array:
-    """[terms]: its language has none."""
-    articles = np.bincount(sample.term, sample.clauses.has(Cue.ARTICLE), len(sample.terms))
-    articles, words = (np.bincount(sample.language, counts) for counts in (articles, sample.uses))
-    return np.asarray((articles <= _ARTICLE_SHARE * words)[sample.language])
 
 
 def _is_item(sample: Sample, is_noun: Array) -> Array:
@@ -102,7 +94,7 @@ def _is_item(sample: Sample, is_noun: Array) -> Array:
     # "This comedy" is about as common as "the comedy is", which does not hold for "script".
     as_subject = sample.share(clauses.precedes(clauses.has(Cue.COPULA)), DAMPING)
     least = (as_subject / 2).clip(_ITEM_SHARE / 4, _ITEM_SHARE)
-    least[_lacks_articles(sample)] = _ITEM_SHARE  # There "this" also does the work of "the".
+    least[sample.lacks_articles] = _ITEM_SHARE  # There "this" also does the work of "the".
     return np.asarray((sample.share(pointed, DAMPING) >= least) & (counts > 1) | is_chief)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.opinions.clauses import BEFORE_NOUN, FUNCTION
+from rgnn.opinions.clauses import BEFORE_NOUN
 from rgnn.text.cues import Cue
 from rgnn_training.opinions.sample import Sample
 
@@ -14,7 +14,7 @@ _ADJECTIVE_SHARE, _JUDGEMENT_SHARE = 0.2, 0.08
 def learn_adjectives(sample: Sample) -> Array:
     """[terms]: it often follows "very" or "was"."""
     clauses = sample.clauses
-    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
+    word = clauses.content_words()
     graded = word & clauses.follows(clauses.has(Cue.INTENSIFIER | Cue.EXCESS))
     predicated = graded | word & clauses.follows(clauses.has(Cue.COPULA))
     share = sample.share(predicated & ~clauses.precedes(clauses.has(BEFORE_NOUN)))
@@ -29,7 +29,7 @@ def learn_adjectives(sample: Sample) -> Array:
 def stands_as_noun(sample: Sample, adjective: Array) -> Array:
     """[tokens]: it is the head of a noun phrase, as in "the small room" or "room was"."""
     clauses = sample.clauses
-    word = clauses.has(Cue.KEYWORD) & ~clauses.has(FUNCTION)
+    word = clauses.content_words()
     introduced = clauses.follows(clauses.has(BEFORE_NOUN) | adjective)
     head_first = clauses.has(Cue.HEAD_FIRST)
     introduced |= clauses.follows(introduced & word) & ~head_first

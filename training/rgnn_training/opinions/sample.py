@@ -17,6 +17,8 @@ SEVERAL = 3
 DAMPING = 10
 """A word needs about so many uses before what they show is trusted."""
 
+_ARTICLE_SHARE = 0.005  # With fewer among its words, a language has no articles.
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -51,6 +53,13 @@ class Sample:
         """[terms]: a number for each language."""
         distinct = self.clauses.tokens.distinct
         return np.unique([distinct[form].lang for form in self.form], return_inverse=True)[1]
+
+    @cached_property
+    def lacks_articles(self) -> Array:
+        """[terms]: its language has none."""
+        articles = np.bincount(self.term, self.clauses.has(Cue.ARTICLE), len(self.terms))
+        articles, words = (np.bincount(self.language, counts) for counts in (articles, self.uses))
+        return np.asarray((articles <= _ARTICLE_SHARE * words)[self.language])
 
     @cached_property
     def reviewers(self) -> Array:
