@@ -13,6 +13,12 @@ from rgnn_service.settings import ServiceSettings
 from tests.redis_servers import wait_until
 
 
+def logged_by(name, caplog):
+    """The service's own threads log too, at any moment, so a record is found by its logger."""
+    (record,) = (record for record in caplog.records if record.name == name)
+    return record
+
+
 def read_metrics(api):
     """Each sample under its name and its labels' values."""
     return {
@@ -83,7 +89,8 @@ def test_a_failure_is_logged_by_its_frames_and_not_its_message(untrained, monkey
     monkeypatch.setattr(Recommender, "delete_user", fail)
     response = untrained.delete("/users/private-user")
     logging.getLogger("library").warning("could not use %s", "private-user")
-    ours, theirs = (JsonFormatter().format(record) for record in caplog.records[-2:])
+    ours = JsonFormatter().format(logged_by("rgnn_service.http.errors", caplog))
+    theirs = JsonFormatter().format(logged_by("library", caplog))
     assert "private" not in ours + theirs
     line = json.loads(ours)
     assert (line["exception"], line["request_id"]) == ("KeyError", response.headers["X-Request-ID"])
@@ -96,6 +103,6 @@ def test_a_warning_about_an_answer_is_logged_without_its_values(caplog):
         _worker_app(ServiceSettings())
         TypeAdapter(int).dump_json("private-user")
         logging.captureWarnings(False)
-    (record,) = caplog.records
+    record = logged_by("py.warnings", caplog)
     assert "private" in record.getMessage()
     assert "private" not in JsonFormatter().format(record)

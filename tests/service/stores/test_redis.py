@@ -68,7 +68,7 @@ def test_a_redis_that_may_lose_reviews_needs_the_operators_word(server, name, va
 
 def test_an_unsynced_file_is_warned_of(server, caplog):
     open_store(server.url).close()
-    assert not caplog.text
+    assert "appendfsync" not in caplog.text
     server.client.config_set("appendfsync", "everysec")
     open_store(server.url).close()
     assert "appendfsync always" in caplog.text
