@@ -1,4 +1,4 @@
-"""The review: the one record that cannot be recomputed."""
+"""The review, and the checks that every record's ids, texts and dates pass."""
 
 import math
 import re
@@ -82,6 +82,17 @@ def check_count(field: str, count: int, least: int, most: int) -> None:
         raise InvalidInputError(field, f"is {count!r}; give a number from {least} to {most:,}")
 
 
+def check_date(field: str, date: datetime | None) -> None:
+    if date is None:
+        return
+    if not isinstance(date, datetime):
+        raise InvalidInputError(field, f"must be a datetime, not {type(date).__name__}")
+    if date.tzinfo is None:
+        raise InvalidInputError(field, "has no time zone; give one, such as UTC")
+    if not EPOCH <= date < LAST_DATE:
+        raise InvalidInputError(field, "must lie between the years 1970 and 2199")
+
+
 @dataclass(frozen=True, slots=True)
 class Review:
     """One user's review of one item. An instance is always valid, but for the shop's scale."""
@@ -108,13 +119,8 @@ class Review:
         check_text("text", self.text, MAX_TEXT_LENGTH)
         check_text("lang", self.lang or "", MAX_LANG_LENGTH)
         check_text("id", self.id or "", MAX_ID_LENGTH)
-        for field, date in (("time", self.time), ("updated", self.updated)):
-            if date is not None and not isinstance(date, datetime):
-                raise InvalidInputError(field, f"must be a datetime, not {type(date).__name__}")
-            if date is not None and date.tzinfo is None:
-                raise InvalidInputError(field, "has no time zone; give one, such as UTC")
-            if date is not None and not EPOCH <= date < LAST_DATE:
-                raise InvalidInputError(field, "must lie between the years 1970 and 2199")
+        check_date("time", self.time)
+        check_date("updated", self.updated)
 
     def owner(self, side: Side) -> str:
         return self.user if side == "user" else self.item
