@@ -9,12 +9,12 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.errors import InvalidInputError
 from rgnn.ranking.grounds import Grounds
-from rgnn.ranking.signals import best, disliked
+from rgnn.ranking.signals import best
 from rgnn.review import check_count
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
 from rgnn_service.recommend.reasons import Reason, Reasons, because
-from rgnn_service.recommend.visit import Visit
+from rgnn_service.recommend.visit import Purpose, Visit
 from rgnn_service.screening import Screens
 from rgnn_service.stores import Store
 
@@ -80,8 +80,8 @@ class Lists:
             raise InvalidInputError("min_rating", "must be a finite number")
 
         def pick(visit: Visit, scores: Array) -> Scored:
-            if user is not None and visit.has_older_reviews:
-                return self._best_unreviewed(visit, scores, k, user)
+            if visit.has_older:
+                return self._best_unowned(visit, scores, k)
             return _best(visit, scores, k)
 
         def choose(visit: Visit) -> Scored:
@@ -120,14 +120,9 @@ class Lists:
         check_count("k", k, 1, MAX_K)
 
         def choose(visit: Visit) -> Scored:
-            if visit.shopper.interests is None:
-                return []
-            scores = visit.catalogue_scores(exclude)
-            scores[scores == 0] = -np.inf  # Neither words nor reviewers relate the two.
-            scores[disliked(visit.columns.described)] = -np.inf
-            return _best(visit, scores, k)
+            return _best(visit, visit.catalogue_scores(exclude), k)
 
-        return self._answer(None, [item], lang, choose, alike=True)
+        return self._answer(None, [item], lang, choose, "similar")
 
     def _answer(
         self,
@@ -135,8 +130,7 @@ class Lists:
         viewed: Sequence[str],
         lang: str | None,
         choose: Callable[[Visit], Scored],
-        *,
-        alike: bool = False,
+        purpose: Purpose = "recommend",
     ) -> Ranking:
         """Start again if another model goes live meanwhile."""
         _check_length("items", viewed, MAX_VIEWED)
@@ -145,8 +139,7 @@ class Lists:
             model = visitor.model
             if (index := self._live.current(model)) is None:
                 continue
-            ranker = index.ranker.likeness() if alike else index.ranker
-            visit = Visit.of(self._store, self._cache, index, ranker, user, viewed, visitor)
+            visit = Visit.of(self._store, self._cache, index, purpose, user, viewed, visitor)
             scored = choose(visit)
             ids = [item for item, _ in scored]
             chosen = self._cache.lookup(items=ids)
@@ -156,8 +149,9 @@ class Lists:
             shopper, screen = visit.shopper, self._screens.current(model)
             ratings = model.predict_many([shopper.profile] * len(ids), chosen.items).tolist()
             picks = visit.candidates(ids, chosen.items)
+            grounds, alike = Grounds(shopper, visit.ranker), purpose == "similar"
             reasons = self._reasons.for_list(
-                Grounds(shopper, ranker), picks, ratings, chosen, screen, lang, similar=alike
+                grounds, picks, ratings, chosen, screen, lang, similar=alike
             )
             found = zip(
                 scored, ratings, because(shopper, picks, screen, lang), reasons, strict=True
@@ -165,7 +159,7 @@ class Lists:
             items = tuple(Pick(*pair, rating, words, why) for pair, rating, words, why in found)
             return Ranking(items, model.version, personal=shopper.interests is not None)
 
-    def _best_unreviewed(self, visit: Visit, scores: Array, k: int, user: str) -> Scored:
+    def _best_unowned(self, visit: Visit, scores: Array, k: int) -> Scored:
         """Ask the store about the best items only, so a long history costs no more."""
         found: Scored = []
         asked = 0
@@ -174,8 +168,8 @@ class Lists:
             further = _best(visit, scores, depth)[asked:]
             if not further:
                 break
-            reviewed = self._store.reviews.reviewed(user, [item for item, _ in further])
-            found += [(item, score) for item, score in further if item not in reviewed]
+            owned = visit.owned([item for item, _ in further])
+            found += [(item, score) for item, score in further if item not in owned]
             asked = depth
         return found[:k]
 

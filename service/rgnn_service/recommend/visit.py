@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from rgnn.arrays import Array
 from rgnn.model.profile import Profile
 from rgnn.ranking.grounds import Candidate
 from rgnn.ranking.shopper import OwnItems, Shopper
-from rgnn.ranking.signals import GENERAL, HISTORY, Ranker, fingerprint
+from rgnn.ranking.signals import GENERAL, HISTORY, Ranker, disliked, fingerprint
 from rgnn.review import Review
 from rgnn_service.models.profiles import Lookup, ProfileCache
 from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex
 from rgnn_service.stores import Store
+
+Purpose = Literal["recommend", "similar", "bought_with"]
 
 
 def newest_reviews(store: Store, user: str | None, profile: Profile) -> tuple[list[Review], bool]:
@@ -27,12 +29,16 @@ def newest_reviews(store: Store, user: str | None, profile: Profile) -> tuple[li
 
 @dataclass(frozen=True, slots=True)
 class Visit:
+    store: Store
+    user: str | None
+    purpose: Purpose
     index: ItemIndex
     columns: ItemColumns
     """The index as this request sees it: items that arrive later lie beyond these rows."""
     ranker: Ranker
     shopper: Shopper
-    has_older_reviews: bool
+    has_older: bool
+    """Whether the user may own items that `catalogue_scores` does not know of."""
 
     @classmethod
     def of(
@@ -40,7 +46,7 @@ class Visit:
         store: Store,
         cache: ProfileCache,
         index: ItemIndex,
-        ranker: Ranker,
+        purpose: Purpose,
         user: str | None,
         viewed: Sequence[str],
         found: Lookup,
@@ -61,7 +67,13 @@ class Visit:
             list(known.values()),
             store.reviews.reviewed(user, list(known)) if user and has_older and known else (),
         )
-        return cls(index, columns, ranker, Shopper(model, profile, own), has_older)
+        ranker = index.ranker if purpose == "recommend" else index.ranker.likeness()
+        shopper = Shopper(model, profile, own)
+        return cls(store, user, purpose, index, columns, ranker, shopper, has_older)
+
+    def owned(self, items: Sequence[str]) -> set[str]:
+        """Those of the items that the user already has, however long ago they got them."""
+        return set(self.store.reviews.reviewed(self.user, items)) if self.user else set()
 
     def scores(self, items: Sequence[str]) -> Array:
         """The scores of distinct items. One without reviews scores as an unknown item."""
@@ -72,6 +84,9 @@ class Visit:
     def catalogue_scores(self, exclude: Sequence[str]) -> Array:
         """Every row's score, or -inf where the item is the visitor's own, excluded or barred."""
         scores = self.ranker.scores(self.columns.described, self.index.rows, self.shopper.interests)
+        if self.purpose != "recommend":
+            unrelated = (scores == 0) | (self.shopper.interests is None)
+            scores[unrelated | disliked(self.columns.described)] = -np.inf
         scores[self.columns.barred] = -np.inf
         scores[self.rows([*self.shopper.items, *exclude])] = -np.inf
         return scores
