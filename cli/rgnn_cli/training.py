@@ -16,7 +16,7 @@ from rgnn_service.models import publishing
 from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import StoredReviews
-from rgnn_training.settings import Settings
+from rgnn_training.settings import MIN_REVIEWS, Settings
 
 _TRAINED_ON = "trained_on"
 
@@ -77,11 +77,23 @@ def _has_model_of(recommender: Recommender, inputs: str) -> bool:
 
 
 def describe(manifest: Manifest) -> list[str]:
+    counts = [counted(manifest.reviews, "review")]
+    if manifest.reviews:
+        counts += counted(manifest.users, "user"), counted(manifest.items, "item")
+    published = f"Published model {manifest.version}: {', '.join(counts)}"
+    if manifest.catalogue or manifest.events:
+        published += f"; {counted(manifest.catalogue, 'item')} in the catalogue, "
+        published += counted(manifest.events, "event")
     found = manifest.validation
+    if found is None:
+        return [
+            published,
+            f"With fewer than {MIN_REVIEWS} reviews, its ratings are plain: damped biases around "
+            f"{manifest.config.norms.mean:.1f}. Train again when there are more.",
+        ]
     held_out = "the newest" if found.method == "time" else "a random"
     lines = [
-        f"Published model {manifest.version}: {counted(manifest.reviews, 'review')}, "
-        f"{counted(manifest.users, 'user')}, {counted(manifest.items, 'item')}",
+        published,
         f"Validation MSE on {held_out} {found.reviews:,} reviews: {found.mse:.4f} "
         f"(bias baseline {found.bias_mse:.4f}, mean rating {found.mean_mse:.4f})",
     ]

@@ -64,7 +64,7 @@ def trainings(monkeypatch, trained):
     """
     calls = []
 
-    def train(reviews, scale, settings, progress):
+    def train(reviews, scale, settings, progress, **others):
         if len(reviews) < MIN_REVIEWS:
             raise TooFewReviewsError("too few")
         calls.append(settings)

@@ -54,7 +54,7 @@ def test_a_swap_fails_no_request_mixes_no_versions_and_misses_no_write(
     reviews, pair = [*shop[:400], *watched], {"user": "still-0", "item": "still-0"}
     models = [trained, *(different(trained, step) for step in (1, 2))]
     upcoming = iter(models[1:])
-    monkeypatch.setattr("rgnn_training.train.train", lambda *_: next(upcoming))
+    monkeypatch.setattr("rgnn_training.train.train", lambda *_, **__: next(upcoming))
     stop, answers = threading.Event(), [[], []]
 
     def read(replica, seen):

@@ -95,7 +95,7 @@ def test_it_outlasts_a_store_outage(every_day, trainings, shop, tmp_path):
 
 
 def test_a_refused_model_waits_for_the_next_interval(every_day, stocked, monkeypatch):
-    def train(*_):
+    def train(*_, **__):
         raise WorseModelError("worse")
 
     monkeypatch.setattr("rgnn_training.train.train", train)

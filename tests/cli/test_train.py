@@ -69,7 +69,7 @@ def test_a_worse_model_needs_force_and_can_be_rolled_back(rgnn, stocked, trained
     failed = good.validation.model_copy(update={"clearly_worse": True})
     manifest = worse.bundle.manifest.model_copy(update={"validation": failed})
     worse = replace(worse, bundle=replace(worse.bundle, manifest=manifest))
-    monkeypatch.setattr("rgnn_training.train.train", lambda *_: worse)
+    monkeypatch.setattr("rgnn_training.train.train", lambda *_, **__: worse)
 
     def live():
         return [model["version"] for model in rgnn("models", "--json").json() if model["live"]]

@@ -1,11 +1,14 @@
-"""One training, from reviews to a bundle."""
+"""One training, from a shop's reviews, catalogue and events to a bundle."""
 
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
 
 from rgnn.errors import TooFewReviewsError
+from rgnn.event import Event
+from rgnn.item import Item
 from rgnn.model.bundle import Bundle, Manifest, Trained, new_version
 from rgnn.model.config import ModelConfig
 from rgnn.model.feature_set import CURRENT
@@ -15,6 +18,7 @@ from rgnn.ranking.approval import Standings
 from rgnn.review import SIDES
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
+from rgnn_training.data.folds import usable_method
 from rgnn_training.data.languages import stop_words
 from rgnn_training.export.encoders import export_encoder
 from rgnn_training.export.weights import fm_arrays
@@ -24,6 +28,7 @@ from rgnn_training.fit.preparation import Preparation
 from rgnn_training.opinions import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.ranking import fit_ranking, read_traits
+from rgnn_training.rating_model import RatingModel
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
 
@@ -32,21 +37,58 @@ def train(
     scale: Scale,
     settings: Settings | None = None,
     progress: Progress = silent,
+    *,
+    items: Iterable[Item] = (),
+    events: Iterable[Event] = (),
 ) -> Trained:
     settings = settings or Settings()
-    _check_enough(len(reviews))
     choose_device(settings.device)  # A missing GPU is refused before the long work.
+    catalogue, events = {item.item: item for item in items}, list(events)
+    _check_enough(len(reviews))
     data = Dataset.of(reviews, scale, settings.graph, progress)
     _check_enough(len(data.ratings))  # Reviews may have been deleted while they were read.
-    prepared = Preparation.of(data, settings, progress)
-    ratings, plan, norms, vocabulary = (
-        data.ratings,
-        prepared.plan,
-        prepared.norms,
-        prepared.vocabulary,
+    rater = _fit_rating_model(data, catalogue, settings, progress)
+    ratings, config, learned = data.ratings, rater.config, rater.learned
+
+    progress("Learning aspects", 0, None)
+    arrays = rater.arrays | learn_opinions(data.reviews, scale, settings.seed).to_arrays()
+
+    progress("Learning to rank", 0, None)
+    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"])
+    standings = Standings(scale, config.norms.mean, config.damping["item"])
+    method = usable_method(settings.validation, data.written)
+    ranker, links = fit_ranking(ratings, data.written, traits, standings, method, settings.seed)
+    arrays |= ranker | rater.vocabulary.to_arrays()
+    learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
+
+    created = datetime.now(UTC)
+    manifest = Manifest(
+        version=new_version(created),
+        created=created,
+        preset=settings.preset,
+        scale=scale,
+        reviews=len(ratings),
+        users=len(ratings.ids["user"]),
+        items=len(ratings.ids["item"]),
+        catalogue=len(catalogue),
+        events=len(events),
+        mean_rating=rater.mean_rating,
+        by_time=method == "time",
+        validation=rater.validation,
+        config=config,
+        features=CURRENT,
+        settings=settings.model_dump() | {"trust": rater.trust},
     )
+    return Trained(Bundle(manifest, rater.encoders, arrays, stop_words()), learned, data.reviews)
+
+
+def _fit_rating_model(
+    data: Dataset, catalogue: Mapping[str, Item], settings: Settings, progress: Progress
+) -> RatingModel:
+    prepared = Preparation.of(data, settings, progress)
+    ratings, plan, norms = data.ratings, prepared.plan, prepared.norms
     counts = {side: len(ratings.ids[side]) for side in SIDES}
-    fitted = fit(prepared, counts, scale, settings, progress)
+    fitted = fit(prepared, counts, data.scale, settings, progress)
     linear, network, trust = fitted.linear, fitted.network, fitted.trust
 
     config = ModelConfig(
@@ -63,38 +105,19 @@ def train(
     seen = {side: np.unique(ratings.index[side][plan.trainable]) for side in SIDES}
     unseen, learned = id_weights(network, ratings.ids, seen, gain)
     arrays = {"words": network.words.weight.numpy(force=True)}
-    arrays |= vocabulary.to_arrays() | fm_arrays(network, linear, gain) | unseen
-
-    progress("Learning aspects", 0, None)
-    arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
-
-    progress("Learning to rank", 0, None)
-    traits = partial(read_traits, data, vocabulary, config, arrays["fm.taste_weight"])
-    standings = Standings(scale, norms.mean, prepared.damping["item"])
-    ranker, links = fit_ranking(
-        ratings, data.written, traits, standings, plan.method, settings.seed
-    )
-    arrays |= ranker
-    learned["item"] = {item: learned["item"].get(item, {}) | own for item, own in links.items()}
+    arrays |= fm_arrays(network, linear, gain) | unseen
 
     progress("Exporting", 0, None)
-    created = datetime.now(UTC)
-    manifest = Manifest(
-        version=new_version(created),
-        created=created,
-        preset=settings.preset,
-        scale=scale,
-        reviews=len(ratings),
-        users=counts["user"],
-        items=counts["item"],
+    return RatingModel(
+        config=config,
+        vocabulary=prepared.vocabulary,
+        arrays=arrays,
+        encoders={side: export_encoder(network.encoder[side]) for side in SIDES},
+        learned=learned,
         mean_rating=ratings.values.mean(),
         validation=fitted.validation,
-        config=config,
-        features=CURRENT,
-        settings=settings.model_dump() | {"trust": trust},
+        trust=trust,
     )
-    encoders = {side: export_encoder(network.encoder[side]) for side in SIDES}
-    return Trained(Bundle(manifest, encoders, arrays, stop_words()), learned, data.reviews)
 
 
 def _check_enough(reviews: int) -> None:

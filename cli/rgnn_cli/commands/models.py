@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from rgnn.phrasing import counted
 from rgnn_cli import options, output, progress, stores
 
 
@@ -29,11 +30,14 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
         ("Backlog", f"{found.backlog:,}"),
     ]
     if model := found.model:
-        checked = model.validation
+        figures = "none; with so few reviews, its ratings are damped biases"
+        if checked := model.validation:
+            figures = f"MSE {checked.mse:.4f} (bias baseline {checked.bias_mse:.4f})"
+        records = f"{counted(model.reviews, 'review')} and {counted(model.events, 'event')}"
         rows += [
             ("Model", f"{model.version} ({model.preset})"),
-            ("Trained", f"{model.created:%Y-%m-%d %H:%M %Z}, on {model.reviews:,} reviews"),
-            ("Validation", f"MSE {checked.mse:.4f} (bias baseline {checked.bias_mse:.4f})"),
+            ("Trained", f"{model.created:%Y-%m-%d %H:%M %Z}, on {records}"),
+            ("Validation", figures),
         ]
     else:
         rows.append(("Model", "none yet; run `rgnn train`"))
@@ -63,9 +67,10 @@ def models(store: options.Store = None, json: options.Json = False) -> None:
     else:
         rows = [("Version", "Preset", "Reviews", "Validation", "MSE", "Bias MSE", "")]
         for version in versions:
-            model, checked = version.manifest, version.manifest.validation
-            figures = f"{checked.mse:.4f}", f"{checked.bias_mse:.4f}"
-            data = model.preset, f"{model.reviews:,}", checked.method
+            model, figures = version.manifest, ("none", "", "")
+            if checked := model.validation:
+                figures = checked.method, f"{checked.mse:.4f}", f"{checked.bias_mse:.4f}"
+            data = model.preset, f"{model.reviews:,}"
             rows.append((model.version, *data, *figures, "live" if version.live else ""))
         output.table(rows)
 

@@ -44,10 +44,13 @@ class Manifest(Frozen):
     preset: str
     scale: Scale
     reviews: int
-    users: int
+    users: int  # Both counts are of the ids that have reviews.
     items: int
+    catalogue: int = 0  # the number of its entries
+    events: int = 0
     mean_rating: float
-    validation: Validation
+    by_time: bool = False  # The ranking was fitted to the newest choices, so it knows a trend.
+    validation: Validation | None  # None marks a plain model, whose ratings are damped biases.
     config: ModelConfig
     features: FeatureSet
     settings: dict[str, Any]  # They are kept for the record, and never read.
@@ -64,6 +67,10 @@ class Manifest(Frozen):
                 "upgrade rgnn"
             )
         return fields
+
+    @property
+    def clearly_worse(self) -> bool:
+        return self.validation is not None and self.validation.clearly_worse
 
     @property
     def advice(self) -> str | None:
@@ -84,7 +91,7 @@ def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     kept = dict(fields)
     config = ModelConfig.model_validate(kept.pop("recipe", None))
     added = {"config": config, "features": FORMAT_1, "mean_rating": config.norms.mean}
-    return kept | added | {"format": 2}
+    return kept | added | {"format": 2, "by_time": kept["validation"]["method"] == "time"}
 
 
 def new_version(created: datetime) -> str:

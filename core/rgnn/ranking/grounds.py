@@ -59,9 +59,9 @@ class Grounds:
         unreviewed = Standings.of(manifest).signals(nothing, nothing, nothing)
         self._unreviewed = unreviewed[0] @ self._weights[:GENERAL]
 
-        usual = RECENT_SHARE * manifest.reviews / manifest.items
+        usual = RECENT_SHARE * manifest.reviews / max(manifest.items, 1)
         usual *= approval(manifest.mean_rating, manifest.scale)
-        is_dated = manifest.validation.method == "time"
+        is_dated = manifest.by_time
         self._popular = math.log1p(max(_POPULAR * usual, SEVERAL)) if is_dated else math.inf
 
     def lifts(self, pick: Candidate) -> list[float]:

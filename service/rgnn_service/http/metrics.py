@@ -79,6 +79,7 @@ class _State(Collector):
             age = time.time() - model.created.timestamp()
             yield InfoMetricFamily("rgnn_model", "The live model", {"version": model.version})
             yield GaugeMetricFamily("rgnn_model_age_seconds", "Time since its training", age)
+        if model and model.validation:
             yield GaugeMetricFamily(
                 "rgnn_model_validation_mse", "Its error on held-out reviews", model.validation.mse
             )

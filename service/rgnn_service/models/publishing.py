@@ -104,7 +104,7 @@ def _stage(store: Store, trained: Trained, read_at: int, force: bool) -> Model:
     manifest = model.bundle.manifest
     if not force:
         _refuse_worse(store, manifest)
-    if metadata.scale(store) is None:
+    if manifest.reviews and metadata.scale(store) is None:
         metadata.set_scale(store, model.scale)
     store.models.stage(model.version, manifest.model_dump_json().encode(), blob)
     store.models.track(model.version)
@@ -116,10 +116,10 @@ def _stage(store: Store, trained: Trained, read_at: int, force: bool) -> Model:
 
 
 def _refuse_worse(store: Store, new: Manifest) -> None:
-    if not new.validation.clearly_worse:
+    if not (new.validation and new.clearly_worse):
         return
     live = live_manifest(store)
-    if live and not live.validation.clearly_worse:
+    if live and not live.clearly_worse:
         raise WorseModelError(
             f"model {new.version} is clearly worse than plain biases (validation MSE "
             f"{new.validation.mse:.4f} against {new.validation.bias_mse:.4f}), so "
