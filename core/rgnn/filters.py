@@ -1,0 +1,173 @@
+"""What a filter on items means. Lists and insights share it."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+from rgnn.errors import InvalidInputError
+from rgnn.item import MAX_LABEL_LENGTH, Item
+from rgnn.review import check_text
+
+MAX_KEYS = 20
+MAX_VALUES = 1_000
+"""For all of a filter's keys together."""
+
+Filter = Mapping[str, Any]
+"""As a caller gives one: `{"category": "Stout", "brand": ["A", "B"], "abv": {"max": 6}}`."""
+
+Value = str | float
+"""In the form in which values are compared."""
+
+_FIELDS = ("category", "brand", "price")
+# A code with leading zeros, or with more digits than a float keeps, stays text.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+
+
+class Range(NamedTuple):
+    """Both ends belong to it."""
+
+    low: float
+    high: float
+
+
+class Condition(NamedTuple):
+    """It holds for an item that has any of the texts, or a number in any of the ranges."""
+
+    key: str
+    texts: frozenset[str]
+    ranges: frozenset[Range]
+
+    def accepts(self, value: Value) -> bool:
+        if isinstance(value, str):
+            return value in self.texts
+        return any(low <= value <= high for low, high in self.ranges)
+
+
+@dataclass(frozen=True, slots=True)
+class ItemFilter:
+    conditions: tuple[Condition, ...] = ()
+
+    @classmethod
+    def of(cls, given: Filter | None) -> Self:
+        """A malformed filter raises an InvalidInputError that names the key."""
+        if given is None:
+            return cls()
+        if not isinstance(given, Mapping):
+            raise InvalidInputError("filter", 'must map keys to values, as in {"brand": "Acme"}')
+        if len(given) > MAX_KEYS:
+            raise InvalidInputError("filter", f"has {len(given):,} keys; the limit is {MAX_KEYS}")
+        listed = {k: v if isinstance(v, list | tuple | set) else [v] for k, v in given.items()}
+        if (count := sum(map(len, listed.values()))) > MAX_VALUES:
+            raise InvalidInputError("filter", f"has {count:,} values; the limit is {MAX_VALUES:,}")
+        return cls(tuple(_condition(name, list(values)) for name, values in listed.items()))
+
+    def passes(self, item: Item | None, parent: Item | None = None) -> bool:
+        """`parent` is the entry whose id is the item's group, if there is one."""
+        values = values_of(item, parent)
+        return all(
+            any(key == condition.key and condition.accepts(value) for key, value in values)
+            for condition in self.conditions
+        )
+
+
+def values_of(item: Item | None, parent: Item | None = None) -> list[tuple[str, Value]]:
+    """Each key and value by which a filter finds an item. A key that it lacks is its parent's."""
+    values = list(_own_values(item)) if item else []
+    if parent:
+        keys = {key for key, _ in values}
+        values += [pair for pair in _own_values(parent) if pair[0] not in keys]
+    return values
+
+
+def _own_values(item: Item) -> Iterator[tuple[str, Value]]:
+    for category in item.categories:
+        yield from (("category", value) for value in _category_values(category))
+    if item.brand:
+        yield "brand", _value(item.brand)
+    if item.price is not None:
+        yield "price", item.price
+    for name, held in item.attributes.items():
+        if (key := _fold(name)) not in _FIELDS:
+            for value in held if isinstance(held, tuple) else (held,):
+                yield key, _value(value)
+
+
+@lru_cache(4_096)
+def _category_values(category: str) -> tuple[Value, ...]:
+    """Every name in a path, and every path from its top."""
+    names = _names(category)
+    return tuple(map(_value, {*names, *accumulate(names, "{} > {}".format)}))
+
+
+def _names(path: str) -> list[str]:
+    return [name for part in _fold(path).split(">") if (name := part.strip())]
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _value(value: str | float | bool) -> Value:
+    """Files and query strings have no types, so "42" equals 42 and "TRUE" equals true."""
+    if not isinstance(value, str | bool):
+        return value
+    text = _fold(str(value))
+    return float(text) if _NUMBER.fullmatch(text) else text
+
+
+def _condition(name: str, values: list[object]) -> Condition:
+    check_text("filter", name, MAX_LABEL_LENGTH)
+    field, key = f"filter.{name}", _fold(name)
+    if not values:
+        raise InvalidInputError(field, "is an empty list; give a value, or leave the key out")
+    wanted = {_wanted(field, key, value) for value in values}
+    texts = frozenset(value for value in wanted if isinstance(value, str))
+    if key == "price" and texts:
+        raise InvalidInputError(field, 'must be a number, or a range such as {"max": 50}')
+    return Condition(key, texts, frozenset(value for value in wanted if isinstance(value, Range)))
+
+
+def _wanted(field: str, key: str, given: object) -> str | Range:
+    if isinstance(given, Mapping):
+        if key in ("category", "brand"):
+            raise InvalidInputError(field, "takes a name or a list of names, not a range")
+        return _range(field, given)
+    if isinstance(given, str):
+        check_text(field, given, MAX_LABEL_LENGTH)
+        value = _value(" > ".join(_names(given)) if key == "category" else given)
+        if value == "":
+            raise InvalidInputError(field, "is empty; give a value, or leave the key out")
+    elif isinstance(given, Real):
+        value = _value(given if isinstance(given, bool) else _number(field, given))
+    else:
+        problem = "must be text, a number, true, false, a range with min or max, or a list of them"
+        raise InvalidInputError(field, problem)
+    return value if isinstance(value, str) else Range(value, value)
+
+
+def _range(field: str, given: Mapping[object, object]) -> Range:
+    low, high = given.get("min"), given.get("max")
+    if given.keys() - {"min", "max"} or (low is None and high is None):
+        raise InvalidInputError(field, "is a range, which takes min, max or both and nothing else")
+    found = Range(
+        -math.inf if low is None else _number(f"{field}.min", low),
+        math.inf if high is None else _number(f"{field}.max", high),
+    )
+    if found.low > found.high:
+        raise InvalidInputError(field, "has a min above its max; swap them")
+    return found
+
+
+def _number(field: str, given: object) -> float:
+    number = _value(given) if isinstance(given, str | bool) else given
+    with suppress(OverflowError):  # JSON can hold a whole number that no float can.
+        if isinstance(number, Real) and math.isfinite(number):
+            return float(number)
+    raise InvalidInputError(field, "must be a finite number")
