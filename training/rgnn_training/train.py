@@ -27,6 +27,7 @@ from rgnn_training.fit.fitting import fit
 from rgnn_training.fit.preparation import Preparation
 from rgnn_training.opinions import learn_opinions
 from rgnn_training.paper import id_weights
+from rgnn_training.plain import plain_model
 from rgnn_training.ranking import fit_ranking, read_traits
 from rgnn_training.rating_model import RatingModel
 from rgnn_training.settings import MIN_REVIEWS, Settings
@@ -44,14 +45,19 @@ def train(
     settings = settings or Settings()
     choose_device(settings.device)  # A missing GPU is refused before the long work.
     catalogue, events = {item.item: item for item in items}, list(events)
-    _check_enough(len(reviews))
-    data = Dataset.of(reviews, scale, settings.graph, progress)
-    _check_enough(len(data.ratings))  # Reviews may have been deleted while they were read.
-    rater = _fit_rating_model(data, catalogue, settings, progress)
+    if len(reviews) < MIN_REVIEWS and (catalogue or events):
+        data, rater = plain_model(list(reviews), catalogue, scale, settings.graph)
+    else:
+        _check_enough(len(reviews))
+        data = Dataset.of(reviews, scale, settings.graph, progress)
+        _check_enough(len(data.ratings))  # Reviews may have been deleted while they were read.
+        rater = _fit_rating_model(data, catalogue, settings, progress)
     ratings, config, learned = data.ratings, rater.config, rater.learned
 
     progress("Learning aspects", 0, None)
-    arrays = rater.arrays | learn_opinions(data.reviews, scale, settings.seed).to_arrays()
+    arrays = rater.arrays
+    if len(ratings):
+        arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
     traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"])
@@ -124,5 +130,5 @@ def _check_enough(reviews: int) -> None:
     if reviews < MIN_REVIEWS:
         raise TooFewReviewsError(
             f"training needs at least {MIN_REVIEWS} reviews, and there are {reviews}; "
-            "import more, or post them to /reviews"
+            "import more, post them to /reviews, or import a catalogue or orders"
         )
