@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from rgnn.scale import Scale
-from rgnn_cli.sample import sample_shop
+from rgnn_cli.sample import SampleShop, sample_catalogue, sample_events, sample_shop
 from rgnn_training.settings import Settings
 
 pytest_plugins = ["tests.redis_servers"]
@@ -21,6 +21,16 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 @pytest.fixture(scope="session")
 def shop():
     return sample_shop()
+
+
+@pytest.fixture(scope="session")
+def shop_items():
+    return sample_catalogue(SampleShop.generate())
+
+
+@pytest.fixture(scope="session")
+def shop_events(shop, shop_items):
+    return sample_events(shop, shop_items)
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,9 @@ from rgnn_cli.sample.phrases import ASPECTS, KINDS
 
 NOTICE = "This sample shop is generated: its shoppers, products and reviews are not real."
 
-_OPENED = datetime(2023, 1, 1, tzinfo=UTC)
 _OPEN_SECONDS = 2 * 365 * 86_400
+OPENED = datetime(2023, 1, 1, tzinfo=UTC)
+CLOSED = OPENED + timedelta(seconds=_OPEN_SECONDS)
 
 # A product that is perfect in all that a shopper cares about gains this many stars, and this much
 # in the log odds of being chosen. The shopper's favourite kind of product gains log odds too.
@@ -68,7 +69,7 @@ class SampleShop:
         def appeal(item: str) -> float:
             # With Gumbel noise, the best k are a weighted draw without replacement.
             luck = -math.log(random.expovariate(1))
-            favourite = _kind(item) == self.favourites[user]
+            favourite = kind_of(item) == self.favourites[user]
             taste = _TASTE_IN_CHOICE * self.affinity(user, item)
             return fame[item] + taste + _FAVOURITE_IN_CHOICE * favourite + luck
 
@@ -84,14 +85,16 @@ class SampleShop:
             user=user,
             item=item,
             rating=float(rating),
-            title=title.format(kind=_kind(item)),
-            text=text.format(kind=_kind(item)),
-            time=_OPENED + timedelta(seconds=random.randrange(_OPEN_SECONDS)),
+            title=title.format(kind=kind_of(item)),
+            text=text.format(kind=kind_of(item)),
+            time=OPENED + timedelta(seconds=random.randrange(_OPEN_SECONDS)),
         )
 
     def _faulty_batch(self, random: Random) -> list[Review]:
         """Late reviews of the most reviewed kettle, which all make one new complaint."""
-        kettles = Counter(review.item for review in self.reviews if _kind(review.item) == "kettle")
+        kettles = Counter(
+            review.item for review in self.reviews if kind_of(review.item) == "kettle"
+        )
         [(item, _)] = kettles.most_common(1)
         owners = {review.user for review in self.reviews if review.item == item}
         others = [user for user in self.tastes if user not in owners]
@@ -100,7 +103,7 @@ class SampleShop:
             review = self._review(random, user, item, generosity=-1.5)
             fault = random.choice(phrases.NEW_FAULT.clauses)
             written = _OPEN_SECONDS - random.randrange(_FAULT_SECONDS)
-            text, time = f"{fault.capitalize()}. {review.text}", _OPENED + timedelta(0, written)
+            text, time = f"{fault.capitalize()}. {review.text}", OPENED + timedelta(0, written)
             title = random.choice(phrases.NEW_FAULT.titles)
             reviews.append(replace(review, title=title, text=text, time=time))
         return reviews
@@ -125,7 +128,7 @@ def sample_shop(seed: int = 0, users: int = 300, items: int = 90) -> list[Review
     return SampleShop.generate(seed, users, items).reviews
 
 
-def _kind(item: str) -> str:
+def kind_of(item: str) -> str:
     return item.partition("-")[0]
 
 
