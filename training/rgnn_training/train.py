@@ -15,6 +15,7 @@ from rgnn.model.feature_set import CURRENT
 from rgnn.model.review_table import ReviewSource
 from rgnn.progress import Progress, silent
 from rgnn.ranking.approval import Standings
+from rgnn.ranking.standing import Evidence, NewcomerNorms, bought_rows
 from rgnn.review import SIDES
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
@@ -60,6 +61,10 @@ def train(
         arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
+    purchases = ((event.user, event.item) for event in events if event.type == "purchase")
+    evidence = Evidence.of(ratings, data.written, bought_rows(ratings, purchases))
+    newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
+    arrays |= newcomers.to_arrays()
     traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"])
     standings = Standings(scale, config.norms.mean, config.damping["item"])
     method = usable_method(settings.validation, data.written)

@@ -37,6 +37,13 @@ class Concern(NamedTuple):
     score: float  # PGP's score for its node, or NaN where the graph has none
 
 
+class Doubt(NamedTuple):
+    """The part of an item's reviews that is not believed, as `rgnn.ranking.standing` judges."""
+
+    reviews: float  # the sum of 1 - credence, which is less than the count of all reviews
+    mean_rating: float
+
+
 _ROWS = {Praise: struct.Struct("<HHHBB"), Concern: struct.Struct("<HHf")}
 _ROW_SIZE = 8
 _HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
@@ -45,14 +52,17 @@ _FLOAT = np.dtype("<f4")
 _TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
 _MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
 _MARK_BYTE, _MARK_PLACE = bytes([_MARK]), slice(-_TAIL.size, 1 - _TAIL.size)
+# With this mark in its place, a user's tenure or an item's doubt stands before the tail.
+_STANDING_MARK = b"\xfe"
+_STANDING = struct.Struct("<ff")
 
 
 class Profile(bytes):
     """rating = intercept + user.offset + item.offset + user.vector · item.vector
 
     It is the very bytes that the store keeps: the header, the vector, the keywords with a space
-    between, any aspects, and a tail. So nothing is decoded on the way to a prediction, and `table`
-    reads thousands at once.
+    between, any aspects, any standing, and a tail. So nothing is decoded on the way to a
+    prediction, and `table` reads thousands at once.
     """
 
     __slots__ = ()
@@ -106,17 +116,35 @@ class Profile(bytes):
     @property
     def keywords(self) -> tuple[str, ...]:
         """By PGP score, best first."""
-        words, _, _ = self[self._numbers_end :].partition(_MARK_BYTE)
+        words, _, _ = self[self._numbers_end : self._words_end].partition(_MARK_BYTE)
         return tuple(words.decode(errors="ignore").split())
 
     @property
     def mean_rating(self) -> float | None:
         """Of an item whose reviews all fit its window. Profiles of format 1 have none."""
-        start = len(self) - _TAIL.size
-        if start < self._numbers_end or self[start] != _MARK:
+        if self._words_end == len(self):
             return None
-        mean = float(_TAIL.unpack_from(self, start)[1])
+        mean = float(_TAIL.unpack_from(self, len(self) - _TAIL.size)[1])
         return None if math.isnan(mean) else mean
+
+    @property
+    def tenure(self) -> float | None:
+        """Of a user: the days from their first review to their last, if the profile has them."""
+        return self._standing()[0] if self._has_standing() else None
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Of an item that has a burst."""
+        return Doubt(*self._standing()) if self._has_standing() else None
+
+    def with_tenure(self, days: float) -> Self:
+        return self._with_standing(self[: _HEADER.size], _STANDING.pack(days, 0))
+
+    def with_doubt(self, doubt: Doubt, bias: float) -> Self:
+        """`bias` is that of the reviews that are believed."""
+        reviews, old, offset, *rest = _HEADER.unpack_from(self)
+        header = _HEADER.pack(reviews, bias, offset - old + bias, *rest)
+        return self._with_standing(header, _STANDING.pack(*doubt))
 
     @property
     def praised(self) -> list[Praise]:
@@ -142,11 +170,28 @@ class Profile(bytes):
         ]
 
     def _opinions(self) -> tuple[bytes, bytes]:
-        mark = self.find(_MARK_BYTE, self._numbers_end, -_TAIL.size)
+        mark = self.find(_MARK_BYTE, self._numbers_end, self._words_end)
         if mark < 0:
             return b"", b""
         end = mark + 2 + self[mark + 1] * _ROW_SIZE
-        return self[mark + 2 : end], self[end : -_TAIL.size]
+        return self[mark + 2 : end], self[end : self._words_end]
+
+    def _has_standing(self) -> bool:
+        is_marked = self[_MARK_PLACE] == _STANDING_MARK
+        return is_marked and len(self) >= self._numbers_end + _STANDING.size + _TAIL.size
+
+    def _standing(self) -> tuple[float, ...]:
+        return _STANDING.unpack_from(self, self._words_end)
+
+    def _with_standing(self, header: bytes, standing: bytes) -> Self:
+        body, mean = self[_HEADER.size : self._words_end], self[1 - _TAIL.size :]
+        return type(self)(b"".join([header, body, standing, _STANDING_MARK, mean]))
+
+    @property
+    def _words_end(self) -> int:
+        """Where the keywords and the aspects end."""
+        end = len(self) - _TAIL.size * is_current(self) - _STANDING.size * self._has_standing()
+        return end if end >= self._numbers_end else len(self)
 
     @property
     def _numbers_end(self) -> int:
@@ -155,7 +200,7 @@ class Profile(bytes):
 
 def is_current(blob: bytes | None) -> bool:
     """A profile of format 1 has no tail, and its keywords may hold parts of an address."""
-    return blob is not None and blob[_MARK_PLACE] == _MARK_BYTE
+    return blob is not None and blob[_MARK_PLACE] in (_MARK_BYTE, _STANDING_MARK)
 
 
 def table(profiles: Sequence[Profile]) -> Array:

@@ -1,0 +1,219 @@
+"""How far each review is believed, judged by its reviewer's standing against the shop's usual.
+
+A *newcomer* has a short record and did not buy the item. Every shop has them, so none is doubted
+alone. A *burst* is far more newcomers, giving one item alike ratings, than the item's other
+reviewers make plausible in this shop. Its reviews share the credence of one; all others have 1.
+
+Training, with `purchases` as (user, item) pairs:
+
+    evidence = Evidence.of(ratings, written, bought_rows(ratings, purchases))
+    norms = NewcomerNorms.fit(evidence, scale, window)  # `norms.to_arrays()` goes into the bundle.
+    credence = norms.credences(evidence)  # [reviews], in the order of `ratings`
+
+Whatever sums reviews for ranking weighs each by its credence: counts, means, trends and links. A
+review whose credence is below 1 is no choice to learn weights from. Serving gets the same sums from
+`credited`. An item with a burst has a `Profile.doubt`: its count, its mean and its praise include
+the burst, so no reason may cite them in its favour.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rgnn.arrays import Array, rank_in_run, starts_of
+from rgnn.model.profile import Profile
+from rgnn.model.ratings import Histories, Ratings
+from rgnn.ranking.approval import approval, is_liked
+from rgnn.review import SIDES, UNDATED
+from rgnn.scale import Scale
+
+LONG_RECORD = 20
+"""A user with more reviews than this is no newcomer, so no more of them need be read."""
+MIN_BURST = 8
+BANDS = 3
+NORMS = "ranking.newcomers"
+"""The name in a bundle."""
+
+# Each kind of newcomer has at most so many reviews, written within so many days. The later kinds
+# catch accounts that review other items as cover, in shops where real reviewers are rarely so.
+_KINDS = np.array([(1, np.inf), (4, np.inf), (LONG_RECORD, 2), (LONG_RECORD, 90)])
+_DAY = 86_400e6
+
+_UNLIKELY, _ORDINARY = 1e-4, 0.05  # A burst is as unlikely as the first, and leaves the second.
+_LEAST_SHARE = 0.1  # Even a shop that has had no newcomers must be able to gain some.
+_CORRELATIONS = 0.02, 0.9  # The bounds on how much items differ in their share of newcomers.
+_TRIMMED = 0.02
+_FULL_SAY = 30  # An item with more reviews than this says no more about what is usual.
+_PAUSE_DAYS, _PAUSE_GAPS = 2, 10  # A burst ends at a pause that is longer than both of these.
+
+
+def tenures(histories: Histories, written: Array) -> Array:
+    """[users]: the whole days from the first to the last dated review of each history."""
+    dates = np.where(written == UNDATED, np.nan, written)[histories.reviews]
+    first, last = np.full((2, len(histories)), np.nan)
+    np.fmin.at(first, histories.owner, dates)
+    np.fmax.at(last, histories.owner, dates)
+    return np.asarray(np.nan_to_num(last - first) // _DAY)
+
+
+def bands(ratings: Array, scale: Scale) -> Array:
+    """Ratings are alike if they are all poor (0), middling (1) or liked (2)."""
+    return np.asarray((approval(ratings, scale) >= 0).astype(np.int64) + is_liked(ratings, scale))
+
+
+def pairs_of(ratings: Ratings) -> Iterator[tuple[str, str]]:
+    """Each review's user and item."""
+    users, items = (map(ratings.ids[side].__getitem__, ratings.index[side]) for side in SIDES)
+    return zip(users, items, strict=True)
+
+
+def bought_rows(ratings: Ratings, purchases: Iterable[tuple[str, str]]) -> Array:
+    """[reviews]: whether its user and item are among these pairs."""
+    bought = set(purchases)
+    return np.fromiter((pair in bought for pair in pairs_of(ratings)), bool, len(ratings))
+
+
+class Evidence(NamedTuple):
+    """All that reviews are judged by. Each array has a row a review, an item's newest first."""
+
+    items: Array  # Any numbers will do that tell the items apart.
+    ratings: Array
+    written: Array
+    reviews: Array  # how many its user has
+    tenures: Array  # of its user
+    bought: Array
+
+    @classmethod
+    def of(cls, ratings: Ratings, written: Array, bought: Array) -> Self:
+        """From all of a shop's reviews."""
+        users = ratings.index["user"]
+        days = tenures(ratings.histories("user", LONG_RECORD), written)
+        counts = np.bincount(users)
+        return cls(
+            ratings.index["item"], ratings.values, written, counts[users], days[users], bought
+        )
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(column[rows] for column in self))
+
+    def newcomers(self) -> Array:
+        """[kinds, reviews]"""
+        is_short = (self.reviews <= _KINDS[:, :1]) & (self.tenures <= _KINDS[:, 1:])
+        return np.asarray(is_short & ~self.bought)
+
+
+@dataclass(frozen=True, slots=True)
+class NewcomerNorms:
+    """What is usual in a shop: how its items' shares of each kind of newcomer are spread."""
+
+    shapes: Array  # [kinds, 2]: the parameters of beta distributions
+    scale: Scale
+    window: int
+
+    @classmethod
+    def fit(cls, evidence: Evidence, scale: Scale, window: int) -> Self:
+        groups = _groups(evidence, scale)
+        sizes = np.bincount(groups)
+        shapes = [_fit_beta(np.bincount(groups, own), sizes) for own in evidence.newcomers()]
+        return cls(np.array(shapes), scale, window)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], scale: Scale, window: int) -> Self | None:
+        """None for a model that was trained without them, under which all reviews are believed."""
+        return cls(arrays[NORMS], scale, window) if NORMS in arrays else None
+
+    def to_arrays(self) -> dict[str, Array]:
+        return {NORMS: self.shapes}
+
+    def credences(self, evidence: Evidence) -> Array:
+        """[reviews], each above 0 and at most 1."""
+        # An item's newest reviews are judged alone too, or a long past would hide a burst.
+        by_item = np.argsort(evidence.items, kind="stable")
+        newest = by_item[rank_in_run(evidence.items[by_item]) < self.window]
+        doubted = self._in_bursts(evidence)
+        if len(newest) < len(doubted):
+            doubted[newest] |= self._in_bursts(evidence.take(newest))
+        groups = _groups(evidence, self.scale)
+        return 1 / np.where(doubted, np.bincount(groups, doubted)[groups], 1)
+
+    def _in_bursts(self, evidence: Evidence) -> Array:
+        groups = _groups(evidence, self.scale)
+        sizes, order = np.bincount(groups), np.lexsort((evidence.written, groups))
+        starts, doubted = starts_of(sizes), np.zeros(len(groups), bool)
+        for is_new, (a, b) in zip(evidence.newcomers(), self.shapes.tolist(), strict=True):
+            new = np.bincount(groups, is_new).astype(np.int64)
+            for group in np.flatnonzero((new >= MIN_BURST) & (new > sizes * a / (a + b))):
+                others = sizes[group] - new[group]
+                if _chance(new[group], others, a, b) < _UNLIKELY:
+                    rows = order[starts[group] : starts[group + 1]]
+                    doubted[_burst(rows[is_new[rows]], evidence.written, others, a, b)] = True
+        return doubted
+
+
+def credited(profiles: Sequence[Profile], mean_ratings: Array, scale: Scale) -> tuple[Array, Array]:
+    """Items' counts of reviews and mean ratings, with each review weighed by its credence."""
+    counts = np.array([profile.reviews for profile in profiles], np.float64)
+    means = np.array(mean_ratings, np.float64)
+    for k, profile in enumerate(profiles):
+        if doubt := profile.doubt:
+            total = counts[k] * means[k] - doubt.reviews * doubt.mean_rating
+            counts[k] -= doubt.reviews
+            means[k] = scale.clip(total / counts[k])
+    return counts, means
+
+
+def _groups(evidence: Evidence, scale: Scale) -> Array:
+    """[reviews]: a number for each item and band, from 0 up and without gaps."""
+    keys = evidence.items * BANDS + bands(evidence.ratings, scale)
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def _fit_beta(new: Array, sizes: Array) -> tuple[float, float]:
+    """By moments, without the groups that are richest in newcomers, as bursts must set no norm."""
+    say = np.minimum(sizes, _FULL_SAY) / sizes
+
+    def share_in(groups: Array) -> float:
+        return float((say[groups] @ new[groups] + 0.5) / (say[groups] @ sizes[groups] + 1))
+
+    surplus = (new - sizes * share_in(np.arange(len(new)))) / np.sqrt(sizes)
+    kept = np.argsort(surplus, kind="stable")[: int(len(new) * (1 - _TRIMMED))]
+    share = share_in(kept)
+    beyond_chance = (new - sizes * share) ** 2 - sizes * share * (1 - share)
+    weights = np.square(say[kept])
+    variance = weights @ beyond_chance[kept] / max(weights @ (sizes * (sizes - 1))[kept], 1)
+    share = max(share, _LEAST_SHARE)
+    weight = 1 / np.clip(variance / (share * (1 - share)), *_CORRELATIONS) - 1
+    return weight * share, weight * (1 - share)
+
+
+def _chance(new: int, others: int, a: float, b: float) -> float:
+    """The beta-binomial probability of so many newcomers, or more, among these reviewers."""
+    size = new + others
+    k = np.arange(size)
+    steps = np.log((size - k) * (a + k) / ((k + 1) * (b + size - k - 1)))
+    logs = np.append(0, np.cumsum(steps))
+    masses = np.exp(logs - logs.max())
+    return float(masses[new:].sum() / masses.sum())
+
+
+def _burst(rows: Array, written: Array, others: int, a: float, b: float) -> Array:
+    """Of newcomers' rows, oldest first, the densest runs in time, until the rest are ordinary.
+
+    So the newcomers who came before and after a burst keep their credence.
+    """
+    left = rows
+    while len(left) and _chance(len(left), others, a, b) < _ORDINARY:
+        surplus = len(left) - others * a / b
+        left = np.delete(left, _densest_run(written[left] / _DAY, max(int(surplus / 3), 1)))
+    return np.setdiff1d(rows, left)
+
+
+def _densest_run(days: Array, size: int) -> slice:
+    """The `size` sorted days that lie closest together, and all that join them with no pause."""
+    lengths = days[size - 1 :] - days[: len(days) - size + 1]
+    first = int(lengths.argmin())
+    pause = max(_PAUSE_DAYS, _PAUSE_GAPS * lengths[first] / size)
+    runs = np.append(0, np.cumsum(np.diff(days) > pause))
+    return slice(runs.searchsorted(runs[first]), runs.searchsorted(runs[first + size - 1], "right"))
