@@ -11,6 +11,8 @@ from itertools import accumulate
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
+import orjson
+
 from rgnn.errors import InvalidInputError
 from rgnn.item import MAX_LABEL_LENGTH, Item
 from rgnn.review import check_text
@@ -19,8 +21,8 @@ MAX_KEYS = 20
 MAX_VALUES = 1_000
 """For all of a filter's keys together."""
 
-Filter = Mapping[str, Any]
-"""As a caller gives one: `{"category": "Stout", "brand": ["A", "B"], "abv": {"max": 6}}`."""
+Criteria = Mapping[str, Any]
+"""A filter as a caller gives it, such as `{"category": "Stout", "abv": {"max": 6}}`."""
 
 Value = str | float
 """In the form in which values are compared."""
@@ -55,7 +57,7 @@ class ItemFilter:
     conditions: tuple[Condition, ...] = ()
 
     @classmethod
-    def of(cls, given: Filter | None) -> Self:
+    def of(cls, given: Criteria | None) -> Self:
         """A malformed filter raises an InvalidInputError that names the key."""
         if given is None:
             return cls()
@@ -75,6 +77,15 @@ class ItemFilter:
             any(key == condition.key and condition.accepts(value) for key, value in values)
             for condition in self.conditions
         )
+
+
+def parse_criteria(text: str) -> Criteria:
+    """From JSON, as a URL or a command line carries a filter."""
+    try:
+        criteria: Criteria = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        raise InvalidInputError("filter", 'must be JSON, as in {"brand": "Acme"}') from None
+    return criteria
 
 
 def values_of(item: Item | None, parent: Item | None = None) -> list[tuple[str, Value]]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import httpx
 
 from rgnn.errors import RgnnError
+from rgnn.filters import Criteria
 from rgnn.review import SIDES, Review, id_text
 
 Json = dict[str, Any]
@@ -98,20 +99,15 @@ class Client:
         user: str | None = None,
         *,
         items: Sequence[str] = (),
+        filter: Criteria | None = None,
         exclude: Sequence[str] = (),
+        offset: int = 0,
         k: int = 10,
         min_rating: float | None = None,
         lang: str | None = None,
     ) -> Json:
-        return self._send(
-            "POST /recommend",
-            user=user,
-            items=items,
-            exclude=exclude,
-            k=k,
-            min_rating=min_rating,
-            lang=lang,
-        )
+        page = {"filter": filter, "exclude": exclude, "offset": offset, "k": k, "lang": lang}
+        return self._send("POST /recommend", user=user, items=items, min_rating=min_rating, **page)
 
     def rank(
         self,
@@ -119,12 +115,40 @@ class Client:
         user: str | None = None,
         *,
         items: Sequence[str] = (),
+        filter: Criteria | None = None,
+        exclude: Sequence[str] = (),
+        offset: int = 0,
+        k: int = 1_000,
         lang: str | None = None,
     ) -> Json:
-        return self._send("POST /rank", candidates=candidates, user=user, items=items, lang=lang)
+        page = {"filter": filter, "exclude": exclude, "offset": offset, "k": k, "lang": lang}
+        return self._send("POST /rank", candidates=candidates, user=user, items=items, **page)
 
-    def similar(self, item: str, *, k: int = 10, lang: str | None = None) -> Json:
-        return self._send("GET /similar", item=item, k=k, lang=lang)
+    def similar(
+        self,
+        item: str,
+        *,
+        filter: Criteria | None = None,
+        exclude: Sequence[str] = (),
+        offset: int = 0,
+        k: int = 10,
+        lang: str | None = None,
+    ) -> Json:
+        page = {"filter": filter, "exclude": exclude, "offset": offset, "k": k, "lang": lang}
+        return self._send("POST /similar", item=item, **page)
+
+    def bought_with(
+        self,
+        item: str,
+        *,
+        filter: Criteria | None = None,
+        exclude: Sequence[str] = (),
+        offset: int = 0,
+        k: int = 10,
+        lang: str | None = None,
+    ) -> Json:
+        page = {"filter": filter, "exclude": exclude, "offset": offset, "k": k, "lang": lang}
+        return self._send("POST /bought-with", item=item, **page)
 
     def add_review(self, review: Review) -> Json:
         return self._send("POST /reviews", **_fields(review))

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Self
 
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
+from rgnn.filters import Criteria
 from rgnn.model.profile import table
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
@@ -22,7 +23,7 @@ from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
 from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
-from rgnn_service.recommend import Lists, Ranking, Reasons
+from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection
 from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
@@ -160,16 +161,16 @@ class Recommender:
         user: Id | None = None,
         *,
         items: Sequence[Id] = (),
+        filter: Criteria | None = None,
         exclude: Sequence[Id] = (),
+        offset: int = 0,
         k: int = 10,
         min_rating: float | None = None,
         lang: str | None = None,
     ) -> Ranking:
         """What a user, or a visitor who viewed these `items`, is likely to choose and like."""
-        visitor = _visitor(user, items)
-        return self.lists.recommend(
-            *visitor, as_ids("exclude", exclude), k, min_rating, language(lang)
-        )
+        selection = Selection.of(filter, exclude, offset, k, min_rating)
+        return self.lists.recommend(*_visitor(user, items), selection, language(lang))
 
     def rank(
         self,
@@ -177,20 +178,43 @@ class Recommender:
         user: Id | None = None,
         *,
         items: Sequence[Id] = (),
+        filter: Criteria | None = None,
+        exclude: Sequence[Id] = (),
+        offset: int = 0,
+        k: int = MAX_K,
         lang: str | None = None,
     ) -> Ranking:
         """Every distinct candidate, best first: unknown, reviewed and unavailable ones too."""
-        return self.lists.rank(
-            as_ids("candidates", candidates), *_visitor(user, items), language(lang)
-        )
+        ids, selection = as_ids("candidates", candidates), Selection.of(filter, exclude, offset, k)
+        return self.lists.rank(ids, *_visitor(user, items), selection, language(lang))
 
     def similar(
-        self, item: Id, *, k: int = 10, exclude: Sequence[Id] = (), lang: str | None = None
+        self,
+        item: Id,
+        *,
+        filter: Criteria | None = None,
+        exclude: Sequence[Id] = (),
+        offset: int = 0,
+        k: int = 10,
+        lang: str | None = None,
     ) -> Ranking:
-        """Items that are described like this one, or reviewed by the same people."""
-        return self.lists.similar(
-            as_id("item", item), as_ids("exclude", exclude), k, language(lang)
-        )
+        """Items that could replace this one."""
+        selection = Selection.of(filter, exclude, offset, k)
+        return self.lists.beside(as_id("item", item), "similar", selection, language(lang))
+
+    def bought_with(
+        self,
+        item: Id,
+        *,
+        filter: Criteria | None = None,
+        exclude: Sequence[Id] = (),
+        offset: int = 0,
+        k: int = 10,
+        lang: str | None = None,
+    ) -> Ranking:
+        """Items that go with this one."""
+        selection = Selection.of(filter, exclude, offset, k)
+        return self.lists.beside(as_id("item", item), "bought_with", selection, language(lang))
 
     def lookup(self, users: Sequence[Id] = (), items: Sequence[Id] = ()) -> Lookup:
         """The live model with these ids' profiles, all of one version."""

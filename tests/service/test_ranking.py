@@ -12,7 +12,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.models import publishing
-from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, lists, visit
+from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, selection, visit
 from rgnn_service.recommender import Recommender
 from rgnn_training.ranking import measure_ranking
 
@@ -204,7 +204,7 @@ def test_excluded_items_give_way_to_the_next_best(reader, user):
 def test_a_minimum_rating_keeps_exactly_the_items_that_reach_it(
     reader, user, rated_first, monkeypatch
 ):
-    monkeypatch.setattr(lists, "_RATED_FIRST", rated_first)
+    monkeypatch.setattr(selection, "_SPARE", rated_first)
     every = reader.recommend(user, k=MAX_K).items
     for least in [-1, *sorted(pick.rating for pick in every)[::5], 6]:
         expected = [(p.item, p.score, p.rating) for p in every if p.rating >= least][:6]
@@ -237,7 +237,7 @@ def test_old_reviews_beyond_the_history_still_keep_their_items_off(reader, user,
 def test_the_search_for_unreviewed_items_is_bounded(reader, writer, catalogue, monkeypatch):
     writer.add_reviews([Review("collector", item, 4) for item in catalogue])
     monkeypatch.setattr(visit, "HISTORY", 2)
-    monkeypatch.setattr(lists, "MAX_SEARCHED", 12)
+    monkeypatch.setattr(selection, "MAX_SEARCHED", 12)
     asked, reviewed = [], reader.store.reviews.reviewed
 
     def spy(user, items):

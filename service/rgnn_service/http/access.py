@@ -11,7 +11,9 @@ from rgnn_service.settings import ServiceSettings
 
 _OPEN = frozenset({"/healthz", "/readyz", "/", "/docs", "/openapi.json"})
 _OPEN_FOLDERS = "/console/", "/docs/"
-_READ_ONLY_POSTS = frozenset({"/predict", "/predict/batch", "/recommend", "/rank"})
+_READ_ONLY_POSTS = frozenset(
+    {"/predict", "/predict/batch", "/recommend", "/rank", "/similar", "/bought-with"}
+)
 
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?", re.IGNORECASE)
 

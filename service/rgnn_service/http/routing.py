@@ -1,6 +1,6 @@
 """What the routes share: the backend, ids in paths, and a strict reading of the query."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 from urllib.parse import parse_qsl, unquote
 
 from fastapi import APIRouter, Depends, Request
@@ -58,13 +58,15 @@ async def check_query(request: Request) -> None:
         pairs = parse_qsl(query.decode("ascii"), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise InvalidInputError("query", "must be percent-encoded UTF-8") from None
-    names = [field.alias for field in request.scope["route"].dependant.query_params]
+    route = request.scope["route"].dependant
+    fields = [field for part in (route, *route.dependencies) for field in part.query_params]
+    names = {field.alias: field.field_info.annotation for field in fields}
     seen = set()
     for name, _ in pairs:
         if name not in names:
             takes = ", ".join(names) or "none"
             problem = f"is not a parameter here (it takes {takes}); write & in an id as %26"
             raise InvalidInputError(name[:200], problem)
-        if name in seen:
+        if name in seen and get_origin(names[name]) is not list:
             raise InvalidInputError(name, "is given twice; give it once")
         seen.add(name)

@@ -17,7 +17,7 @@ from rgnn.review import (
     as_id,
 )
 from rgnn_service.http.limits import MAX_BATCH
-from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_VIEWED
+from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_OFFSET, MAX_VIEWED
 from rgnn_service.results import Prediction, Receipt
 
 T = TypeVar("T")
@@ -56,6 +56,15 @@ Viewed = Annotated[
     list[Id],
     Field(max_length=MAX_VIEWED, description="What the visitor viewed or bought, newest first"),
 ]
+Excluded = Annotated[
+    list[Id], Field(max_length=MAX_EXCLUDED, description="Items or groups to leave out")
+]
+Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET, description="How many picks to skip")]
+ListLength = Annotated[int, Field(ge=1, le=MAX_K, description="How many items")]
+FILTER_HELP = (
+    "A JSON object of `category`, `brand`, `price` and attributes. Every key must hold. "
+    "A value is text, a number, true, false, `{min, max}`, or a list of which any will do"
+)
 Lang = Annotated[
     str | None,
     Field(max_length=MAX_LANG_LENGTH, description="The language of the reasons, such as de"),
@@ -130,24 +139,35 @@ class ReviewVisibility(Pair):
     hidden: bool
 
 
-class Visitor(Body):
-    model_config = _example(items=["kettle-03"], k=5)
-
-    user: Id | None = None
-    items: Viewed = Field(default_factory=list)
-    exclude: list[Id] = Field(default_factory=list, max_length=MAX_EXCLUDED)
-    k: int = Field(10, ge=1, le=MAX_K)
-    min_rating: Number | None = Field(None, description="The least predicted rating of a pick")
+class ListRequest(Body):
+    filter: dict[str, Any] | None = Field(None, description=FILTER_HELP)
+    exclude: Excluded = Field(default_factory=list)
+    offset: Offset = 0
+    k: ListLength = 10
     lang: Lang = None
 
 
-class Candidates(Body):
+class Visitor(ListRequest):
+    model_config = _example(items=["kettle-03"], filter={"price": {"max": 50}}, k=5)
+
+    user: Id | None = None
+    items: Viewed = Field(default_factory=list)
+    min_rating: Number | None = Field(None, description="The least predicted rating of a pick")
+
+
+class Candidates(ListRequest):
     model_config = _example(user="shopper-017", candidates=["kettle-01", "kettle-02", "kettle-03"])
 
     user: Id | None = None
     items: Viewed = Field(default_factory=list)
     candidates: list[Id] = Field(max_length=MAX_CANDIDATES)
-    lang: Lang = None
+    k: ListLength = MAX_K
+
+
+class BesideItem(ListRequest):
+    model_config = _example(item="kettle-03", exclude=["kettle-01"], k=5)
+
+    item: Id
 
 
 class Availability(Body):

@@ -2,23 +2,27 @@
 
 import threading
 from collections.abc import Iterable
+from itertools import chain, compress, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.batches import batched
+from rgnn.filters import values_of
+from rgnn.item import Item
 from rgnn.model.profile import table
 from rgnn.model.runtime import Model
 from rgnn.ranking.approval import Standings
 from rgnn.ranking.signals import Ranker, describe_profiles, fingerprint
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.models.profiles import ProfileCache
+from rgnn_service.recommend.facets import Facets
 from rgnn_service.recommend.items import ItemBatch, read_items, scan_items
 from rgnn_service.stores import Store
 
 UNKNOWN = 0
-"""The row that stands for any item without reviews. It is never listed."""
+"""The row that stands for any item of which nothing is known. It is never listed."""
 
 _READ_AT_ONCE = 1_024
 _PATIENCE = 10.0
@@ -34,6 +38,10 @@ class ItemColumns(NamedTuple):
     offsets: Array
     vectors: Array
     fingerprints: Array
+    products: Array
+    """The fingerprint of the item's group, or else its own."""
+    grouped: Array
+    """Whether the item has a group, which makes it a variant."""
     barred: Array
     """Whether the item is unavailable or gone."""
 
@@ -50,35 +58,84 @@ class ItemIndex:
         self.ids = [""]
         self.rows: dict[int, int] = {}
         """Each item's row, by its fingerprint."""
-        unknown = ItemBatch(model, [""], [model.cold("item")], [model.average], [None], [False])
+        self.facets = Facets()
+        self._variants: dict[int, list[int]] = {}
+        """The rows of each group's variants, by the group's fingerprint."""
+        cold = [model.cold("item")], [model.average]
+        unknown = ItemBatch(model, [""], *cold, [None], [Item("-", False)], [None], [0], [False])
         self.columns = self._room = columns_of(unknown)
 
     def find(self, items: Iterable[str]) -> Array:
         """Each item's row, or UNKNOWN. Take `columns` afterwards, so that it has those rows."""
         return np.array([self.rows.get(fingerprint(item), UNKNOWN) for item in items], np.int64)
 
+    def rows_of_products(self, fingerprints: Array) -> tuple[Array, Array]:
+        """Every row of these products, and for each row its product's place among them.
+
+        An item that has only just arrived may lie beyond `columns` that were taken earlier.
+        """
+        products = fingerprints.tolist()
+        rows = np.fromiter(map(self.rows.get, products, repeat(UNKNOWN)), np.int64, len(products))
+        which = np.flatnonzero((rows != UNKNOWN) & ~self.columns.grouped[rows])
+        if not self._variants:
+            return rows[which], which
+        groups = [tuple(self._variants.get(product, ())) for product in products]
+        return (
+            np.concatenate([rows[which], np.fromiter(chain.from_iterable(groups), np.int64)]),
+            np.concatenate([which, np.arange(len(groups)).repeat(list(map(len, groups)))]),
+        )
+
+    def parent_of(self, product: int) -> int:
+        """The row of the item that has a group's id and no group of its own, or UNKNOWN."""
+        row = self.rows.get(product, UNKNOWN) if product in self._variants else UNKNOWN
+        return UNKNOWN if self.columns.grouped[row] else row
+
+    def variants_of(self, groups: Iterable[int]) -> list[str]:
+        return [self.ids[row] for group in groups for row in self._variants.get(group, ())]
+
     def put(self, batch: ItemBatch) -> None:
         """The batch names each item once."""
-        fresh = columns_of(batch)
-        reviewed = np.array([profile.reviews > 0 for profile in batch.profiles])
-        self.remove(fresh.fingerprints[~reviewed].tolist())
+        fresh, present = columns_of(batch), np.array(batch.present, bool)
+        self.remove(fresh.fingerprints[~present].tolist())
 
         rows = self.find(batch.ids)
-        new = np.flatnonzero(reviewed & (rows == UNKNOWN))
+        moved = present & (
+            (self.columns.products[rows] != fresh.products)
+            | (self.columns.grouped[rows] != fresh.grouped)
+        )
+        for row in rows[moved].tolist():
+            self._leave_group(row)
+        new = np.flatnonzero(present & (rows == UNKNOWN))
         rows[new] = np.arange(len(new)) + len(self.ids)
         self.ids += [batch.ids[k] for k in new.tolist()]
         self._make_room(len(self.ids))
         for column, values in zip(self._room, fresh, strict=True):
-            column[rows[reviewed]] = values[reviewed]
+            column[rows[present]] = values[present]
+        self.facets.put(
+            rows[present], compress(map(values_of, batch.entries, batch.parents), present)
+        )
         self.columns = ItemColumns(*(column[: len(self.ids)] for column in self._room))
         self.rows.update(zip(fresh.fingerprints[new].tolist(), rows[new].tolist(), strict=True))
+        joined = moved & fresh.grouped
+        for group, row in zip(fresh.products[joined].tolist(), rows[joined].tolist(), strict=True):
+            self._variants.setdefault(group, []).append(row)
 
     def remove(self, fingerprints: Iterable[int]) -> None:
-        for gone in fingerprints:
-            if row := self.rows.pop(gone, UNKNOWN):
-                for column in self._room:
-                    column[row] = column[UNKNOWN]
-                self.ids[row] = ""
+        rows = [row for gone in fingerprints if (row := self.rows.pop(gone, UNKNOWN))]
+        for row in rows:
+            self._leave_group(row)
+            for column in self._room:
+                column[row] = column[UNKNOWN]
+            self.ids[row] = ""
+        if rows:
+            self.facets.put(np.array(rows), [()] * len(rows))
+
+    def _leave_group(self, row: int) -> None:
+        if self.columns.grouped[row]:
+            group = int(self.columns.products[row])
+            self._variants[group].remove(row)
+            if not self._variants[group]:
+                del self._variants[group]
 
     def _make_room(self, size: int) -> None:
         if size > len(self._room.barred):
@@ -95,12 +152,15 @@ class ItemIndex:
 def columns_of(batch: ItemBatch) -> ItemColumns:
     numbers, standings = table(batch.profiles), Standings.of(batch.model.bundle.manifest)
     means = np.array(batch.mean_ratings)
+    groups = [entry.group if entry else None for entry in batch.entries]
     return ItemColumns(
         describe_profiles(standings, numbers, means, batch.learned),
         means,
         numbers["offset"].copy(),
         numbers["vector"].copy(),
         np.array([fingerprint(item) for item in batch.ids], np.uint64),
+        np.array([fingerprint(g or i) for g, i in zip(groups, batch.ids, strict=True)], np.uint64),
+        np.array([group is not None for group in groups], bool),
         ~np.array(batch.available, bool),
     )
 
@@ -131,7 +191,9 @@ class LiveIndex:
             index, batches = ItemIndex(model), scan_items(self._store, self._cache)
         else:
             index.remove(changes.gone)
-            changed = batched(dict.fromkeys(changes.changed), _READ_AT_ONCE)
+            # Variants take values and availability from their parent.
+            variants = index.variants_of({*changes.gone, *map(fingerprint, changes.changed)})
+            changed = batched(dict.fromkeys([*changes.changed, *variants]), _READ_AT_ONCE)
             batches = (read_items(self._store, self._cache, ids) for ids in changed)
         for batch in batches:
             if batch.model.version != model.version:

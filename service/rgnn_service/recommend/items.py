@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rgnn.batches import batched
+from rgnn.item import Item
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.profile import Learned, Profile
 from rgnn.model.runtime import Model
@@ -17,10 +18,20 @@ class ItemBatch:
     model: Model
     ids: Sequence[str]
     profiles: list[Profile]
-    """An item that is gone has a profile of no reviews."""
     mean_ratings: list[float]
     learned: list[Learned | None]
-    available: list[bool]
+    entries: list[Item | None]
+    parents: list[Item | None]
+    """The entry of each variant's parent: the item whose id is its group, and which has none."""
+    buyers: list[int]
+    present: list[bool]
+    """False for an item that has no review, entry or event left."""
+
+    @property
+    def available(self) -> list[bool]:
+        """Withdrawing a parent withdraws its variants."""
+        both = zip(self.entries, self.parents, strict=True)
+        return [all(entry.available for entry in pair if entry) for pair in both]
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
@@ -36,7 +47,13 @@ def items_of(
         learned = upgraded_learned(store, cache, model, ids, profiles, means)
     else:
         learned = cache.learned(model, [("item", id_) for id_ in ids])
-    return ItemBatch(model, ids, profiles, means, learned, store.catalogue.available(ids))
+    flags = zip(ids, store.catalogue.available(ids), strict=True)
+    entries = [None if available else Item(id_, available=False) for id_, available in flags]
+    present = [profile.reviews > 0 for profile in profiles]
+    parents: list[Item | None] = [None] * len(ids)
+    return ItemBatch(
+        model, ids, profiles, means, learned, entries, parents, [0] * len(ids), present
+    )
 
 
 def scan_items(store: Store, cache: ProfileCache) -> Iterator[ItemBatch]:
