@@ -5,15 +5,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rgnn.event import Event
 from rgnn.files import to_json_line
+from rgnn.item import Item
 from rgnn.model.ratings import Ratings
 from rgnn.review import SIDES, Review, newest_first
+from rgnn.scale import Scale
 from rgnn_cli.main import run
 from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_training.evaluation.baselines import Baselines
+from rgnn_training.evaluation.events import EventSet
 from rgnn_training.evaluation.figures import Answers, compare, paired_test
 from rgnn_training.evaluation.replay import Replay
+from rgnn_training.evaluation.trial import ReviewSet
 from rgnn_training.evaluation.verdict import verdict
 
 
@@ -38,7 +43,7 @@ def test_the_verdict_goes_by_the_best_baseline(noise, outcome):
     sizes = {"rgnn": noise, "mean": 3, "biases": 1}
     predicted = {method: rng.normal(3, size, len(rows)) for method, size in sizes.items()}
     comparison = compare([Answers(rows, predicted, dict.fromkeys(SIDES, rows % 20))], ratings)
-    assert verdict({"random": comparison}, {}, {}).ratings == outcome
+    assert verdict({"random": comparison}, {}, {}, {}).ratings == outcome
     counts = {group.history: group.reviews for group in comparison.by_history["user"]}
     assert counts == {"0": 20, "1–2": 40, "3–9": 140, "10+": 200}
 
@@ -52,7 +57,7 @@ def test_a_win_on_random_splits_does_not_outweigh_trailing_on_the_stream():
         return compare([Answers(rows, {"rgnn": ours, "biases": missed}, history)], ratings)
 
     splits = {"random": split(missed / 2), "streamed": split(missed[::-1] * 1.01)}
-    assert verdict(splits, {}, {}).ratings == "same"
+    assert verdict(splits, {}, {}, {}).ratings == "same"
 
 
 def test_factorisation_finds_a_planted_factor_and_reads_no_held_out_rating():
@@ -68,6 +73,38 @@ def test_factorisation_finds_a_planted_factor_and_reads_no_held_out_rating():
     found = Baselines(ratings, known, seed=0).predict(held)
     assert np.square(found["factorisation"] - truth).mean() < 0.1
     assert np.square(found["biases"] - truth).mean() > 0.9
+
+
+def pairs(records):
+    return {(record.user, record.item) for record in records}
+
+
+def test_a_random_split_keeps_each_pairs_events_on_the_side_of_its_review(shop, shop_events):
+    data = ReviewSet.of(shop, Scale())
+    train, test = map(data.take, data.random_split(0))
+    split = EventSet.of(shop_events, []).random_split(0, train, test)
+    assert pairs(train) < pairs(split.train)
+    assert not pairs(split.train) & pairs([*test, *split.test])
+    unreviewed = pairs(shop_events) - pairs(shop)
+    assert pairs(split.test) < unreviewed
+    assert len(pairs(split.test)) == len(unreviewed) // 5
+
+
+def test_a_time_split_knows_nothing_later_nor_a_held_out_reviews_purchase(shop, shop_events):
+    data = ReviewSet.of(shop, Scale())
+    test = data.take(data.time_split()[1])
+    moment = test[0].written
+    split = EventSet.of(shop_events, []).time_split(moment, test)
+    earlier = [event for event in shop_events if event.happened < moment]
+    assert pairs(earlier) & pairs(test)
+    assert split.train == [event for event in earlier if not pairs([event]) & pairs(test)]
+    assert min(event.happened for event in split.test) >= moment
+
+
+def test_the_purchase_of_a_variant_does_not_give_its_products_review_away():
+    bought = [Event(user, "mug-red", "purchase") for user in ("ann", "bob")]
+    events = EventSet.of(bought, [Item("mug-red", group="mug")])
+    assert events.random_split(0, [], [Review("ann", "mug", 5)]) == (bought[1:], [])
 
 
 def test_the_replay_answers_as_the_service_does(trained, shop, tmp_path):

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rgnn_training.evaluation.report import Report
-from rgnn_training.evaluation.tables import SPLITS, label, tables
+from rgnn_training.evaluation.tables import SPLITS, label, rankings, tables
 
 _OURS, _THEIRS = "#2456c9", "#9aa3b2"
 
@@ -23,6 +23,19 @@ def render_page(report: Report, source: str) -> str:
 
 
 def _plots(report: Report) -> Iterator[tuple[str, Figure]]:
+    if report.splits:
+        yield from _rating_plots(report)
+    keywords = {f"{side} keywords, lift": lifts for side, lifts in report.keywords.items()}
+    lists = {f"{split}, NDCG@10": scores for split, scores in rankings(report).items()}
+    for subject, scores in (("Keywords on random splits", keywords), ("Recommendations", lists)):
+        if scores:
+            figure, panels = _panels(len(scores))
+            for axes, (title, values) in zip(panels, scores.items(), strict=True):
+                _bars(axes, title, values)
+            yield f"{subject}. Longer is better.", figure
+
+
+def _rating_plots(report: Report) -> Iterator[tuple[str, Figure]]:
     figure, (axes,) = _panels(1)
     found = [
         (f"{SPLITS[name]}: {label(method)}", difference)
@@ -46,15 +59,6 @@ def _plots(report: Report) -> Iterator[tuple[str, Figure]]:
         axes.set_xlabel(f"earlier reviews of the {side}")
     panels[0].legend(frameon=False)
     yield "MSE on random splits, by the length of the history.", figure
-
-    scores = {f"{side} keywords, lift": lifts for side, lifts in report.keywords.items()}
-    if report.ranking:
-        scores["recommendations, NDCG@10"] = report.ranking
-    if scores:
-        figure, panels = _panels(len(scores))
-        for axes, (title, values) in zip(panels, scores.items(), strict=True):
-            _bars(axes, title, values)
-        yield "Keywords and recommendations on random splits. Longer is better.", figure
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:

@@ -60,18 +60,20 @@ class ReasonFigures(Frozen):
 
 
 class Verdict(Frozen):
-    ratings: Literal["better", "same", "worse"]
+    ratings: Literal["better", "same", "worse"] | None  # None where there are too few reviews
     text: str
 
 
 class Report(Frozen):
     reviews: int
+    events: int
     users: int
     items: int
     scale: Scale
     settings: Settings
     splits: dict[str, Comparison]  # "random", and "frozen" and "streamed" if there are dates
     keywords: dict[Side, dict[str, float]]  # each method's lift
-    ranking: dict[str, float]  # each method's NDCG@10
+    ranking: dict[str, float]  # each method's NDCG@10 on the random splits
+    ranking_by_time: dict[str, float]
     reasons: ReasonFigures | None
     verdict: Verdict

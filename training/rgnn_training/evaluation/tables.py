@@ -29,6 +29,11 @@ def label(method: str) -> str:
     return LABELS.get(method, method)
 
 
+def rankings(report: Report) -> dict[str, dict[str, float]]:
+    found = {"random splits": report.ranking, "time split": report.ranking_by_time}
+    return {split: scores for split, scores in found.items() if scores}
+
+
 def tables(report: Report) -> Iterator[Table]:
     for name, comparison in report.splits.items():
         yield _errors(SPLITS[name], comparison)
@@ -38,9 +43,9 @@ def tables(report: Report) -> Iterator[Table]:
         rows = [[side, *(f"{x[m]:.3f}" for m in methods)] for side, x in report.keywords.items()]
         title = "Keywords: how well ten words foretell a held-out review (higher is better)"
         yield Table(title, [["side", *map(label, methods)], *rows])
-    if report.ranking:
-        rows = [[label(method), f"{score:.4f}"] for method, score in report.ranking.items()]
-        yield Table("Recommendations (higher is better)", [["method", "NDCG@10"], *rows])
+    for split, scores in rankings(report).items():
+        rows = [[label(method), f"{score:.4f}"] for method, score in scores.items()]
+        yield Table(f"Recommendations, {split} (higher is better)", [["method", "NDCG@10"], *rows])
     if report.reasons:
         yield _reasons(report.reasons)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.event import Event
+from rgnn.item import Item
 from rgnn.model.ratings import Ratings
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, newest_first
@@ -39,33 +42,50 @@ class ReviewSet:
         return cls(ordered, Ratings.of(ordered), scale)
 
     def random_split(self, seed: int) -> Split:
-        return _cut(np.random.default_rng(seed).permutation(len(self.reviews)))
+        return cut(np.random.default_rng(seed).permutation(len(self.reviews)))
 
     def time_split(self) -> Split:
-        return _cut(np.arange(len(self.reviews))[::-1])
+        return cut(np.arange(len(self.reviews))[::-1])
+
+    def split_at(self, moment: int) -> Split:
+        rows = np.arange(len(self.reviews))[::-1]
+        older = sum(review.written < moment for review in self.reviews)
+        return rows[:older], rows[older:]
+
+    def take(self, rows: Array) -> list[Review]:
+        return [self.reviews[k] for k in rows]
 
 
-def _cut(rows: Array) -> Split:
-    held = int(len(rows) * TEST_SHARE)
-    return rows[:-held], rows[-held:]
+def cut(rows: Array) -> Split:
+    kept = len(rows) - int(len(rows) * TEST_SHARE)
+    return rows[:kept], rows[kept:]
 
 
 class Trial:
     def __init__(
-        self, data: ReviewSet, split: Split, settings: Settings, progress: Progress = silent
+        self,
+        data: ReviewSet,
+        split: Split,
+        settings: Settings,
+        progress: Progress = silent,
+        *,
+        items: Sequence[Item] = (),
+        events: Sequence[Event] = (),
     ) -> None:
         known, self.held = split
-        self.train, self.test = ([data.reviews[k] for k in rows] for rows in split)
-        self.replay = Replay(
-            train(self.train, data.scale, settings, progress), self.train, progress
-        )
-        progress("Fitting the baselines", 0, None)
-        self._data, self._progress = data, progress
+        self.train, self.test = map(data.take, split)
+        trained = train(self.train, data.scale, settings, progress, items=items, events=events)
+        self.replay = Replay(trained, self.train, progress)
+        self._data, self._seed, self._progress = data, settings.seed, progress
         self._known = np.isin(np.arange(len(data.reviews)), known)
-        self._baselines = Baselines(data.ratings, self._known, settings.seed)
+
+    @cached_property
+    def _baselines(self) -> Baselines:
+        self._progress("Fitting the baselines", 0, None)
+        return Baselines(self._data.ratings, self._known, self._seed)
 
     def answer(self, rows: Array) -> Answers:
-        pairs, scale = [self._data.reviews[k] for k in rows], self._data.scale
+        pairs, scale = self._data.take(rows), self._data.scale
         predicted = {"rgnn": self.replay.predict(pairs), **self._baselines.predict(rows)}
         return Answers(
             rows,
@@ -80,7 +100,7 @@ class Trial:
             batch = rows[start : start + STREAM_BATCH]
             answers.append(self.answer(batch))
             self._known[batch] = True
-            self.replay.learn([self._data.reviews[k] for k in batch])
+            self.replay.learn(self._data.take(batch))
             self._baselines.learn(self._known, batch)
             self._progress("Streaming", start + len(batch), len(rows))
         return Answers.join(answers)
