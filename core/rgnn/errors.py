@@ -16,9 +16,9 @@ class InvalidInputError(RgnnError, ValueError):
     def __str__(self) -> str:
         return f"{self.field} {self.problem}"
 
-    def of_review(self, index: int) -> "InvalidInputError":
-        """The same error, for a field of one review among several."""
-        return InvalidInputError(f"reviews.{index}.{self.field}", self.problem)
+    def within(self, records: str, index: int) -> "InvalidInputError":
+        """The same error, for a field of one record among several."""
+        return InvalidInputError(f"{records}.{index}.{self.field}", self.problem)
 
 
 class BundleError(RgnnError):

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, as_id, check_text
@@ -14,6 +14,11 @@ MAX_LABEL_LENGTH = 500
 """For a category, a brand, and an attribute's name or text."""
 MAX_LABELS = 100
 """For an item's categories, its attributes, and the texts of one attribute."""
+MAX_ATTRIBUTES_LENGTH = 100_000
+"""For all the names and texts of an item's attributes together."""
+
+DESCRIBING = "title", "description", "categories", "brand", "group", "attributes"
+"""These fields say what an item is, and so shape its profile."""
 
 Attribute = str | float | bool | tuple[str, ...]
 
@@ -63,6 +68,25 @@ class Item:
         """What it shares with its variants: its group, or else its own id."""
         return self.group or self.item
 
+    def given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        values = {name: getattr(self, name) for name in FIELDS}
+        return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
+
+    def describing(self) -> dict[str, Any]:
+        """Those of the DESCRIBING fields that say anything."""
+        return {name: value for name in DESCRIBING if (value := getattr(self, name))}
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """A field that is left out stays, and None clears one."""
+        if unknown := [name for name in changes if name not in FIELDS]:
+            raise InvalidInputError(str(unknown[0]), f"is none of {', '.join(FIELDS)}")
+        merged = {**self.given(), **changes}
+        return type(self)(self.item, **{k: v for k, v in merged.items() if v is not None})
+
+
+FIELDS = tuple(each.name for each in fields(Item) if each.name != "item")
+
 
 class ItemUpdate(NamedTuple):
     """Changes to an item's fields. A field that is left out stays, and None clears one."""
@@ -91,7 +115,11 @@ def _attributes(values: object) -> dict[str, Attribute]:
     if not isinstance(values, Mapping):
         raise InvalidInputError("attributes", "must map names to values")
     _labels("attributes", list(values))
-    return {name: _attribute(value) for name, value in values.items()}
+    found = {name: _attribute(value) for name, value in values.items() if value is not None}
+    texts = (part for part in (*found, *found.values()) if isinstance(part, str | tuple))
+    if sum(len("".join(part)) for part in texts) > MAX_ATTRIBUTES_LENGTH:
+        raise InvalidInputError("attributes", f"hold over {MAX_ATTRIBUTES_LENGTH:,} characters")
+    return found
 
 
 def _attribute(value: object) -> Attribute:
@@ -107,3 +135,6 @@ def _attribute(value: object) -> Attribute:
     raise InvalidInputError(
         "attributes", "must hold texts, finite numbers, true or false, or lists of texts"
     )
+
+
+_DEFAULTS = asdict(Item("any"))

@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
+from rgnn.event import Event
 from rgnn.files import CheckedReviews, ReadOptions, Source, check
 from rgnn.filters import Criteria
+from rgnn.item import Item, ItemUpdate
 from rgnn.model.profile import table
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
@@ -28,7 +30,15 @@ from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
 from rgnn_service.records.users import user_data
-from rgnn_service.results import Imported, Predicted, Prediction, Receipt, Status, UserData
+from rgnn_service.results import (
+    EventResult,
+    Imported,
+    Predicted,
+    Prediction,
+    Receipt,
+    Status,
+    UserData,
+)
 from rgnn_service.screening import Screens, blocks
 from rgnn_service.screening.blocks import Blocks
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
@@ -300,8 +310,27 @@ class Recommender:
 
     def set_available(self, items: Mapping[str, bool] | Mapping[int, bool]) -> None:
         """An unavailable item keeps its reviews and is never recommended."""
-        flags = map(bool, items.values())
-        self.store.catalogue.set_available(list(zip(as_ids("item", items), flags, strict=True)))
+        flags = ({"available": bool(flag)} for flag in items.values())
+        self.update_items(list(map(ItemUpdate, as_ids("item", items), flags)))
+
+    def update_item(self, item: Id, **fields: Any) -> Item:
+        """Set fields of an item's entry. One that is left out stays, and None clears one."""
+        return self.update_items([ItemUpdate(as_id("item", item), fields)])[0]
+
+    def update_items(self, updates: Sequence[ItemUpdate]) -> list[Item]:
+        """As `update_item`, in order. An invalid update refuses them all."""
+        return writing.update_items(self.store, self.profiles, updates)
+
+    def add_event(self, event: Event) -> EventResult:
+        return self.add_events([event])[0]
+
+    def add_events(self, events: Sequence[Event]) -> list[EventResult]:
+        """Store views, carts and purchases. One without a time is dated now."""
+        return self.store.events.add(events, posted=True)
+
+    def delete_event(self, event: Event) -> int:
+        """Take an event back for good. Without a time or an order, it stands for all like it."""
+        return erasing.delete_events(self.store, event)
 
     # Blocks
 
@@ -371,6 +400,8 @@ class Recommender:
             metadata.is_sample(self.store),
             self.scale,
             *self.store.reviews.counts(),
+            self.store.catalogue.count(),
+            *self.store.events.counts()[:2],
             backlog=self.backlog(),
             model=manifest,
             advice=manifest.advice if manifest else None,

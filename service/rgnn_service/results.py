@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from rgnn.event import Event
 from rgnn.model.bundle import Manifest
 from rgnn.scale import Scale
 
 Result = Literal["created", "updated", "unchanged", "stale", "hidden"]
 """`stale`: the store holds a later version of the pair's review, or a deletion refuses it.
 `hidden`: the store holds it, and it stays hidden."""
+
+ItemResult = Literal["created", "updated", "unchanged"]
+
+EventResult = Literal["created", "updated", "unchanged", "stale"]
+"""`updated`: it is a later view or cart of the item, or gives a stored purchase its time or order.
+`stale`: a deletion refuses it, or it is older than what is kept of that user and item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +99,8 @@ class UserData:
     user: str
     reviews: list[StoredReview]
     """Newest first, exactly as they were given."""
+    events: list[Event]
+    """Newest first. One that came without a time, or with one that lay ahead, has its arrival's."""
     profiles: list[UserProfile]
 
 
@@ -113,6 +122,11 @@ class ShopStatus:
     reviews: int
     users: int
     items: int
+    """Those that have reviews, as `users` do."""
+    catalogue: int
+    """The items that have an entry."""
+    events: int
+    purchases: int
     backlog: int
     model: Manifest | None
     advice: str | None

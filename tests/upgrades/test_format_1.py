@@ -26,7 +26,7 @@ from rgnn_service.stores.redis.servers import Servers
 from rgnn_service.stores.redis.shards import Shards
 from rgnn_service.stores.sharding import shard_of
 from tests.redis_servers import RedisServer
-from tests.service.stores.steps import ahead, imported
+from tests.service.stores.steps import ahead, imported, unavailable
 from tests.upgrades import invented_shop as old
 
 FIXTURES = Path(__file__).parent / "format-1"
@@ -56,7 +56,7 @@ def upgraded(request, tmp_path):
 
 def assert_whole(shop):
     assert sorted(to_json_line(review).decode() for review in shop.export()) == ANSWERS["reviews"]
-    assert (shop.scale, sorted(shop.store.catalogue.unavailable())) == (old.SCALE, old.UNAVAILABLE)
+    assert (shop.scale, unavailable(shop.store)) == (old.SCALE, old.UNAVAILABLE)
     gone = [old.ERASED_USER, old.ERASED_ITEM, old.DELETED, old.ERASED_ON_A_FAST_CLOCK]
     edited = [replace(review, text="Edited.", updated=ahead()) for review in gone]
     assert imported(shop, *gone, *edited, refresh=False) == Imported(stale=8)
@@ -180,10 +180,10 @@ def test_old_replicas_keep_their_keys_for_a_while_and_a_slow_migration_undoes_no
     ):
         kept = client.keys("*:unavailable") + client.keys("*:published")
         assert len(kept) > 1 and all(client.ttl(key) > 86_400 for key in kept)
-        store.catalogue.set_available([(item, True) for item in old.UNAVAILABLE])
+        store.catalogue.remove(old.UNAVAILABLE)
         client.set("rgnn:{meta}:format", "rgnn store 1")
         store.check()
-        assert list(store.catalogue.unavailable()) == []
+        assert unavailable(store) == []
 
 
 def test_a_migration_that_is_given_up_leaves_the_old_release_its_keys(tmp_path, monkeypatch):
@@ -196,4 +196,4 @@ def test_a_migration_that_is_given_up_leaves_the_old_release_its_keys(tmp_path, 
         shard = shard_of(("item", "kettle-02"))
         assert client.srem(f"rgnn:{{{shard:02x}}}:unavailable", "kettle-02")
         with closing(open_store(url, durability="disposable", timeout=20)) as store:
-            assert list(store.catalogue.unavailable()) == ["never-reviewed"]
+            assert unavailable(store) == ["never-reviewed"]

@@ -26,7 +26,7 @@ def backup(
 ) -> None:
     """Save all that cannot be recomputed to one file.
 
-    That is the reviews, the markers of deletions, availability, blocks and the scale. It is safe
+    That is the reviews, items, events, markers of deletions, blocks and the scale. It is safe
     beside a live service.
 
     \b
@@ -45,8 +45,8 @@ def backup(
     else:
         (output.note if piped else output.say)(
             f"Backed up {counted(saved.reviews, 'review')}, {saved.hidden:,} hidden, "
-            f"{counted(saved.markers, 'deletion marker')}, {counted(saved.blocks, 'block')} and "
-            f"{counted(saved.unavailable, 'unavailable item')}"
+            f"{counted(saved.items, 'item')}, {counted(saved.events, 'event')}, "
+            f"{counted(saved.markers, 'deletion marker')} and {counted(saved.blocks, 'block')}"
         )
 
 
@@ -60,7 +60,7 @@ def restore(
 ) -> None:
     """Bring a backup into a store of any kind, empty or in use.
 
-    The store's later reviews stay, unless you add --replace. What was erased stays erased.
+    The store's later records stay, unless you add --replace. What was erased stays erased.
 
     \b
     Examples:
@@ -79,7 +79,12 @@ def restore(
     if json:
         output.emit(restored)
     else:
-        counts = [f"{n:,} {_RESTORE_LABELS[result]}" for result, n in asdict(restored).items() if n]
+        tally = asdict(restored)
+        counts = [f"{tally[key]:,} {label}" for key, label in _RESTORE_LABELS.items() if tally[key]]
         output.say(f"Reviews: {', '.join(counts) or 'none'}")
+        if restored.items or restored.events:
+            output.say(
+                f"Changed {counted(restored.items, 'item')} and {counted(restored.events, 'event')}"
+            )
     if not trained:
         output.note(output.NO_MODEL)

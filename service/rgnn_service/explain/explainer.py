@@ -80,7 +80,8 @@ class Explainer:
             return summary, (3 * k + _QUOTES_AN_ASPECT * len(summary.aspects)) * _BYTES_A_KEYWORD
 
         summary = self._remembered(found, screen, ("item", item), (k, lang), build)
-        return replace(summary, available=self._store.catalogue.available([item])[0])
+        [entry] = self._store.catalogue.get([item])
+        return replace(summary, available=entry is None or entry.available)
 
     def graph(self, side: Side, id_: str, recent: int) -> GraphView:
         check_id(side, id_)

@@ -129,7 +129,7 @@ class NewReviews(Body):
             for posted in self.reviews:
                 checked.append(posted.review())
         except InvalidInputError as error:
-            raise error.of_review(len(checked)) from None
+            raise error.within("reviews", len(checked)) from None
         return checked
 
 

@@ -166,7 +166,7 @@ class ProfileCache:
         rows = list(zip(owners, histories, self.id_weights(model, owners), strict=True))
         neighbours = {owner: _neighbours(owner, history) for owner, history, _ in rows}
         known = self._cached(model, list(set(chain.from_iterable(neighbours.values()))))
-        built = {owner: (0, model.cold(owner[0])) for owner in owners}
+        built = {owner: (history.revision, model.cold(owner[0])) for owner, history, _ in rows}
         for side in reversed(SIDES):
             own = [row for row in rows if row[0][0] == side and row[1].reviews]
             windows = [

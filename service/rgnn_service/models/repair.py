@@ -19,12 +19,13 @@ logger = logging.getLogger(__name__)
 def backlog(store: Store) -> int:
     live = store.models.live()
     outdated = store.profiles.count_outdated(live) if live else 0
-    return store.reviews.unfinished() + len(store.deletions.erasures()) + outdated
+    unfinished = store.reviews.unfinished() + store.events.unfinished()
+    return unfinished + len(store.deletions.erasures()) + outdated
 
 
 def repair(store: Store, cache: ProfileCache, age: float, progress: Progress = silent) -> int:
     store.check()  # A copy of an older format may have been restored meanwhile.
-    done = store.reviews.mend(age)
+    done = store.mend(age)
     for owner, date in store.deletions.erasures():
         if abs(store.now() - date) >= age * 1e6:
             erasing.resume(store, cache, owner, date)

@@ -47,8 +47,7 @@ def items_of(
         learned = upgraded_learned(store, cache, model, ids, profiles, means)
     else:
         learned = cache.learned(model, [("item", id_) for id_ in ids])
-    flags = zip(ids, store.catalogue.available(ids), strict=True)
-    entries = [None if available else Item(id_, available=False) for id_, available in flags]
+    entries = store.catalogue.get(ids)
     present = [profile.reviews > 0 for profile in profiles]
     parents: list[Item | None] = [None] * len(ids)
     return ItemBatch(

@@ -2,8 +2,10 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 
 from rgnn.batches import batched
+from rgnn.event import Event
 from rgnn.review import other
 from rgnn_service.errors import StoreError, StoreFullError
 from rgnn_service.models.profiles import ProfileCache
@@ -38,6 +40,14 @@ def delete_review(store: Store, cache: ProfileCache, user: str, item: str) -> in
     return removed
 
 
+def delete_events(store: Store, event: Event) -> int:
+    users = stored_spellings(store, event.user)
+    removed = sum(store.events.remove([replace(event, user=user) for user in users]))
+    if removed:
+        note_removal(store)
+    return removed
+
+
 def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
     side, id_ = owner
     owner, date = (side, folded(id_) if side == "user" else id_), store.now()
@@ -46,7 +56,7 @@ def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
 
 
 def resume(store: Store, cache: ProfileCache, owner: Owner, date: int) -> None:
-    """Finish an erasure that a crash cut short, sparing the reviews written since."""
+    """Finish an erasure that a crash cut short, sparing the reviews and events since."""
     _finish(store, cache, owner, date, late=True)
 
 
@@ -72,7 +82,7 @@ def compact(store: Store) -> None:
 
 def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late: bool) -> int:
     side, id_ = owner
-    store.reviews.mend(age=0)  # A write that died halfway is not yet found from its user's side.
+    store.mend(age=0)  # A write that died halfway is not yet found from both sides.
     ids = stored_spellings(store, id_) if side == "user" else [id_]
     removed, touched = 0, [(side, each) for each in ids]
     for spelling in reversed(ids):  # The spelling that began the erasure ends it.
@@ -85,7 +95,8 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
             )
         _lift_blocks(store, (side, spelling), counterparts)
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
-        store.reviews.mend(age=0)
+        store.events.erase((side, spelling), date)
+        store.mend(age=0)
         note_removal(store)
         store.deletions.end_erasure((side, spelling))
     cache.refresh_if_able(touched)

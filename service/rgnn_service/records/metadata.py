@@ -51,6 +51,11 @@ def has_reviews(store: Store) -> bool:
     return bool(store.reviews.search("item", "", 1))
 
 
+def is_new(store: Store) -> bool:
+    """Whether it holds no item or event, and has had no review or import to set its scale."""
+    return scale(store) is None and not (store.catalogue.count() or store.events.search("", 1))
+
+
 def is_sample(store: Store) -> bool:
     return store.setting("sample") is not None
 
@@ -58,7 +63,7 @@ def is_sample(store: Store) -> bool:
 def mark_sample(store: Store) -> None:
     if is_sample(store):
         return
-    if scale(store) is not None:  # The first review or import sets it.
+    if not is_new(store):
         raise StoreError(f"{store.location} holds a real shop; give the demo a store of its own")
     store.set_setting("sample", "yes")
 

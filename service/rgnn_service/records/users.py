@@ -7,12 +7,21 @@ from rgnn_service.records.addresses import stored_spellings
 from rgnn_service.results import StoredReview, UserData, UserProfile
 from rgnn_service.stores import Store
 
+_EVERY = 2**31 - 1
+
 
 def user_data(store: Store, cache: ProfileCache, user: str) -> UserData:
     ids = stored_spellings(store, user)
     pairs = [(id_, item) for id_ in ids for item in store.reviews.counterparts(("user", id_))]
     found = sorted(store.reviews.records(pairs), key=lambda r: (-r.review.written, r.review.item))
     reviews = [StoredReview(**asdict(r.review), hidden=not r.shown) for r in found]
+    events = [
+        occurrence.event(activity)
+        for id_ in ids
+        for activity, occurrences in store.events.recent(id_, _EVERY)
+        for occurrence in occurrences
+    ]
+    events.sort(key=lambda event: (-event.happened, event.item, event.type))
     profiles = []
     if cache.model_if_any():
         served = cache.lookup(users=ids)
@@ -29,4 +38,4 @@ def user_data(store: Store, cache: ProfileCache, user: str) -> UserData:
             for id_, own in zip(ids, served.users, strict=True)
             if own.reviews
         ]
-    return UserData(user, reviews, profiles)
+    return UserData(user, reviews, events, profiles)

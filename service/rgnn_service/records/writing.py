@@ -1,8 +1,9 @@
-"""Storing posted reviews, and refreshing their profiles before the caller hears back."""
+"""Storing posted reviews and items, and refreshing their profiles before the caller hears back."""
 
 from collections.abc import Sequence
 
 from rgnn.errors import InvalidInputError
+from rgnn.item import DESCRIBING, Item, ItemUpdate
 from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
 from rgnn_service.errors import NoModelError
@@ -40,6 +41,20 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
     ]
 
 
+def update_items(store: Store, cache: ProfileCache, updates: Sequence[ItemUpdate]) -> list[Item]:
+    checked = []
+    for index, (item, fields) in enumerate(updates):
+        try:
+            checked.append(ItemUpdate(Item(item).updated(fields).item, fields))
+        except InvalidInputError as error:
+            raise (error if len(updates) == 1 else error.within("items", index)) from None
+    items = [item for item, _ in store.catalogue.update(checked)]
+    described = [item for item, fields in checked if fields.keys() & DESCRIBING]
+    if described and (model := cache.model_if_any()):
+        cache.refresh(model, [("item", item) for item in described])
+    return items
+
+
 def set_hidden(store: Store, cache: ProfileCache, user: str, item: str, hidden: bool) -> bool:
     users = stored_spellings(store, user)
     found = store.reviews.apply([Visibility((id_, item), hidden) for id_ in users])
@@ -52,4 +67,4 @@ def _check(reviews: Sequence[Review], scale: Scale) -> None:
         try:
             scale.check(review.rating)
         except InvalidInputError as error:
-            raise (error if len(reviews) == 1 else error.of_review(index)) from None
+            raise (error if len(reviews) == 1 else error.within("reviews", index)) from None

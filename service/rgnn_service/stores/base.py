@@ -1,7 +1,7 @@
 """A store, put together from the parts that a backend implements and those that all share.
 
-A backend subclasses `Store`, `EntryStore`, `ReviewStore` and `ProfileStore`, and implements their
-abstract methods. Every method is synchronous and thread-safe.
+A backend subclasses `Store`, `EntryStore`, `ReviewStore`, `EventStore` and `ProfileStore`, and
+implements their abstract methods. Every method is synchronous and thread-safe.
 """
 
 import logging
@@ -16,6 +16,7 @@ from rgnn_service.stores.blocks import BlockStore
 from rgnn_service.stores.catalogue import CatalogueStore
 from rgnn_service.stores.deletions import DeletionStore
 from rgnn_service.stores.entries import EntryStore, Key, Table
+from rgnn_service.stores.events import EventStore
 from rgnn_service.stores.models import ModelStore
 from rgnn_service.stores.profiles import ProfileStore
 from rgnn_service.stores.reviews import ReviewStore
@@ -41,14 +42,20 @@ def report_migration(location: str) -> None:
 
 class Store(ABC):
     def __init__(
-        self, location: str, entries: EntryStore, reviews: ReviewStore, profiles: ProfileStore
+        self,
+        location: str,
+        entries: EntryStore,
+        reviews: ReviewStore,
+        events: EventStore,
+        profiles: ProfileStore,
     ) -> None:
         self.location = location
         """It is for people to read, and holds no password."""
         self.entries = entries
         self.reviews = reviews
+        self.events = events
         self.profiles = profiles
-        self.catalogue = CatalogueStore(entries)
+        self.catalogue = CatalogueStore(entries, self.now)
         self.blocks = BlockStore(entries)
         self.deletions = DeletionStore(entries, self.now)
         self.models = ModelStore(entries, profiles, self.now)
@@ -67,6 +74,10 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def mend(self, age: float) -> int:
+        """Finish the writes that reached only one side over `age` seconds ago, and count them."""
+        return self.reviews.mend(age) + self.events.mend(age)
 
     def setting(self, name: str) -> str | None:
         return self.entries.text(Key(Table.SETTINGS, name.encode()))

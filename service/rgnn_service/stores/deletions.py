@@ -1,9 +1,10 @@
 """The part of a store that remembers deletions: their markers, and the erasures under way."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 
 from rgnn_service.stores.entries import EntryStore, Key, Table, learned_table
+from rgnn_service.stores.occurrences import Activity
 from rgnn_service.stores.records import (
     NEVER,
     NO_MARKER,
@@ -19,7 +20,7 @@ from rgnn_service.stores.records import (
     spellings,
 )
 
-OWNED_TABLES = {"user": (), "item": (Table.ITEMS,)}
+OWNED_TABLES = {"user": (), "item": (Table.ITEMS, Table.DESCRIPTIONS)}
 """An id's entries in its side's tables are erased with it."""
 
 
@@ -33,26 +34,38 @@ def deletion_marker(pair: Pair) -> Key:
     return Key(Table.MARKERS, pair_marker_name(folded(user), item), ("item", item))
 
 
-class Markers:
-    """The markers that can refuse the reviews of some pairs. Read the `wanted`, then `load`."""
+def activity_marker(activity: Activity) -> Key:
+    user = folded(activity.user)
+    return Key(Table.MARKERS, marker_name(activity.type, user, activity.item), ("user", user))
 
-    def __init__(self, pairs: Iterable[Pair]) -> None:
-        # An import passes thousands of pairs, so each id is hashed once and few objects are kept.
-        self._deletions = {
-            (user, item): tuple(pair_marker_name(id_, item) for id_ in spellings(user))
-            for user, item in pairs
-        }
-        users = {id_ for user, _ in self._deletions for id_ in spellings(user)}
-        owners: list[Owner] = [("user", user) for user in users]
-        owners += {("item", item) for _, item in self._deletions}
-        self._erasures = {owner: marker_name(*owner) for owner in owners}
+
+class Markers:
+    """The markers that can refuse some pairs' reviews, or some activities' events.
+
+    Read the `wanted`, then `load`.
+    """
+
+    def __init__(self, subjects: Iterable[Pair | Activity]) -> None:
+        self._subjects = subjects
         self._found: dict[bytes, Marker] = {}
         self.stored: dict[Key, bytes] = {}
 
+    @cached_property
+    def _deletions(self) -> dict[Pair | Activity, tuple[bytes, ...]]:
+        # An import passes thousands of them, so each id is hashed once, and only if it must be.
+        return {subject: _names(subject) for subject in self._subjects}
+
+    @cached_property
+    def _erasures(self) -> dict[Owner, bytes]:
+        users = {id_ for subject in self._deletions for id_ in spellings(subject[0])}
+        owners: list[Owner] = [("user", user) for user in users]
+        owners += {("item", subject[1]) for subject in self._deletions}
+        return {owner: marker_name(*owner) for owner in owners}
+
     def wanted(self) -> Iterator[Key]:
         homes = {name: owner for owner, name in self._erasures.items()}
-        for (_, item), names in self._deletions.items():
-            homes |= dict.fromkeys(names, ("item", item))
+        for subject, names in self._deletions.items():
+            homes |= dict.fromkeys(names, _home(subject))
         yield from (Key(Table.MARKERS, name, home) for name, home in homes.items())
         # A marker from a backup has no home, since its hashed name does not tell whose it is.
         yield from (Key(Table.MARKERS, name) for name in homes)
@@ -70,13 +83,31 @@ class Markers:
         """The names of those whose home is the item. The last is the pair's `deletion_marker`."""
         return self._erasures["item", pair[1]], *self._deletions[pair]
 
-    def state(self, pair: Pair, record: Record | None) -> State:
+    def against(self, subject: Pair | Activity) -> tuple[Marker, int]:
+        """What its own deletions left, and when its user or its item was last erased."""
         if not (found := self._found):
-            return State(record, NO_MARKER, NEVER)
-        own = reduce(Marker.merged, [found.get(name, NO_MARKER) for name in self._deletions[pair]])
-        owners: list[Owner] = [("item", pair[1]), *(("user", id_) for id_ in spellings(pair[0]))]
+            return NO_MARKER, NEVER
+        own = [found.get(name, NO_MARKER) for name in self._deletions[subject]]
+        owners: list[Owner] = [("item", subject[1])]
+        owners += [("user", id_) for id_ in spellings(subject[0])]
         erased = max(found.get(self._erasures[owner], NO_MARKER).date for owner in owners)
-        return State(record, own, erased)
+        return reduce(Marker.merged, own), erased
+
+    def concern(self, subject: Pair | Activity) -> bool:
+        return self.against(subject) != (NO_MARKER, NEVER)
+
+    def state(self, pair: Pair, record: Record | None) -> State:
+        return State(record, *self.against(pair))
+
+
+def _names(subject: Pair | Activity) -> tuple[bytes, ...]:
+    if isinstance(subject, Activity):
+        return (activity_marker(subject).name,)
+    return tuple(pair_marker_name(id_, subject[1]) for id_ in spellings(subject[0]))
+
+
+def _home(subject: Pair | Activity) -> Owner:
+    return ("user", folded(subject.user)) if isinstance(subject, Activity) else ("item", subject[1])
 
 
 class DeletionStore:
@@ -93,11 +124,11 @@ class DeletionStore:
         for name, marker in markers:
             key = Key(Table.MARKERS, name)
             added[key] = marker.merged(added.get(key, NO_MARKER))
-        self._merge(added, {})
+        self.merge(added)
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
-        """Refuse the id's reviews up to this date, and forget what was learned for it."""
-        self._merge(
+        """Refuse the id's records up to this date, and forget what was learned for it."""
+        self.merge(
             {erasure_marker(owner): Marker(date)}, {Key.of(Table.ERASURES, owner): b"%d" % date}
         )
         # The versions are listed after the marker is in, which keeps the id out of any later one.
@@ -105,9 +136,16 @@ class DeletionStore:
         self._entries.write({Key.of(table, owner): None for table in tables})
 
     def end_erasure(self, owner: Owner) -> None:
-        """Forget the last of the id, once the caller has removed its reviews."""
+        """Forget the last of the id, once the caller has removed its reviews and events."""
         tables = *OWNED_TABLES[owner[0]], Table.ERASURES
         self._entries.write({Key.of(table, owner): None for table in tables})
+
+    def erased(self, owners: Sequence[Owner]) -> list[int]:
+        """When each id was last erased, by this store or by the one that a backup came from."""
+        keys = [erasure_marker(owner) for owner in owners]
+        found = self._entries.get([*keys, *(key._replace(home=None) for key in keys)])
+        dates = [Marker.unpack(packed).date if packed else NEVER for packed in found]
+        return list(map(max, dates[: len(keys)], dates[len(keys) :]))
 
     def erasures(self) -> list[tuple[Owner, int]]:
         """The erasures that have begun and not ended, each with its date."""
@@ -116,11 +154,11 @@ class DeletionStore:
             for name, date in self._entries.scan(Table.ERASURES)
         ]
 
-    def _merge(self, added: Mapping[Key, Marker], beside: Mapping[Key, bytes]) -> None:
+    def merge(self, added: Mapping[Key, Marker], beside: Mapping[Key, bytes] | None = None) -> None:
         """Start again if somebody else changes one of the markers after it was read."""
         while True:
             old, now = dict(zip(added, self._entries.get(list(added)), strict=True)), self._now()
-            new = dict(beside)
+            new = dict(beside or {})
             for key, packed in old.items():
                 stored = Marker.unpack(packed).redated(now) if packed else NO_MARKER
                 new[key] = added[key].merged(stored).pack()

@@ -13,6 +13,8 @@ class Table(StrEnum):
     """Its entries are read by name, and it cannot be scanned."""
     SETTINGS = "settings"
     ITEMS = "items"
+    DESCRIPTIONS = "descriptions"
+    """A digest of the fields that describe an item, for each item that has any."""
     BLOCKS = "blocks"
     MARKERS = "markers"
     ERASURES = "erasures"
@@ -55,18 +57,21 @@ class EntryStore(ABC):
         """Write durably, and say whether every expected value was found.
 
         The entries of one home change together, and only if that home's expected values hold.
-        A change to an entry in Table.ITEMS enters the log of item changes.
+        A change to an entry in Table.ITEMS enters the log of item changes, and one in
+        Table.DESCRIPTIONS raises the item's revision.
         """
 
     @abstractmethod
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
         """Each name with its value, in no set order. It may come once for each of its homes."""
 
+    @abstractmethod
+    def count(self, table: str) -> int: ...
+
     def text(self, key: Key) -> str | None:
         [value] = self.get([key])
         return None if value is None else value.decode()
 
 
-def changed_items(new: Entries) -> list[str]:
-    """The items that a write must put in the log."""
-    return [key.home[1] for key in new if key.table == Table.ITEMS and key.home]
+def changed_items(new: Entries, table: Table) -> list[str]:
+    return [key.home[1] for key in new if key.table == table and key.home]

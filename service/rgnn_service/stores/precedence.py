@@ -26,7 +26,7 @@ from rgnn_service.stores.records import (
     folded,
 )
 
-_FURTHEST_ZONE = 14 * 60 * MINUTE
+FURTHEST_ZONE = 14 * 60 * MINUTE
 
 
 def is_outdated(review: Review, stored: Record, now: int) -> bool:
@@ -71,7 +71,7 @@ def is_refused(record: Record, state: State, now: int, *, stamped: bool = False)
     date = max(state.marker.date, state.erased)
     if date != NEVER and predates(record, date, now):
         return True
-    if now + MINUTE < review.written <= state.erased + _FURTHEST_ZONE:
+    if now + MINUTE < review.written <= state.erased + FURTHEST_ZONE:
         return True  # It is in local time, so it may well be from before the erasure.
     if not known:
         return False

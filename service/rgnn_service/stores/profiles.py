@@ -12,7 +12,7 @@ from rgnn_service.stores.entries import EntryStore, Key, learned_table
 from rgnn_service.stores.records import Owner
 
 Cached = tuple[int, int, bytes | None]
-"""An id's revision (0 without reviews), the revision that its profile has, and that profile."""
+"""An id's revision (0 if it has none), the revision that its profile has, and that profile."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class ItemChanges:
     """Pass it to the next call as it is."""
     changed: list[str]
     gone: list[int]
-    """The `fingerprint` of each item that lost its last review. Apply these before `changed`."""
+    """The `fingerprint` of each item with no review, entry or event left. Apply these first."""
     reload: bool = False
     """Read every item: the log has lost the cursor, the store was restored, or the model is new."""
 
@@ -45,7 +45,8 @@ class ProfileStore(ABC):
 
     @abstractmethod
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
-        """Leave out ids without reviews, and those erased since training `read` its reviews."""
+        """Leave out users without reviews, items that are gone, and ids erased since training
+        `read` its reviews."""
 
     @abstractmethod
     def outdated(self, version: str, age: float = 0) -> Iterator[Owner]:
@@ -64,7 +65,10 @@ class ProfileStore(ABC):
 
     @abstractmethod
     def changes(self, cursor: Any = None) -> ItemChanges:
-        """The items whose reviews, profile or entry changed. No cursor means `reload`."""
+        """The items whose reviews, profile, entry or buyers changed, or that got a first event.
+
+        No cursor means `reload`.
+        """
 
     def learned(self, version: str, owners: Sequence[Owner]) -> list[bytes | None]:
         table = learned_table(version)

@@ -1,7 +1,8 @@
 """The part of a store that holds reviews.
 
 Every change to an id's reviews raises the id's *revision*, which is the time in microseconds but
-never repeats. A hidden review is in no history, count, scan or search, unless the method says so.
+never repeats. So does a change to what describes an item in the catalogue. A hidden review is in no
+history, count, scan or search, unless the method says so.
 """
 
 import sys
@@ -34,7 +35,7 @@ class Counts(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class History:
     revision: int
-    """It is 0 for an id without reviews."""
+    """It is 0 for an id without reviews or a description."""
     count: int
     reviews: list[Review]
     """The newest, in the order of `newest_first`."""
@@ -89,7 +90,7 @@ class ReviewStore(ABC):
 
     @abstractmethod
     def revisions(self, side: Side, partition: Partition = SHARDS) -> Iterator[tuple[str, int]]:
-        """Each id of the partition that has reviews, once, with its revision."""
+        """Each id of the partition that has reviews or a description, once, with its revision."""
 
     @abstractmethod
     def search(self, listing: Listing, prefix: str, limit: int) -> list[str]:

@@ -14,7 +14,7 @@ from rgnn_service.recommender import Recommender
 from rgnn_service.records.backups import BackupError, Contents, Restored
 from rgnn_service.stores.sharding import shard_of
 from tests.service.recommender.models import assert_fresh
-from tests.service.stores.steps import ODD_IDS, ahead, day, imported
+from tests.service.stores.steps import ODD_IDS, ahead, day, event, imported, unavailable
 
 ERASED = [
     Review("Gone@X.test", "bag", 1, text="Erased user", time=day(1)),
@@ -22,12 +22,17 @@ ERASED = [
 ]
 RETRIED = Review("ann", "mug", 1, text="Deleted, and posted without a date")
 ODD = [Review(id_, id_, 0.5, "A & <b>", " x\n", day(1), day(15_400), "en", id_) for id_ in ODD_IDS]
+EVENTS = [event(on=1), event(on=None, order="#2"), event(type="view")]
+ERASED_EVENTS = [event(on=None, item="tea", order="#1"), event("Gone@x.test", on=None)]
 
 
 def stock(shop):
     shop.set_scale(Scale(0, 7))
     shop.add_reviews([*ODD, *ERASED, RETRIED, Review("hid", "bag", 2)])
     imported(shop, Review("undated", "bag", 7))
+    shop.add_events([*EVENTS, *ERASED_EVENTS])
+    shop.update_item("tea", title="Tëa", price=3, categories=["A"], attributes={"tags": ["x"]})
+    shop.delete_event(ERASED_EVENTS[0])
     shop.delete_user("gone@x.test")
     shop.delete_item("withdrawn")
     shop.delete_review("ann", "mug")
@@ -40,7 +45,8 @@ def stock(shop):
 def holdings(shop):
     store = shop.store
     found = set(store.reviews.records(store.reviews.pairs())), dict(store.deletions.markers())
-    return *found, set(store.catalogue.unavailable()), shop.scale, shop.blocks()
+    others = sorted(store.catalogue.records(), key=str), set(store.events.records())
+    return *found, *others, shop.scale, shop.blocks()
 
 
 def backup_of(shop):
@@ -52,14 +58,16 @@ def test_a_shop_moves_whole_from_any_store_to_any_other(tmp_path, redis_url, clu
     with Recommender(tmp_path / "first.db") as shop:
         stock(shop)
         expected = holdings(shop)
-        assert shop.backup(tmp_path / "shop.backup") == Contents(len(ODD) + 1, 1, 6, 2, 2)
+        assert shop.backup(tmp_path / "shop.backup") == Contents(len(ODD) + 1, 1, 3, 3, 9, 2)
     assert (tmp_path / "shop.backup").stat().st_mode & 0o077 == 0
     for location in (redis_url, cluster_url, tmp_path / "last.db"):
         with Recommender(location, timeout=20) as shop:
-            assert shop.restore(tmp_path / "shop.backup") == Restored(restored=len(ODD) + 2)
+            restored = Restored(restored=len(ODD) + 2, items=3, events=3)
+            assert shop.restore(tmp_path / "shop.backup") == restored
             assert shop.restore(tmp_path / "shop.backup") == Restored(unchanged=len(ODD) + 2)
             assert holdings(shop) == expected
             assert {r.result for r in shop.add_reviews([*ERASED, RETRIED])} == {"stale"}
+            assert shop.add_events(ERASED_EVENTS) == ["stale"] * 2
             shop.backup(tmp_path / "shop.backup")
 
 
@@ -83,11 +91,14 @@ def test_a_restore_into_a_live_store_keeps_erasures_and_replicas_follow(
     rest = set(few) - set(erased)
     same = {"unchanged": len(rest) - 1, "erased": len(erased)}
     if replacing:
-        assert (found, set(live.export())) == (Restored(restored=1, removed=1, **same), rest)
+        assert (found, set(live.export())) == (
+            Restored(restored=1, removed=1, items=2, **same),
+            rest,
+        )
     else:
-        assert found == Restored(stale=1, kept=1, **same)
+        assert found == Restored(stale=1, kept=1, items=1, **same)
         assert set(live.export()) == rest - {few[-1]} | set(later)
-    assert live.store.catalogue.available(["newer"]) == [replacing]
+    assert ("newer" in unavailable(live.store)) != replacing
     assert live.backlog() == 0
     assert_fresh(live)
 
@@ -163,7 +174,7 @@ def test_a_failed_backup_leaves_the_last_one_and_no_other_file_is_overwritten(
         with Recommender(tmp_path / "wiped.db") as wiped, pytest.raises(BackupError, match="never"):
             wiped.backup(path)
         stock(shop)
-        monkeypatch.setattr(shop.store.catalogue, "unavailable", lambda: 1 / 0)
+        monkeypatch.setattr(shop.store.catalogue, "records", lambda: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             shop.backup(path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [last]

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 
 import redis
 
+from rgnn.event import Event
 from rgnn.files import to_json_line
+from rgnn.item import ItemUpdate
 from rgnn.review import Review
 from rgnn_service.stores.changes import Deletion, Write
 
@@ -45,6 +47,30 @@ def review(user="ann", item="kettle", rating=4, on=1, **fields):
 
 def write(store, *reviews, serving=None, posted=False):
     return store.reviews.apply([Write(r, posted) for r in reviews], serving)
+
+
+def event(user="ann", item="kettle", type="purchase", on=1, order=None):
+    return Event(user, item, type, None if on is None else day(on), order)
+
+
+def update(store, item="kettle", **fields):
+    return store.catalogue.update([ItemUpdate(item, fields)])[0]
+
+
+def unavailable(store):
+    return sorted(item.item for item in store.catalogue.scan() if not item.available)
+
+
+def follow_log(store):
+    """Gives a function that tells what the log of item changes has had since its last call."""
+    last = store.profiles.changes()
+
+    def news():
+        nonlocal last
+        last = store.profiles.changes(last.cursor)
+        return "reload" if last.reload else (sorted(last.changed), sorted(set(last.gone)))
+
+    return news
 
 
 def remove(store, user="ann", item="kettle"):

@@ -10,10 +10,13 @@ from tests.service.stores.steps import (
     add_version,
     cache,
     cached,
+    follow_log,
     raw_contents,
     remove,
     review,
     revision,
+    unavailable,
+    update,
     write,
 )
 
@@ -135,22 +138,17 @@ def test_the_lease_has_one_holder_and_runs_out(store):
 
 def test_the_log_tells_of_each_kind_of_item_change(store):
     add_version(store, "v1")
-    last = store.profiles.changes()
-    assert last.reload
-
-    def news():
-        nonlocal last
-        last = store.profiles.changes(last.cursor)
-        return "reload" if last.reload else (sorted(last.changed), last.gone)
-
+    assert store.profiles.changes().reload
+    news = follow_log(store)
     assert news() == ([], [])
     write(store, review(), review(item="mug"))
     assert news() == (["kettle", "mug"], [])
     cache(store, "v1", KETTLE)
     assert news() == (["kettle"], [])
-    store.catalogue.set_available([("mug", False), ("unreviewed", False), ("kettle", True)])
-    assert news() == (["kettle", "mug"], [])
-    assert store.catalogue.available(["kettle", "mug", "unreviewed"]) == [True, False, False]
+    for item, available in ("mug", False), ("unreviewed", False), ("kettle", True):
+        update(store, item, available=available)
+    assert news() == (["mug", "unreviewed"], [])
+    assert unavailable(store) == ["mug", "unreviewed"]
     remove(store)
     assert news() == ([], [fingerprint("kettle")])
     store.models.switch("v1", "test")

@@ -21,7 +21,7 @@ from tests.redis_servers import (
     emptied,
     wait_until,
 )
-from tests.service.stores.steps import remove, review, write
+from tests.service.stores.steps import remove, review, update, write
 
 NO_WAIT = "--rename-command", "WAIT", ""
 EVERYSEC = "--appendfsync", "everysec"
@@ -84,7 +84,7 @@ def test_the_write_that_fills_the_disk_is_refused(tmp_path, monkeypatch, policy,
         write(store, review())
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, 1))
         with pytest.raises(refusal):
-            store.catalogue.set_available([("kettle", False)])
+            update(store, available=False)
         with pytest.raises(refusal):
             write(store, review("bob"))
         if policy == "everysec":  # with `always`, Redis exits

@@ -43,7 +43,7 @@ async def add_reviews(backend: BackendDep, body: NewReviews, response: Response)
     except InvalidInputError as error:
         if error.field.startswith("reviews."):
             raise
-        raise error.of_review(0) from None  # A batch of one fails as a single review.
+        raise error.within("reviews", 0) from None  # A batch of one fails as a single review.
     response.status_code = 200 if all(receipt.model for receipt in receipts) else 202
     return Receipts(receipts)
 

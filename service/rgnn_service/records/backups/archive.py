@@ -15,9 +15,13 @@ from typing import IO, Any, NamedTuple
 import orjson
 
 from rgnn.errors import RgnnError
-from rgnn.review import check_id
+from rgnn.event import Event
+from rgnn.item import Item
 from rgnn.scale import Scale
 from rgnn_service.stores.blocks import Block
+from rgnn_service.stores.catalogue import ItemRecord
+from rgnn_service.stores.events import ActivityRecord
+from rgnn_service.stores.occurrences import Activity, Occurrence
 from rgnn_service.stores.records import Marker, Record, decode, encode
 
 FORMAT = 1
@@ -25,7 +29,7 @@ FORMAT = 1
 File = str | os.PathLike[str] | IO[bytes]
 
 _SIGNATURE = b'["rgnn backup",'
-_LONGEST_LINE = 1 << 20  # The longest review fits, with every character escaped.
+_LONGEST_LINE = 2 << 20  # The longest review or item fits, with every character escaped.
 
 
 class BackupError(RgnnError):
@@ -43,11 +47,7 @@ class NamedMarker(NamedTuple):
     marker: Marker
 
 
-class Unavailable(NamedTuple):
-    item: str
-
-
-Entry = Record | NamedMarker | Unavailable | Block
+Entry = Record | ItemRecord | ActivityRecord | NamedMarker | Block
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +57,10 @@ class Contents:
     reviews: int = 0
     hidden: int = 0
     """The hidden reviews, which `reviews` does not count."""
+    items: int = 0
+    """The entries of the catalogue."""
+    events: int = 0
     markers: int = 0
-    unavailable: int = 0
     blocks: int = 0
 
 
@@ -69,7 +71,7 @@ def write(file: IO[bytes], header: Header, entries: Iterable[Entry]) -> Contents
         packed.write(_line("rgnn backup", FORMAT, header.created, scale, header.sample))
         for entry in entries:
             kind, *fields = _fields(entry)
-            counts[kind] += 1
+            counts[kind] += _size(entry)
             packed.write(_line(kind, *fields))
         packed.write(_line("end", counts))
     return Contents(**counts)
@@ -98,8 +100,8 @@ def read(file: IO[bytes], name: str) -> Iterator[Header | Entry]:
             for kind, *fields in lines:
                 if kind == "end" and fields == [counts] and not packed.read(1):
                     return
-                counts[kind] += 1
-                yield _entry(kind, fields)
+                yield (entry := _entry(kind, fields))
+                counts[kind] += _size(entry)
     except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, TypeError):
         pass
     raise BackupError(f"{name} is truncated or damaged; restore another backup")
@@ -107,6 +109,10 @@ def read(file: IO[bytes], name: str) -> Iterator[Header | Entry]:
 
 def _line(*fields: object) -> bytes:
     return orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _size(entry: Entry) -> int:
+    return len(entry.occurrences) if isinstance(entry, ActivityRecord) else 1
 
 
 def _fields(entry: Entry) -> tuple[Any, ...]:
@@ -120,8 +126,10 @@ def _fields(entry: Entry) -> tuple[Any, ...]:
             return "markers", name.hex(), date, edited, digests.hex()
         case Block(kind, digest, subject):
             return "blocks", kind, digest.hex(), subject
-        case _:
-            return "unavailable", *entry
+        case ItemRecord(item, as_of):
+            return "items", item.item, item.given(), as_of
+        case ActivityRecord(activity, occurrences):
+            return "events", *activity, [tuple(each) for each in occurrences]
 
 
 def _header(name: str, found: int, *fields: Any) -> Header:
@@ -141,9 +149,18 @@ def _entry(kind: str, fields: list[Any]) -> Entry:
             return Record(review, as_of, bytes.fromhex(digests), *map(int, until))
         case "markers", name, int(date), int(edited), digests:
             return NamedMarker(bytes.fromhex(name), Marker(date, edited, bytes.fromhex(digests)))
-        case "unavailable", item:
-            check_id("item", item)
-            return Unavailable(item)
+        case "items", item, dict(given), int(as_of):
+            return ItemRecord(Item(item, **given), as_of)
+        case "events", user, item, _, [_, *_] as occurrences:
+            activity = Activity.of(Event(user, item, fields[2]))
+            return ActivityRecord(activity, tuple(map(_occurrence, occurrences)))
         case "blocks", "word" | "review", digest, str(subject) if subject:
             return Block(fields[0], bytes.fromhex(digest), subject)
     raise ValueError(kind)
+
+
+def _occurrence(fields: list[Any]) -> Occurrence:
+    match fields:
+        case int(placed), int() | None as time, str() | None as order:
+            return Occurrence(placed, time, order)
+    raise ValueError(fields)

@@ -13,9 +13,11 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from rgnn_service.records.backups import archive
-from rgnn_service.records.backups.archive import BackupError, File, Header, Unavailable
+from rgnn_service.records.backups.archive import BackupError, File, Header
 from rgnn_service.stores.blocks import Block
-from rgnn_service.stores.records import Pair, Record
+from rgnn_service.stores.catalogue import ItemRecord
+from rgnn_service.stores.events import ActivityRecord
+from rgnn_service.stores.records import Record
 
 Kind = TypeVar("Kind")
 
@@ -23,7 +25,7 @@ Kind = TypeVar("Kind")
 class CheckedBackup:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self._name = file, name
-        self.unavailable: set[str] = set()
+        self.reviews = self.items = self.activities = 0
         self.blocks: set[Block] = set()
         hashes = array("Q")
         for entry in archive.read(file, name):
@@ -32,20 +34,25 @@ class CheckedBackup:
                     self.header = entry
                 case Record(review):
                     hashes.append(_hash((review.user, review.item)))
-                case Unavailable(item):
-                    self.unavailable.add(item)
+                    self.reviews += 1
+                case ItemRecord(item):
+                    hashes.append(_hash((item.item,)))
+                    self.items += 1
+                case ActivityRecord(activity):
+                    hashes.append(_hash(activity))
+                    self.activities += 1
                 case Block():
                     self.blocks.add(entry)
         self._hashes = np.sort(hashes)
-        self.reviews = len(hashes)
 
     def entries(self, kind: type[Kind]) -> Iterator[Kind]:
         return (entry for entry in archive.read(self._file, self._name) if isinstance(entry, kind))
 
-    def holds(self, pair: Pair) -> bool:
-        key = np.uint64(_hash(pair))
+    def holds(self, subject: tuple[str, ...]) -> bool:
+        """Whether it has the entry of an item, the review of a pair, or events of an activity."""
+        key = np.uint64(_hash(subject))
         place = self._hashes.searchsorted(key)
-        return bool(place < self.reviews and self._hashes[place] == key)
+        return bool(place < len(self._hashes) and self._hashes[place] == key)
 
 
 @contextmanager
@@ -61,5 +68,5 @@ def check(file: File) -> Iterator[CheckedBackup]:
             raise BackupError(f"there is no file {os.fspath(file)}")
 
 
-def _hash(pair: Pair) -> int:
-    return xxh3_64_intdigest("\0".join(pair).encode())
+def _hash(subject: tuple[str, ...]) -> int:
+    return xxh3_64_intdigest("\0".join(subject).encode())

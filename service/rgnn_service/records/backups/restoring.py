@@ -13,6 +13,7 @@ from rgnn.progress import Progress
 from rgnn_service.records import erasing, metadata
 from rgnn_service.records.backups.archive import BackupError, Header, NamedMarker
 from rgnn_service.records.backups.checking import CheckedBackup
+from rgnn_service.records.backups.items_and_events import restore_events, restore_items
 from rgnn_service.screening.blocks import lift_spent
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import check_room
@@ -37,11 +38,15 @@ class Restored:
     """They are not in the backup, and stay."""
     removed: int = 0
     """The backup has their deletion, or with `replace` it lacks them."""
+    items: int = 0
+    """The entries of the catalogue that were added, changed or removed."""
+    events: int = 0
+    """The events that were added, changed or removed."""
 
 
 def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progress) -> Restored:
-    if replace and not backup.reviews and metadata.has_reviews(store):
-        raise BackupError("the backup holds no review, so --replace would empty the store")
+    if replace:
+        _refuse_emptying(store, backup)
     own_blocks = store.blocks.all()
     check_room(backup.blocks if replace else backup.blocks | own_blocks)
     _adopt_shop(store, backup.header, replace)
@@ -53,14 +58,13 @@ def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progre
         store.deletions.add_markers(markers)
     tally = _prune(store, backup, began if replace else None)
 
-    available = dict.fromkeys(store.catalogue.unavailable() if replace else (), True)
-    for items in batched((available | dict.fromkeys(backup.unavailable, False)).items(), _BATCH):
-        store.catalogue.set_available(items)
+    tally["items"] = restore_items(store, backup, began if replace else None, progress)
+    tally["events"] = restore_events(store, backup, began if replace else None, progress)
 
     for done, records in enumerate(batched(backup.entries(Record), _BATCH)):
         tally.update(store.reviews.apply([_Restoration(record, replace) for record in records]))
         progress("Restoring reviews", done * _BATCH + len(records), backup.reviews)
-    store.reviews.mend(age=0)
+    store.mend(age=0)
     if tally["erased"] or tally["removed"]:
         lift_spent(store)
     return Restored(**tally)
@@ -116,6 +120,13 @@ def _prune(store: Store, backup: CheckedBackup, before: int | None) -> Counter[s
     if tally["removed"]:
         erasing.note_removal(store)
     return tally
+
+
+def _refuse_emptying(store: Store, backup: CheckedBackup) -> None:
+    if not backup.reviews and metadata.has_reviews(store):
+        raise BackupError("the backup holds no review, so --replace would empty the store")
+    if not (backup.reviews or backup.items or backup.activities or metadata.is_new(store)):
+        raise BackupError("the backup holds no record, so --replace would empty the store")
 
 
 def _adopt_shop(store: Store, header: Header, replace: bool) -> None:

@@ -18,7 +18,6 @@ from rgnn_service.records.backups.archive import (
     File,
     Header,
     NamedMarker,
-    Unavailable,
 )
 from rgnn_service.stores import Store
 
@@ -27,23 +26,24 @@ def back_up(store: Store, file: File, progress: Progress) -> Contents:
     header = Header(store.now(), metadata.scale(store), metadata.is_sample(store))
     if not isinstance(file, str | os.PathLike):
         return archive.write(file, header, _entries(store, progress))
-    if header.scale is None and Path(file).exists():
+    if metadata.is_new(store) and Path(file).exists():
         # A wiped Redis or a wrong prefix must not cost the last good backup.
-        raise BackupError(f"{store.location} has never held a review, so {file} stays as it is")
+        raise BackupError(f"{store.location} has never held a record, so {file} stays as it is")
     with _replacing(Path(file)) as opened:
         return archive.write(opened, header, _entries(store, progress))
 
 
 def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
-    """Markers come after the reviews, so that a deletion made meanwhile holds on a restore."""
-    store.reviews.mend(age=0)
+    """Markers come after the records, so that a deletion made meanwhile holds on a restore."""
+    store.mend(age=0)
     total = store.reviews.counts().reviews
     for done, record in enumerate(store.reviews.records(store.reviews.pairs()), 1):
         yield record
         if done % 1_000 == 0:
             progress("Backing up reviews", done, max(total, done))
+    yield from store.catalogue.records()
+    yield from store.events.records()
     yield from (NamedMarker(*named) for named in store.deletions.markers())
-    yield from map(Unavailable, store.catalogue.unavailable())
     yield from store.blocks.all()
 
 

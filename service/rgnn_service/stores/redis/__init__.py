@@ -8,6 +8,7 @@ from rgnn_service.stores.redis import formats
 from rgnn_service.stores.redis.address import Address
 from rgnn_service.stores.redis.durability import warn_unless_synced
 from rgnn_service.stores.redis.entries import RedisEntries
+from rgnn_service.stores.redis.events import RedisEvents
 from rgnn_service.stores.redis.profiles import RedisProfiles
 from rgnn_service.stores.redis.reviews import RedisReviews
 from rgnn_service.stores.redis.shards import META, Shards
@@ -20,7 +21,7 @@ class RedisStore(Store):
         self._shards = shards = Shards(address, prefix, durability, timeout)
         entries = RedisEntries(shards)
         reviews, profiles = RedisReviews(shards, entries), RedisProfiles(shards, entries)
-        super().__init__(address.shown, entries, reviews, profiles)
+        super().__init__(address.shown, entries, reviews, RedisEvents(shards, entries), profiles)
         try:
             self.check()
             if durability == "strict":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rgnn.batches import batched
+from rgnn.ranking.signals import fingerprint
 from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, changed_items
 from rgnn_service.stores.redis.connections import Command
 from rgnn_service.stores.redis.shards import META, Field, Shards
@@ -31,7 +32,11 @@ class RedisEntries(EntryStore):
             for action, entries in (("expect", expected or {}), ("put", new))
             for key, value in entries.items()
         ]
-        rows += [(shard_of(("item", item)), ("log", "", item, b"")) for item in changed_items(new)]
+        rows += [
+            (shard_of(("item", item)), (action, "", item, str(fingerprint(item))))
+            for action, table in (("revise", Table.DESCRIPTIONS), ("announce", Table.ITEMS))
+            for item in changed_items(new, table)
+        ]
         grows = any(value and key.table in _GROWING for key, value in new.items())
         return all(self._shards.map("grow" if grows else "tidy", ("write",), rows, durable=True))
 
@@ -42,3 +47,6 @@ class RedisEntries(EntryStore):
         for page in batched(fields, _PAGE):
             values = self._shards.fields(page)
             yield from ((at[2], value) for at, value in zip(page, values, strict=True) if value)
+
+    def count(self, table: str) -> int:
+        return sum(self._shards.each([*SHARDS, META], "HLEN", table))

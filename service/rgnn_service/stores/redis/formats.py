@@ -40,7 +40,7 @@ def _to_format_2(shards: Shards) -> None:
         for names in batched(shards.one(shard, "HKEYS", "markers"), 1_000):
             shards.call("tidy", ("lift_spam_markers", *names), [shard], durable=True)
     for side in SIDES:
-        for page in shards.ids(side):
+        for page in shards.ids(side[0]):
             rows = [(shard, (name_of((side, id_)),)) for shard, id_ in page]
             shards.map("tidy", ("outdate_profiles",), rows, durable=True)
     # This comes last, since old replicas are ready, and change these keys, until the format rises.

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from zlib import crc32
 
-from rgnn.review import SIDES
 from rgnn_service.stores.entries import SWITCHED, EntryStore
 from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Owner, marker_name, name_of
@@ -67,9 +66,9 @@ class RedisProfiles(ProfileStore):
 
     def drop(self, version: str, *, learned: bool = False) -> None:
         self._shards.call("tidy", ("untrack", version))
-        for side in SIDES:
-            key = f"p:{version}:{side[0]}:"
-            for page in self._shards.ids(side):
+        for side, listing in ("u", "u"), ("i", "i"), ("i", "d"):
+            key = f"p:{version}:{side}:"
+            for page in self._shards.ids(listing):
                 self._shards.servers.run([self._shards.on(s, "DEL", key + id_) for s, id_ in page])
         if learned:
             self._shards.call("tidy", ("forget_version", version), durable=True)

@@ -1,6 +1,5 @@
 """Reviews, in Redis. A write changes the item's side, then the user's, and a journal ties them."""
 
-import heapq
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -71,7 +70,7 @@ class RedisReviews(ReviewStore):
         self._shards.map("tidy", ("link", serving or ""), rows, durable=True)
         undone = self._undo_erased([p[:2] for p in pending])
         settled = [(shard_of(("item", p.item)), p[:3]) for p in pending]
-        self._shards.map("tidy", ("settle",), settled)
+        self._shards.map("tidy", ("settle", "journal"), settled)
         return undone
 
     def _undo_erased(self, pairs: Sequence[Pair]) -> set[Pair]:
@@ -157,17 +156,21 @@ class RedisReviews(ReviewStore):
 
     def revisions(self, side: Side, partition: Partition = SHARDS) -> Iterator[tuple[str, int]]:
         prefixes = self._shards.prefixes
-        for page in self._shards.ids(side, partition):
+        for page in self._revised(side, partition):
             keys = [f"{prefixes[shard]}r:{side[0]}:{id_}" for shard, id_ in page]
             values = self._shards.get([shard for shard, _ in page], keys)
             yield from ((id_, int(v)) for (_, id_), v in zip(page, values, strict=True) if v)
 
+    def _revised(self, side: Side, partition: Partition) -> Iterator[list[tuple[int, str]]]:
+        seen: set[tuple[int, str]] = set()
+        for page in self._shards.ids(side[0], partition):
+            yield page
+            seen.update(page if side == "item" else ())
+        for page in self._shards.ids("d", partition) if side == "item" else ():
+            yield [described for described in page if described not in seen]
+
     def search(self, listing: Listing, prefix: str, limit: int) -> list[str]:
-        # No UTF-8 text holds the byte 0xff, so it sorts after every continuation.
-        span = b"[" + prefix.encode(), b"(" + prefix.encode() + b"\xff"
-        query = "ZRANGE", f"ids:{listing[0]}", *span, "BYLEX", "LIMIT", 0, limit
-        found = heapq.merge(*self._shards.each(SHARDS, *query))
-        return [id_.decode() for id_ in islice(found, limit)]
+        return self._shards.search(listing[0], prefix, limit)
 
     def counts(self) -> Counts:
         return Counts(*map(sum, zip(*self._shards.call("read", ("counts",)), strict=True)))

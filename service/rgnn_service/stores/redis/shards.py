@@ -1,15 +1,16 @@
 """Commands and Lua verbs on shards. Each shard is one hash tag, so one script can change it."""
 
+import heapq
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from hashlib import sha1
 from importlib.resources import files
+from itertools import islice
 from typing import Any, Literal, TypeVar
 
 from redis.crc import key_slot
 
-from rgnn.review import Side
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Durability
 from rgnn_service.stores.entries import Table
@@ -33,7 +34,7 @@ _IDS_AT_ONCE = 16_384
 
 _LUA = "\n".join(
     (files(__package__) / "lua" / f"{name}.lua").read_text("utf-8")
-    for name in ("shard", "entries", "reviews", "profiles", "migrations", "dispatch")
+    for name in ("shard", "entries", "reviews", "events", "profiles", "migrations", "dispatch")
 )
 _SCRIPTS: dict[Access, str] = {
     "read": f"#!lua flags=no-writes\n{_LUA}",
@@ -129,15 +130,22 @@ class Shards:
     def now(self) -> int:
         return microseconds_of(self.servers.run([(META, ("TIME",))])[0])
 
-    def ids(self, side: Side, partition: Partition = SHARDS) -> Iterator[list[tuple[int, str]]]:
-        """Each id of the partition that has reviews, with its shard, in pages."""
+    def search(self, listing: str, prefix: str, limit: int) -> list[str]:
+        """The first ids in the shards' `ids:LISTING` that start with the prefix."""
+        # No UTF-8 text holds the byte 0xff, so it sorts after every continuation.
+        span = b"[" + prefix.encode(), b"(" + prefix.encode() + b"\xff"
+        query = "ZRANGE", f"ids:{listing}", *span, "BYLEX", "LIMIT", 0, limit
+        return [id_.decode() for id_ in islice(heapq.merge(*self.each(SHARDS, *query)), limit)]
+
+    def ids(self, listing: str, partition: Partition = SHARDS) -> Iterator[list[tuple[int, str]]]:
+        """Each id in the partition's `ids:LISTING`, with its shard, in pages."""
         each = _IDS_AT_ONCE // len(partition)
         starts = dict.fromkeys(partition, b"-")
         while starts:
             replies = self.servers.run(
                 [
                     self.on(
-                        shard, "ZRANGE", f"ids:{side[0]}", start, "+", "BYLEX", "LIMIT", 0, each
+                        shard, "ZRANGE", f"ids:{listing}", start, "+", "BYLEX", "LIMIT", 0, each
                     )
                     for shard, start in starts.items()
                 ]

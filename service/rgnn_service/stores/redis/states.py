@@ -45,17 +45,24 @@ class Seen(NamedTuple):
         return self.shard, (*pair, self.checksum, self.marker_names, *after)
 
 
+def read_with_markers(
+    shards: Shards, entries: EntryStore, fields: Sequence[Field], markers: Markers
+) -> tuple[int, list[bytes | None]]:
+    """The store's time and the fields' values. The markers are loaded in the same round trip."""
+    *values, time = shards.fields([*fields, *map(field_of, markers.wanted())], timed=True)
+    now = microseconds_of(time)
+    if redated := markers.load(values[len(fields) :], now):
+        entries.write(redated, expected={key: markers.stored[key] for key in redated})
+    return now, values[: len(fields)]
+
+
 def read_states(
     shards: Shards, entries: EntryStore, pairs: Sequence[Pair]
 ) -> tuple[int, dict[Pair, Seen]]:
     """The store's time, and each of these distinct pairs as it stands, in one round trip."""
     markers = Markers(pairs)
     records = [record_field(kind, pair) for pair in pairs for kind in (SHOWN, HIDDEN)]
-    *values, time = shards.fields([*records, *map(field_of, markers.wanted())], timed=True)
-    now = microseconds_of(time)
-    if redated := markers.load(values[len(records) :], now):
-        entries.write(redated, expected={key: markers.stored[key] for key in redated})
-
+    now, values = read_with_markers(shards, entries, records, markers)
     at_home = {key.name: packed for key, packed in markers.stored.items() if key.home}
     seen = {}
     for k, pair in enumerate(pairs):

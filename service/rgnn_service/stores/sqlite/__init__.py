@@ -6,6 +6,7 @@ from rgnn_service.stores.base import Store
 from rgnn_service.stores.records import now
 from rgnn_service.stores.sqlite.database import Database
 from rgnn_service.stores.sqlite.entries import SqliteEntries
+from rgnn_service.stores.sqlite.events import SqliteEvents
 from rgnn_service.stores.sqlite.profiles import SqliteProfiles
 from rgnn_service.stores.sqlite.reviews import SqliteReviews
 
@@ -18,7 +19,7 @@ class SqliteStore(Store):
         self._db = db = Database(path, timeout)
         entries = SqliteEntries(db)
         reviews, profiles = SqliteReviews(db, entries), SqliteProfiles(db, entries)
-        super().__init__(db.location, entries, reviews, profiles)
+        super().__init__(db.location, entries, reviews, SqliteEvents(db, entries), profiles)
 
     def now(self) -> int:
         return now()

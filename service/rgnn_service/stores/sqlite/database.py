@@ -11,9 +11,12 @@ from typing import Any
 
 import orjson
 
+from rgnn.batches import batched
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
 from rgnn_service.stores.base import FORMAT
-from rgnn_service.stores.entries import Entries, Key
+from rgnn_service.stores.deletions import Markers
+from rgnn_service.stores.entries import Entries, Key, Table
+from rgnn_service.stores.records import now
 from rgnn_service.stores.sqlite import formats
 from rgnn_service.stores.sqlite.attachment import Attachment, empty_log
 
@@ -22,8 +25,13 @@ OLDEST_SQLITE = (3, 31)
 PAGE = 5_000
 """Long work takes this many rows at a time, so that other writers get their turn in between."""
 
+_PARAMETERS = 500  # Before SQLite 3.32, a statement takes 999.
+
 # A busy SQLite is alive, with an import or a publish at work, so it is worth waiting for.
 MIN_TIMEOUT = 10.0
+
+# No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
+STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
 
 
 def array(values: Iterable[str]) -> str:
@@ -42,6 +50,18 @@ def put_entries(sql: sqlite3.Connection, entries: Entries) -> None:
             sql.execute("REPLACE INTO entries VALUES (?, ?, ?)", (*key[:2], value))
         else:
             sql.execute("DELETE FROM entries WHERE tbl = ? AND name = ?", key[:2])
+
+
+def load_markers(sql: sqlite3.Connection, markers: Markers) -> None:
+    # Until something is deleted, an import need not look for each row's markers.
+    if not sql.execute("SELECT 1 FROM entries WHERE tbl = ? LIMIT 1", (Table.MARKERS,)).fetchall():
+        return
+    names, found = [key.name for key in markers.wanted()], dict[bytes, bytes]()
+    for batch in batched(set(names), _PARAMETERS):
+        places = ", ".join("?" * len(batch))
+        query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
+        found.update(sql.execute(query, (Table.MARKERS, *batch)))
+    put_entries(sql, markers.load([found.get(name) for name in names], now()))
 
 
 def check_sqlite() -> None:
@@ -181,7 +201,8 @@ class Database:
         with attached.connection() as sql:
             if sql.execute("PRAGMA application_id").fetchall() != [(APPLICATION_ID,)]:
                 raise self._foreign()
-            if sql.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]:
+            current = sql.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]
+            if current and formats.has_events(sql):
                 return
         with attached.exclusive() as sql, sql:
             sql.execute("BEGIN IMMEDIATE")

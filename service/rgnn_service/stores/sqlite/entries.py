@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, changed_items
 from rgnn_service.stores.sqlite.database import Database, get_entry, put_entries
 from rgnn_service.stores.sqlite.item_log import log_items
+from rgnn_service.stores.sqlite.profiles import revise
 
 
 class SqliteEntries(EntryStore):
@@ -20,7 +21,9 @@ class SqliteEntries(EntryStore):
             if any(get_entry(sql, key) != value for key, value in (expected or {}).items()):
                 return False
             put_entries(sql, new)
-            log_items(sql, changed_items(new))
+            described = changed_items(new, Table.DESCRIPTIONS)
+            revise(sql, {("item", item): 0 for item in described}, serving=None)
+            log_items(sql, changed_items(new, Table.ITEMS))
         if any(key.table == Table.ERASURES and value is None for key, value in new.items()):
             self._db.scrub()  # The write-ahead log still holds the erased id.
         return True
@@ -28,3 +31,6 @@ class SqliteEntries(EntryStore):
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
         query = "SELECT name, value FROM entries WHERE tbl = ? AND name > ?"
         return self._db.pages(query, table, start=[b""])
+
+    def count(self, table: str) -> int:
+        return int(self._db.value("SELECT count(*) FROM entries WHERE tbl = ?", table))

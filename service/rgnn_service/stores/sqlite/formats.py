@@ -10,6 +10,7 @@ from rgnn_service.stores.sharding import shard_of
 
 def create(sql: Connection) -> None:
     _run(sql, "schema.sql")
+    _run(sql, "events.sql")
     sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 
@@ -22,8 +23,14 @@ def migrate(sql: Connection, location: str) -> None:
     for target in range(found + 1, FORMAT + 1):
         _run(sql, f"migrations/{target}.sql")
         sql.execute(f"PRAGMA user_version = {target}")
+    if not has_events(sql):
+        _run(sql, "events.sql")
     if found < FORMAT:
         report_migration(location)
+
+
+def has_events(sql: Connection) -> bool:
+    return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'events'").fetchall())
 
 
 def _run(sql: Connection, script: str) -> None:

@@ -1,13 +1,14 @@
 """The log of item changes, in SQLite."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import Any
 
 from rgnn.ranking.signals import fingerprint
-from rgnn_service.stores.entries import SWITCHED
+from rgnn_service.stores.entries import SWITCHED, Key, Table, learned_table
 from rgnn_service.stores.profiles import ItemChanges
-from rgnn_service.stores.sqlite.database import get_entry
+from rgnn_service.stores.records import Owner, name_of
+from rgnn_service.stores.sqlite.database import array, get_entry, put_entries
 
 LOG_LENGTH = 262_144
 
@@ -16,22 +17,32 @@ _BLANK = "UPDATE item_log SET item = NULL WHERE item = ?"
 
 
 def log_items(sql: Connection, items: Iterable[str]) -> None:
-    """Log the items that have reviews."""
-    rows = [(item,) for item in dict.fromkeys(items)]
-    sql.executemany(_BLANK, rows)
+    """Log each item as changed, or else as gone, and then forget what was learned for it."""
+    if not (items := list(dict.fromkeys(items))):
+        return
+    known = {name[2:] for name in known_owners(sql, [("item", item) for item in items])}
+    sql.executemany(_BLANK, [(item,) for item in items])
     sql.executemany(
-        "INSERT INTO item_log (item, stamp) SELECT ?1, random() FROM owners "
-        "WHERE owner = 'i:' || ?1",
-        rows,
+        "INSERT INTO item_log (item, fingerprint, stamp) VALUES (?, ?, random())",
+        [(item, None) if item in known else (None, str(fingerprint(item))) for item in items],
     )
+    forget(sql, [("item", item) for item in items if item not in known])
     _trim(sql)
 
 
-def log_gone(sql: Connection, item: str) -> None:
-    sql.execute(_BLANK, (item,))
-    query = "INSERT INTO item_log (fingerprint, stamp) VALUES (?, random())"
-    sql.execute(query, (str(fingerprint(item)),))
-    _trim(sql)
+def known_owners(sql: Connection, owners: Iterable[Owner]) -> set[str]:
+    """The names of the users who have reviews, and the items that have any kind of record."""
+    query = """
+        SELECT id.value FROM json_each(?) AS id
+        WHERE EXISTS (SELECT 1 FROM owners WHERE owner = id.value) OR id.value LIKE 'i:%' AND (
+            EXISTS (SELECT 1 FROM event_owners WHERE owner = id.value)
+            OR EXISTS (SELECT 1 FROM entries WHERE tbl = ? AND name = CAST(id.value AS BLOB)))"""
+    return {name for (name,) in sql.execute(query, (array(map(name_of, owners)), Table.ITEMS))}
+
+
+def forget(sql: Connection, owners: Sequence[Owner]) -> None:
+    tables = [learned_table(version) for (version,) in sql.execute("SELECT version FROM versions")]
+    put_entries(sql, {Key.of(table, owner): None for table in tables for owner in owners})
 
 
 def _trim(sql: Connection) -> None:

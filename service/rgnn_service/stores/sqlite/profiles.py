@@ -10,18 +10,26 @@ from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Marker, Owner, name_of, now, owner_of
 from rgnn_service.stores.sharding import shard_of
 from rgnn_service.stores.sqlite.database import PAGE, Database, array, get_entry, put_entries
-from rgnn_service.stores.sqlite.item_log import log_gone, log_items, read_log
+from rgnn_service.stores.sqlite.item_log import forget, known_owners, log_items, read_log
 
 _CLOCK = Key(Table.SINGLES, b"clock")
 _TRACKED = "EXISTS (SELECT 1 FROM versions WHERE version = ?1 AND tracked)"
+_EMPTY = """DELETE FROM owners WHERE owner = ?1 AND count = 0
+            AND NOT EXISTS (SELECT 1 FROM entries WHERE tbl = ?2 AND name = CAST(?1 AS BLOB))"""
+
+
+def tick(sql: Connection) -> int:
+    """The time in microseconds, but never the same twice."""
+    time = max(now(), int(get_entry(sql, _CLOCK) or 0) + 1)
+    put_entries(sql, {_CLOCK: b"%d" % time})
+    return time
 
 
 def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> None:
-    """Raise the revisions of ids whose reviews changed, given how many each gained or lost."""
+    """Raise the revisions of ids that changed, given how many reviews each gained or lost."""
     if not added:
         return
-    revision = max(now(), int(get_entry(sql, _CLOCK) or 0) + 1)
-    put_entries(sql, {_CLOCK: b"%d" % revision})
+    revision = tick(sql)
     sql.executemany(
         """INSERT INTO owners VALUES (?1, ?2, ?3, ?4)
            ON CONFLICT (owner) DO UPDATE SET revision = ?2, count = count + ?3""",
@@ -35,17 +43,16 @@ def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> 
         if tracked:
             rows = [(*key, revision) for key in keys]
             sql.executemany("REPLACE INTO outdated VALUES (?, ?, ?)", rows)
-    if versions:
-        log_items(sql, [id_ for side, id_ in added if side == "item"])
 
-    emptied = "DELETE FROM owners WHERE owner = ? AND count = 0"
-    for owner, count in added.items():
-        if count < 0 and sql.execute(emptied, (name_of(owner),)).rowcount:
-            keys = [(version, name_of(owner)) for version, _ in versions]
-            sql.executemany("DELETE FROM outdated WHERE version = ? AND owner = ?", keys)
-            put_entries(sql, {Key.of(learned_table(v), owner): None for v, _ in versions})
-            if owner[0] == "item":
-                log_gone(sql, owner[1])
+    emptied = [
+        owner
+        for owner, count in added.items()
+        if count <= 0 and sql.execute(_EMPTY, (name_of(owner), Table.DESCRIPTIONS)).rowcount
+    ]
+    keys = [(version, name_of(owner)) for version, _ in versions for owner in emptied]
+    sql.executemany("DELETE FROM outdated WHERE version = ? AND owner = ?", keys)
+    forget(sql, [owner for owner in emptied if owner[0] == "user"])
+    log_items(sql, [id_ for side, id_ in (added if versions else emptied) if side == "item"])
 
 
 class SqliteProfiles(ProfileStore):
@@ -79,7 +86,8 @@ class SqliteProfiles(ProfileStore):
                 [row[:3] for row in rows],
             )
             if announce:
-                log_items(sql, [id_ for (side, id_), _, _ in profiles if side == "item"])
+                known = known_owners(sql, [owner for owner, _, _ in profiles if owner[0] == "item"])
+                log_items(sql, [owner_of(name)[1] for name in known])
 
     def outdated(self, version: str, age: float = 0) -> Iterator[Owner]:
         query = "SELECT owner, revision FROM outdated WHERE version = ? AND owner > ?"
@@ -92,12 +100,13 @@ class SqliteProfiles(ProfileStore):
 
     def put_learned(self, version: str, learned: Sequence[tuple[Owner, bytes]], read: int) -> None:
         with self._db.writing() as sql:
+            known = known_owners(sql, [owner for owner, _ in learned])
             sql.executemany(
-                f"""REPLACE INTO entries SELECT ?2, CAST(owner AS BLOB), ?4 FROM owners
-                    WHERE owner = ?3 AND {_TRACKED}""",
+                f"REPLACE INTO entries SELECT ?2, CAST(?3 AS BLOB), ?4 WHERE {_TRACKED}",
                 [
                     (version, learned_table(version), name_of(owner), blob)
                     for owner, blob in learned
+                    if name_of(owner) in known
                     if not (erased := get_entry(sql, erasure_marker(owner)))
                     or Marker.unpack(erased).date < read
                 ],

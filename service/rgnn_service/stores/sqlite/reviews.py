@@ -7,10 +7,8 @@ from sqlite3 import Connection
 from rgnn.review import Review, Side, other
 from rgnn_service.stores.changes import Change, Outcome
 from rgnn_service.stores.deletions import Markers, deletion_marker
-from rgnn_service.stores.entries import EntryStore, Table
+from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.records import (
-    NEVER,
-    NO_MARKER,
     Owner,
     Pair,
     Record,
@@ -23,17 +21,20 @@ from rgnn_service.stores.records import (
 )
 from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
 from rgnn_service.stores.sharding import SHARDS, Partition
-from rgnn_service.stores.sqlite.database import Database, array, put_entries
+from rgnn_service.stores.sqlite.database import (
+    STARTS_WITH,
+    Database,
+    array,
+    load_markers,
+    put_entries,
+)
 from rgnn_service.stores.sqlite.profiles import revise
 
-_ANY_ENTRY = "SELECT 1 FROM entries WHERE tbl = ? LIMIT 1"
 _RECORD = """
     SELECT body, as_of, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
     UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2
     LIMIT 1"""
-
-# No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
-_STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
+_REVIEWED = f"{STARTS_WITH} AND count > 0"
 
 
 class SqliteReviews(ReviewStore):
@@ -49,16 +50,13 @@ class SqliteReviews(ReviewStore):
         added: Counter[Owner] = Counter()
         outcomes, removed = [], False
         with self._db.writing() as sql:
-            # Until something is deleted, an import need not look for each pair's markers.
-            marked = bool(sql.execute(_ANY_ENTRY, (Table.MARKERS,)).fetchall())
             for change in changes:
                 user, item = pair = change.pair
-                old = _state(sql, pair) if marked else State(_record(sql, pair), NO_MARKER, NEVER)
+                old = _state(sql, pair)
                 new, outcome = change.apply(old, now())
                 outcomes.append(outcome)
                 if new.marker != old.marker:
                     put_entries(sql, {deletion_marker(pair): new.marker.pack()})
-                    marked = True
                 if new.record != old.record:
                     _replace(sql, pair, old.record, new.record)
                     removed |= new.record is None
@@ -112,12 +110,12 @@ class SqliteReviews(ReviewStore):
             query = """SELECT DISTINCT user FROM hidden WHERE user >= ?1 AND user < ?1 || x'ff'
                        ORDER BY user LIMIT ?2"""
             return [user for (user,) in self._db.rows(query, prefix, limit)]
-        query = f"SELECT owner FROM owners WHERE {_STARTS_WITH} ORDER BY owner LIMIT ?2"
+        query = f"SELECT owner FROM owners WHERE {_REVIEWED} ORDER BY owner LIMIT ?2"
         rows = self._db.rows(query, name_of((listing, prefix)), limit)
         return [owner_of(name)[1] for (name,) in rows]
 
     def counts(self) -> Counts:
-        query = f"SELECT count(*), total(count) FROM owners WHERE {_STARTS_WITH}"
+        query = f"SELECT count(*), total(count) FROM owners WHERE {_REVIEWED}"
         with self._db.reading() as sql:
             users, reviews = sql.execute(query, ("u:",)).fetchone()
             items, _ = sql.execute(query, ("i:",)).fetchone()
@@ -131,11 +129,7 @@ def _record(sql: Connection, pair: Pair) -> Record | None:
 
 def _state(sql: Connection, pair: Pair) -> State:
     markers = Markers([pair])
-    names = [key.name for key in markers.wanted()]
-    places = ", ".join("?" * len(names))
-    query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
-    found = dict(sql.execute(query, (Table.MARKERS, *names)))
-    put_entries(sql, markers.load([found.get(name) for name in names], now()))
+    load_markers(sql, markers)
     return markers.state(pair, _record(sql, pair))
 
 

@@ -25,8 +25,11 @@ function verbs.write()
       holds = holds and get_entry(hash, name) == value
     elseif holds and action == 'put' then
       put_entry(hash, name, value)
-    elseif holds and action == 'log' and call('EXISTS', P .. 'r:i:' .. name) == 1 then
-      log(name)
+    elseif holds and action == 'revise' then
+      list_id('d', name, field('descriptions', 'i:' .. name) ~= '')
+      revise('i:' .. name, '', value)
+    elseif holds and action == 'announce' then
+      announce(name, value)
     end
     return holds and 1 or 0
   end)

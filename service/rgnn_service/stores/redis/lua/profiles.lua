@@ -18,7 +18,7 @@ end
 function verbs.put_learned(version, read)
   return each_row(4, 3, function(name, arrays, marker)
     local erased = field('markers', marker)
-    local wanted = versions()[version] and call('EXISTS', P .. 'r:' .. name) == 1
+    local wanted = versions()[version] and is_known(name)
       and (erased == '' or struct.unpack('>d', erased) < tonumber(read))
     if wanted then put_field('learned:' .. version, name, arrays) end
   end)

@@ -83,11 +83,11 @@ function verbs.link(serving)
   end)
 end
 
-function verbs.settle()
-  return each_row(2, 3, function(user, item, serial)
+function verbs.settle(journal)
+  return each_row(3, 3, function(user, item, serial)
     local entry = user .. '\0' .. item
-    local latest = tonumber(call('ZSCORE', P .. 'journal', entry) or 0) == tonumber(serial)
-    if latest then call('ZREM', P .. 'journal', entry) end
+    local latest = tonumber(call('ZSCORE', P .. journal, entry) or 0) == tonumber(serial)
+    if latest then call('ZREM', P .. journal, entry) end
   end)
 end
 

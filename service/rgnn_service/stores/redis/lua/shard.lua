@@ -59,12 +59,15 @@ local function versions()
   return known_versions
 end
 
+-- A reader never stops between the entries of one call, so the trail leaves those places out.
+local logged
 local function log(entry)
-  local position, previous = tick(), call('GET', P .. 'log:end')
+  local position, previous = tick(), not logged and call('GET', P .. 'log:end')
   local trail = P .. 'log:trail'
   if previous and call('APPEND', trail, struct.pack('>d', previous)) >= 2 * TRAIL_SIZE then
     call('SET', trail, call('GETRANGE', trail, -TRAIL_SIZE, -1))
   end
+  logged = true
   call('ZADD', P .. 'log', position, entry)
   call('SET', P .. 'log:end', position)
   if call('ZCARD', P .. 'log') > LOG_LENGTH then
@@ -72,31 +75,49 @@ local function log(entry)
   end
 end
 
--- Raise the revision of an id (`u:ann`, `i:kettle`) whose reviews changed.
+-- Puts an id in a listing or takes it out, and says whether that changed anything.
+local function list_id(listing, id, listed)
+  local ids = P .. 'ids:' .. listing
+  return (listed and call('ZADD', ids, 0, id) or call('ZREM', ids, id)) == 1
+end
+
+-- Whether a user (`u:ann`) has reviews, or an item (`i:kettle`) has any kind of record.
+local function is_known(name)
+  return call('EXISTS', P .. 'r:' .. name) == 1 or name:sub(1, 1) == 'i'
+    and (call('HEXISTS', P .. 'items', name) == 1 or call('ZSCORE', P .. 'ids:ei', name:sub(3)))
+end
+
+local function forget(name)
+  for version in pairs(versions()) do call('HDEL', P .. 'learned:' .. version, name) end
+end
+
+-- Logs an item as changed, or else as gone.
+local function announce(item, fingerprint)
+  if is_known('i:' .. item) then return log(item) end
+  forget('i:' .. item)
+  call('ZREM', P .. 'log', item)
+  log('\0' .. fingerprint)
+end
+
+-- Raises the revision of an id whose reviews or description changed.
 local function revise(name, serving, fingerprint)
   local side, id, revision = name:sub(1, 1), name:sub(3), tick()
-  local gone = call('EXISTS', P .. 'o:' .. name) == 0
-  if gone then
-    call('DEL', P .. 'r:' .. name)
-    call('ZREM', P .. 'ids:' .. side, id)
-  else
-    call('SET', P .. 'r:' .. name, revision)
-    call('ZADD', P .. 'ids:' .. side, 0, id)
-  end
+  local reviewed = call('EXISTS', P .. 'o:' .. name) == 1
+  local empty = not reviewed and call('HEXISTS', P .. 'descriptions', name) == 0
+  list_id(side, id, reviewed)
+  if empty then call('DEL', P .. 'r:' .. name) else call('SET', P .. 'r:' .. name, revision) end
   for version, tracked in pairs(versions()) do
-    if gone or version ~= serving then call('DEL', P .. 'p:' .. version .. ':' .. name) end
+    if empty or version ~= serving then call('DEL', P .. 'p:' .. version .. ':' .. name) end
     local outdated = P .. 'outdated:' .. version .. ':' .. side
-    if gone then
-      call('HDEL', P .. 'learned:' .. version, name)
+    if empty then
       call('ZREM', outdated, id)
     elseif tracked then
       call('ZADD', outdated, revision, id)
     end
   end
-  if side == 'i' and gone then
-    call('ZREM', P .. 'log', id)
-    log('\0' .. fingerprint)
-  elseif side == 'i' and next(versions()) then
-    log(id)
+  if side == 'u' and empty then
+    forget(name)
+  elseif side == 'i' and (empty or next(versions())) then
+    announce(id, fingerprint)
   end
 end
