@@ -27,13 +27,14 @@ def parse_interval(text: str) -> float:
 
 @dataclass(slots=True)
 class Schedule:
-    """Trains at the start, after each interval, and whenever the reviews have doubled."""
+    """Trains at the start, after each interval, and whenever the shop has doubled."""
 
     interval: float
     connect: Callable[[], Recommender]
     train: Callable[[Recommender], None]
     _due: float = field(default=float("-inf"), init=False)
-    _reviews: int = field(default=0, init=False)
+    _sizes: tuple[int, int] = field(default=(0, 0), init=False)
+    """The reviews, and the records of every kind, when a training was last tried."""
     _store_is_down: bool = field(default=False, init=False)
 
     def run(self) -> None:
@@ -55,9 +56,11 @@ class Schedule:
     def _train_if_due(self, recommender: Recommender) -> None:
         store = recommender.store
         reviews, now = store.reviews.counts().reviews, time.monotonic()
+        sizes = reviews, reviews + store.catalogue.count() + store.events.counts().events
         # A first model may have been trained on the start of a long import.
-        enough = 2 * self._reviews if store.models.live() else 0
-        if now < self._due and (reviews == self._reviews or reviews < enough):
+        growth = 2 if store.models.live() else 0
+        pairs = zip(sizes, self._sizes, strict=True)
+        if now < self._due and not any(new != old and new >= growth * old for new, old in pairs):
             return
         try:
             self.train(recommender)
@@ -65,4 +68,4 @@ class Schedule:
             output.note(f"Waiting for reviews: {error}")
         except (WorseModelError, StoreFullError) as error:
             output.note(f"Not published: {error}")
-        self._due, self._reviews = now + self.interval, reviews
+        self._due, self._sizes = now + self.interval, sizes

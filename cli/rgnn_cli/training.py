@@ -1,4 +1,4 @@
-"""One training, from the store's reviews to a published model."""
+"""One training, from the store's records to a published model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from rgnn_cli import bundles, output, progress
 from rgnn_service.models import publishing
 from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores import StoredReviews
+from rgnn_service.stores import Store, StoredReviews
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
 _TRAINED_ON = "trained_on"
@@ -45,13 +45,18 @@ class Training:
         with progress.shown() as report:
             report("Loading reviews", 0, None)
             snapshot, scale = Snapshot.of(store), recommender.scale
-            inputs = self._digest(snapshot, scale)
+            inputs = self._digest(store, snapshot, scale)
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
 
             from rgnn_training.train import train  # Torch takes seconds to load.
 
-            trained = train(StoredReviews(store), scale, self.settings, report)
+            reviews, items, events = (
+                StoredReviews(store),
+                store.catalogue.scan(),
+                store.events.scan(),
+            )
+            trained = train(reviews, scale, self.settings, report, items=items, events=events)
             if self.artifacts:
                 output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
             manifest = publishing.publish(
@@ -60,9 +65,10 @@ class Training:
         store.set_setting(_TRAINED_ON, inputs)
         return manifest
 
-    def _digest(self, snapshot: Snapshot, scale: Scale) -> str:
+    def _digest(self, store: Store, snapshot: Snapshot, scale: Scale) -> str:
         settings = self.settings.model_dump_json()
-        inputs = f"{metadata.version('rgnn')} {scale} {settings} {snapshot.digest()}"
+        records = snapshot.digest(), store.catalogue.digest(), store.events.digest()
+        inputs = f"{metadata.version('rgnn')} {scale} {settings} {records}"
         return xxhash.xxh3_128_hexdigest(inputs.encode())
 
 

@@ -23,6 +23,7 @@ from rgnn_service.insights.results import Insights
 from rgnn_service.models.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
+from rgnn_service.models.rescaling import follow_scale
 from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
 from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection
@@ -383,6 +384,7 @@ class Recommender:
     def set_scale(self, scale: Scale) -> None:
         """Refused if a stored rating lies outside it."""
         metadata.set_scale(self.store, scale)
+        follow_scale(self.store, self.profiles)
 
     def model(self) -> Model:
         return self.profiles.model()
@@ -421,6 +423,7 @@ class Recommender:
         self._repairer = self._repairer or Repairer(self.store, self.profiles, every)
 
     def _catch_up(self, progress: Progress) -> None:
+        follow_scale(self.store, self.profiles)
         if model := self.profiles.model_if_any():
             self.profiles.catch_up(model, progress=progress)
 

@@ -64,8 +64,8 @@ def trainings(monkeypatch, trained):
     """
     calls = []
 
-    def train(reviews, scale, settings, progress, **others):
-        if len(reviews) < MIN_REVIEWS:
+    def train(reviews, scale, settings, progress, *, items, events):
+        if len(reviews) < MIN_REVIEWS and not [*items, *events]:
             raise TooFewReviewsError("too few")
         calls.append(settings)
         return successor(trained)

@@ -61,6 +61,24 @@ def test_it_trains_when_it_can_when_the_shop_doubles_and_on_time(every_day, trai
     assert err.count("Nothing has changed") == 1
 
 
+def test_items_and_events_count_as_changes(every_day, trainings, shop_events):
+    def script():
+        with Recommender() as store:
+            for act, seconds, expected in [
+                (lambda: store.add_events(shop_events[:40]), 10, 1),
+                (lambda: store.add_events(shop_events[40:70]), 10, 1),
+                (lambda: store.add_events(shop_events[70:90]), 10, 2),
+                (lambda: store.add_events(shop_events[90:91]), DAY, 3),
+                (lambda: store.add_events(shop_events[:91]), DAY, 3),
+                (lambda: store.update_item("kettle-01", brand="Example Works"), DAY, 4),
+            ]:
+                act()
+                yield seconds
+                assert len(trainings) == expected
+
+    every_day(script())
+
+
 def test_a_restart_trains_only_if_reviews_or_settings_changed(every_day, trainings, shop_file):
     every_day(iter([]), shop_file)
     every_day(iter([]), shop_file)

@@ -117,7 +117,9 @@ def test_the_demo_has_its_own_store_and_trains_once(rgnn, trainings, served, mon
     assert not Path("real.db").exists()
     (curl,) = [line for line in out.splitlines() if "curl" in line]
     with Recommender(served[0]) as demo:
-        assert demo.status().sample
+        status = demo.status()
+        assert status.sample
+        assert status.purchases > status.reviews > status.catalogue > status.items
         assert demo.predict(**json.loads(shlex.split(curl)[-1])).user_reviews
 
 

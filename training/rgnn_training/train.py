@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -45,7 +46,10 @@ def train(
 ) -> Trained:
     settings = settings or Settings()
     choose_device(settings.device)  # A missing GPU is refused before the long work.
-    catalogue, events = {item.item: item for item in items}, list(events)
+    progress("Reading items and events", 0, None)
+    # Each kind of store scans in its own order, which must not change the model.
+    catalogue = {item.item: item for item in sorted(items, key=attrgetter("item"))}
+    events = sorted(events, key=lambda e: (e.happened, e.user, e.item, e.type, e.order or ""))
     if len(reviews) < MIN_REVIEWS and (catalogue or events):
         data, rater = plain_model(list(reviews), catalogue, scale, settings.graph)
     else:

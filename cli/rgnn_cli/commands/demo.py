@@ -10,8 +10,9 @@ import xxhash
 from typer import Argument, Option
 
 from rgnn.files import ReadOptions, to_json_line
+from rgnn.item import ItemUpdate
 from rgnn_cli import extras, options, output, stores
-from rgnn_cli.sample import NOTICE, sample_shop
+from rgnn_cli.sample import NOTICE, SampleShop, sample_catalogue, sample_events
 
 if TYPE_CHECKING:
     from rgnn_service.recommender import Recommender
@@ -90,4 +91,8 @@ def _store_for(file: str) -> str:
 
 def _add_sample_shop(recommender: "Recommender") -> None:
     output.say(NOTICE)
-    recommender.import_reviews(io.BytesIO(b"".join(map(to_json_line, sample_shop()))))
+    shop = SampleShop.generate()
+    catalogue = sample_catalogue(shop)
+    recommender.update_items([ItemUpdate(item.item, item.given()) for item in catalogue])
+    recommender.add_events(sample_events(shop.reviews, catalogue))
+    recommender.import_reviews(io.BytesIO(b"".join(map(to_json_line, shop.reviews))))

@@ -17,7 +17,7 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
       rgnn status --json
     """
     with stores.connect(store) as recommender:
-        found = recommender.status()
+        found, settled = recommender.status(), recommender.known_scale
     if json:
         output.emit(found)
         return
@@ -26,7 +26,9 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
         ("Reviews", f"{found.reviews:,}"),
         ("Users", f"{found.users:,}"),
         ("Items", f"{found.items:,}"),
-        ("Scale", str(found.scale)),
+        ("Catalogue", counted(found.catalogue, "item")),
+        ("Events", f"{found.events:,}, with {counted(found.purchases, 'purchase')}"),
+        ("Scale", f"{found.scale}{'' if settled else ', until a review or an import settles it'}"),
         ("Backlog", f"{found.backlog:,}"),
     ]
     if model := found.model:

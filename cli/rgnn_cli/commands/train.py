@@ -36,7 +36,7 @@ def train(
     read_options: ReadOptions,
     json: options.Json = False,
 ) -> None:
-    """Train on all the store's reviews, and publish the model.
+    """Train on the store's reviews, items and events, and publish the model.
 
     Running replicas switch to it by themselves.
 

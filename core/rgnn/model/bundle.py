@@ -5,7 +5,7 @@ import secrets
 import zipfile
 import zlib
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Self
 
 import numpy as np
@@ -71,6 +71,18 @@ class Manifest(Frozen):
     @property
     def clearly_worse(self) -> bool:
         return self.validation is not None and self.validation.clearly_worse
+
+    def on_scale(self, scale: Scale) -> Self:
+        """A new version, with its prior at the same place on another scale. It saw no review."""
+        mean = scale.low + self.scale.share(self.mean_rating) * (scale.high - scale.low)
+        spread = self.config.norms.spread * (scale.high - scale.low)
+        spread /= self.scale.high - self.scale.low
+        moved = {"mean": mean, "spread": spread, "residual": spread, "top": scale.high}
+        config = self.config.model_copy(
+            update={"norms": self.config.norms.model_copy(update=moved)}
+        )
+        changes = {"scale": scale, "mean_rating": mean, "config": config}
+        return self.model_copy(update=changes | {"version": new_version(datetime.now(UTC))})
 
     @property
     def advice(self) -> str | None:
