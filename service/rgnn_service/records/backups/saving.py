@@ -1,14 +1,11 @@
 """Writing a backup of a store, which may be in use meanwhile."""
 
-import glob
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO
 
 from rgnn.progress import Progress
+from rgnn.replacing import replacing
 from rgnn_service.records import metadata
 from rgnn_service.records.backups import archive
 from rgnn_service.records.backups.archive import (
@@ -29,7 +26,8 @@ def back_up(store: Store, file: File, progress: Progress) -> Contents:
     if metadata.is_new(store) and Path(file).exists():
         # A wiped Redis or a wrong prefix must not cost the last good backup.
         raise BackupError(f"{store.location} has never held a record, so {file} stays as it is")
-    with _replacing(Path(file)) as opened:
+    _check_path(Path(file))
+    with replacing(Path(file)) as opened:
         return archive.write(opened, header, _entries(store, progress))
 
 
@@ -47,25 +45,12 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
     yield from store.blocks.all()
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, which takes the path once it is whole and on disk."""
+def _check_path(path: Path) -> None:
     if path.exists() and not _is_replaceable(path):
         raise BackupError(f"{path} exists and is not a backup; choose another name")
     path = path.resolve()
     if not path.parent.is_dir():
         raise BackupError(f"there is no folder {path.parent}; make it, or choose another")
-    prefix = f".{path.name}.partial-"
-    for left in path.parent.glob(f"{glob.escape(prefix)}*"):  # A killed backup left it.
-        left.unlink(missing_ok=True)
-    with NamedTemporaryFile(dir=path.parent, prefix=prefix, delete=False) as partial:
-        try:
-            yield partial
-            partial.flush()
-            os.fsync(partial.fileno())
-            Path(partial.name).replace(path)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
 
 
 def _is_replaceable(path: Path) -> bool:
