@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from itertools import chain, compress, repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class ItemColumns(NamedTuple):
     """The fingerprint of the item's group, or else its own."""
     grouped: Array
     """Whether the item has a group, which makes it a variant."""
+    priced: Array
     barred: Array
     """Whether the item is unavailable or gone."""
 
@@ -62,7 +63,7 @@ class ItemIndex:
         self._variants: dict[int, list[int]] = {}
         """The rows of each group's variants, by the group's fingerprint."""
         cold = [model.cold("item")], [model.average]
-        unknown = ItemBatch(model, [""], *cold, [None], [Item("-", False)], [None], [0], [False])
+        unknown = ItemBatch(model, [""], *cold, [None], [Item("-", False)], [None], [0])
         self.columns = self._room = columns_of(unknown)
 
     def find(self, items: Iterable[str]) -> Array:
@@ -86,34 +87,26 @@ class ItemIndex:
         )
 
     def parent_of(self, product: int) -> int:
-        """The row of the item that has a group's id and no group of its own, or UNKNOWN."""
+        """The row of the item that has a group's id and belongs to it, or UNKNOWN."""
         row = self.rows.get(product, UNKNOWN) if product in self._variants else UNKNOWN
-        return UNKNOWN if self.columns.grouped[row] else row
+        return row if self.columns.products[row] == product else UNKNOWN
 
     def variants_of(self, groups: Iterable[int]) -> list[str]:
         return [self.ids[row] for group in groups for row in self._variants.get(group, ())]
 
     def put(self, batch: ItemBatch) -> None:
         """The batch names each item once."""
-        fresh, present = columns_of(batch), np.array(batch.present, bool)
-        self.remove(fresh.fingerprints[~present].tolist())
-
-        rows = self.find(batch.ids)
-        moved = present & (
-            (self.columns.products[rows] != fresh.products)
-            | (self.columns.grouped[rows] != fresh.grouped)
-        )
+        fresh, rows, old = columns_of(batch), self.find(batch.ids), self.columns
+        moved = (old.products[rows] != fresh.products) | (old.grouped[rows] != fresh.grouped)
         for row in rows[moved].tolist():
             self._leave_group(row)
-        new = np.flatnonzero(present & (rows == UNKNOWN))
+        new = np.flatnonzero(rows == UNKNOWN)
         rows[new] = np.arange(len(new)) + len(self.ids)
         self.ids += [batch.ids[k] for k in new.tolist()]
         self._make_room(len(self.ids))
         for column, values in zip(self._room, fresh, strict=True):
-            column[rows[present]] = values[present]
-        self.facets.put(
-            rows[present], compress(map(values_of, batch.entries, batch.parents), present)
-        )
+            column[rows] = values
+        self.facets.put(rows, map(values_of, batch.entries, batch.parents))
         self.columns = ItemColumns(*(column[: len(self.ids)] for column in self._room))
         self.rows.update(zip(fresh.fingerprints[new].tolist(), rows[new].tolist(), strict=True))
         joined = moved & fresh.grouped
@@ -161,6 +154,7 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
         np.array([fingerprint(item) for item in batch.ids], np.uint64),
         np.array([fingerprint(g or i) for g, i in zip(groups, batch.ids, strict=True)], np.uint64),
         np.array([group is not None for group in groups], bool),
+        np.array([entry is not None and entry.price is not None for entry in batch.entries], bool),
         ~np.array(batch.available, bool),
     )
 

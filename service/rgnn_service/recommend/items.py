@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from rgnn.batches import batched
 from rgnn.item import Item
@@ -22,16 +23,12 @@ class ItemBatch:
     learned: list[Learned | None]
     entries: list[Item | None]
     parents: list[Item | None]
-    """The entry of each variant's parent: the item whose id is its group, and which has none."""
+    """The entry of each variant's parent: the item of its group whose id the group has."""
     buyers: list[int]
-    present: list[bool]
-    """False for an item that has no review, entry or event left."""
 
     @property
     def available(self) -> list[bool]:
-        """Withdrawing a parent withdraws its variants."""
-        both = zip(self.entries, self.parents, strict=True)
-        return [all(entry.available for entry in pair if entry) for pair in both]
+        return list(map(_is_available, self.entries, self.parents))
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
@@ -48,17 +45,35 @@ def items_of(
     else:
         learned = cache.learned(model, [("item", id_) for id_ in ids])
     entries = store.catalogue.get(ids)
-    present = [profile.reviews > 0 for profile in profiles]
-    parents: list[Item | None] = [None] * len(ids)
+    parents = _parents(store, entries)
     return ItemBatch(
-        model, ids, profiles, means, learned, entries, parents, [0] * len(ids), present
+        model, ids, profiles, means, learned, entries, parents, store.events.buyers(ids)
     )
 
 
 def scan_items(store: Store, cache: ProfileCache) -> Iterator[ItemBatch]:
-    """Every item that has reviews. A model that goes live meanwhile shows in the later batches."""
-    for ids in batched((id_ for id_, _ in store.reviews.revisions("item")), 4_096):
+    """Every item that has a review, an entry or an event, once.
+
+    A model that goes live meanwhile shows in the later batches.
+    """
+    reviewed = (id_ for id_, _ in store.reviews.revisions("item"))
+    listed = dict.fromkeys(chain(reviewed, store.catalogue.ids(), store.events.items()))
+    for ids in batched(listed, 4_096):
         yield read_items(store, cache, ids)
+
+
+def _parents(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:
+    groups = [entry.group if entry else None for entry in entries]
+    named = store.catalogue.get(list(set(filter(None, groups)))) if any(groups) else []
+    parents = {entry.item: entry for entry in named if entry and entry.product == entry.item}
+    return [parents.get(group) if group else None for group in groups]
+
+
+def _is_available(entry: Item | None, parent: Item | None) -> bool:
+    """A parent without a price stands for its priced variants, so withdrawing it withdraws them."""
+    if entry and parent and parent.price is None and entry.price is not None:
+        return entry.available and parent.available
+    return entry is None or entry.available
 
 
 def _mean_rating(store: Store, model: Model, item: str, profile: Profile) -> float:

@@ -130,4 +130,12 @@ class Lists:
 
     def _shown(self, page: Sequence[Chosen]) -> list[dict[str, Any]]:
         """Each pick's fields from the catalogue, which no replica keeps in memory."""
-        return [dict.fromkeys(_SHOWN) for _ in page]
+        ids = list({id_ for item, _, relative in page for id_ in (item, relative) if id_})
+        entries = {entry.item: entry for entry in self._store.catalogue.get(ids) if entry}
+
+        def field(chosen: Chosen, name: str) -> Any:
+            sources = (entries[id_] for id_ in (chosen.item, chosen.relative) if id_ in entries)
+            given = (getattr(entry, name) for entry in sources)
+            return next((value for value in given if value not in (None, "")), None)
+
+        return [{name: field(chosen, name) for name in _SHOWN} for chosen in page]

@@ -108,7 +108,7 @@ class Selection:
                     continue
                 seen.add(product)
                 parent = _parent(visit, row)
-                if parent and parent == row and not _offered_variant(visit, row, passing):
+                if parent and parent == row and _stands_for_nothing(visit, row, passing):
                     continue
                 ties = parent and scores[parent] >= scores[row]
                 yield parent if ties and self._well_rated(visit, np.array([parent]))[0] else row
@@ -142,17 +142,27 @@ def _parent(visit: Visit, row: int) -> int:
     return parent if parent < len(visit.columns.barred) else UNKNOWN
 
 
-def _offered_variant(visit: Visit, parent: int, passing: Array) -> int:
-    """The row of a variant that is available and passes, the same on every replica, or UNKNOWN."""
+def _variants(visit: Visit, parent: int, passing: Array) -> tuple[Array, Array]:
+    """Their rows, and whether each is available and passes."""
     rows, _ = visit.index.rows_of_products(visit.columns.products[[parent]])
     rows = rows[(rows != parent) & (rows < len(passing))]
-    rows = rows[passing[rows] & ~visit.columns.barred[rows]]
-    return int(rows[visit.columns.fingerprints[rows].argmin()]) if len(rows) else UNKNOWN
+    return rows, passing[rows] & ~visit.columns.barred[rows]
+
+
+def _stands_for_nothing(visit: Visit, parent: int, passing: Array) -> bool:
+    """A parent without a price is not on sale itself, if its variants have one."""
+    if visit.columns.priced[parent]:
+        return False
+    rows, offered = _variants(visit, parent, passing)
+    return bool(visit.columns.priced[rows].any() and not offered.any())
 
 
 def _relative(visit: Visit, row: int, passing: Array) -> str | None:
-    parent = _parent(visit, row)
-    relative = _offered_variant(visit, row, passing) if parent and parent == row else parent
+    relative = _parent(visit, row)
+    if relative and relative == row:
+        rows, offered = _variants(visit, row, passing)
+        # The fingerprint decides, so that every replica shows the same variant.
+        relative = min(rows[offered], key=visit.columns.fingerprints.item, default=UNKNOWN)
     return visit.index.ids[relative] or None
 
 

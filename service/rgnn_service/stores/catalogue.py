@@ -49,6 +49,9 @@ class CatalogueStore:
     def scan(self) -> Iterator[Item]:
         return (record.item for record in self.records())
 
+    def ids(self) -> Iterator[str]:
+        return (owner_of(name.decode())[1] for name, _ in self._entries.scan(Table.ITEMS))
+
     def records(self) -> Iterator[ItemRecord]:
         for name, packed in self._entries.scan(Table.ITEMS):
             yield ItemRecord.unpack(owner_of(name.decode())[1], packed)
