@@ -26,7 +26,7 @@ from rgnn_service.models.repair import Repairer, backlog, repair
 from rgnn_service.models.rescaling import follow_scale
 from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
-from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection
+from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection, every_list
 from rgnn_service.records import backups, erasing, importing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.syncing import Sync
@@ -182,6 +182,20 @@ class Recommender:
         """What a user, or a visitor who viewed these `items`, is likely to choose and like."""
         selection = Selection.of(filter, exclude, offset, k, min_rating)
         return self.lists.recommend(*_visitor(user, items), selection, language(lang))
+
+    def recommend_all(
+        self,
+        *,
+        filter: Criteria | None = None,
+        exclude: Sequence[Id] = (),
+        k: int = 10,
+        min_rating: float | None = None,
+        lang: str | None = None,
+        progress: Progress = silent,
+    ) -> Iterator[tuple[str, Ranking]]:
+        """Each user with their list, as a stream. A publish meanwhile raises ModelChangedError."""
+        selection = Selection.of(filter, exclude, 0, k, min_rating)
+        return every_list(self.store, self.lists, selection, language(lang), progress)
 
     def rank(
         self,

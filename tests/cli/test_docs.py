@@ -39,7 +39,7 @@ def test_the_examples_in_the_manual_are_valid_commands(name):
 
 
 def test_the_manual_lists_every_command():
-    assert set(re.findall(r"^\| `rgnn (\w+)", page("cli.md"), re.MULTILINE)) == set(COMMANDS)
+    assert set(re.findall(r"^\| `rgnn ([\w-]+)", page("cli.md"), re.MULTILINE)) == set(COMMANDS)
 
 
 def test_the_table_of_training_settings_has_each_with_its_values():

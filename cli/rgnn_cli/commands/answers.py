@@ -1,4 +1,4 @@
-"""rgnn predict, rgnn explain, rgnn recommend: answers from the store, with no server."""
+"""rgnn predict, rgnn explain: answers from the store, with no server."""
 
 import csv
 import sys
@@ -85,7 +85,7 @@ def explain(
     output.say(f"Predicted rating: {found.rating:.2f}")
     parts = [(name.replace("_", " "), f"{part:+z.2f}") for name, part in found.parts.items()]
     output.table(parts, indent="  ")
-    output.say("", f"Reason: {_why(found.reason)}")
+    output.say("", f"Reason: {reason_text(found.reason)}")
     sections: dict[str, list[tuple[str, ...]]] = {
         f"The user's words, from {counted(found.user_reviews, 'review')}": [
             (w.word, f"{w.score:.2f}", w.tone) for w in found.user_keywords
@@ -105,47 +105,6 @@ def explain(
             output.table(rows, indent="  ")
     if found.item_keywords and not found.text_matters:
         output.say("", "The item's review text barely moves this prediction.")
-
-
-def recommend(
-    user: Annotated[
-        str | None, Argument(metavar="USER", help="The user's id; none for a visitor.")
-    ] = None,
-    viewed: Annotated[
-        list[str] | None,
-        Option(metavar="ITEM", help="An item viewed or bought, newest first. Repeatable."),
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, Option(metavar="ITEM", help="An item to leave out. Repeatable.")
-    ] = None,
-    k: Annotated[int, Option("-k", metavar="N", help="How many items.")] = 10,
-    min_rating: Annotated[
-        float | None, Option(metavar="RATING", help="Leave out items predicted below this.")
-    ] = None,
-    lang: Annotated[
-        str | None, Option(metavar="CODE", help="The reasons' language: en, es, fr, de or pt.")
-    ] = None,
-    store: options.Store = None,
-    json: options.Json = False,
-) -> None:
-    """List the items that a user is likely to choose and like.
-
-    \b
-    Examples:
-      rgnn recommend shopper-017
-      rgnn recommend --viewed kettle-03 -k 5
-    """
-    with stores.connect(store) as recommender:
-        found = recommender.recommend(
-            user, items=viewed or (), exclude=exclude or (), k=k, min_rating=min_rating, lang=lang
-        )
-    if json:
-        output.emit(found)
-        return
-    if not found.personal:
-        output.note("Nothing is known of this visitor, so these are the popular items")
-    rows = [(p.item, f"{p.rating:.2f}", _why(p.reason), ", ".join(p.because)) for p in found.items]
-    output.table([("Item", "Rating", "Reason", "Praised for"), *rows])
 
 
 def _score(recommender: "Recommender", pairs: Iterable[tuple[str, str]], json: bool) -> None:
@@ -171,7 +130,7 @@ def _note_cold_start(user_reviews: int, item_reviews: int) -> None:
             output.note(f"The store has no reviews for this {side}, so it counts as a new one")
 
 
-def _why(reason: "Reason") -> str:
+def reason_text(reason: "Reason") -> str:
     return f"{reason.text} ({reason.item})" if reason.item else reason.text
 
 
