@@ -1,43 +1,104 @@
-"""Time `Recommender.recommend` over a million items, beside one matrix-vector product and top-k.
+"""Time `Recommender.recommend` over a million items, with and without filters.
 
     OMP_NUM_THREADS=1 python -m benchmarks.recommend STORE
 
 STORE holds real reviews and a published model; it is only read. Its items are repeated under
 fresh ids in the in-memory index, each as if it had a single review, so the real items still win
 and every read that a list makes of the store is a real one. Links lead to real items only, so
-finding them is cheaper than it would be with links spread over the whole million.
+finding them is cheaper than it would be with links spread over the whole million. In the index,
+every item gets an invented entry, and a fifth of the copies are variants in groups of four.
 """
 
 import argparse
+import os
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
+from random import Random
 
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.filters import Criteria
+from rgnn.item import Item
 from rgnn_service.recommend.index import ItemIndex
 from rgnn_service.recommend.items import scan_items
 from rgnn_service.recommender import Recommender
 from tests.core.model.profiles import altered
 
-ROUNDS = 200
+ROUNDS = 100
 K = 10
+CAMPAIGN_USERS = 500
+
+BASELINE, UNFILTERED = "matrix-vector product and top-k", "a user"
+FILTERS: dict[str, Criteria] = {
+    "broad: half of the items": {"price": {"max": 50}},
+    "broad: 3 of 4 departments": {"category": ["department 0", "department 1", "department 2"]},
+    "rare: 1 item in 10,000": {"brand": "brand 7"},
+    "100 brands": {"brand": [f"brand {n}" for n in range(100)]},
+    "four keys": {
+        "category": "department 1",
+        "price": {"min": 10, "max": 80},
+        "colour": ["colour 1", "colour 2", "colour 3"],
+        "weight": {"max": 7},
+    },
+}
 
 
 def clocks() -> Array:
     return np.array([time.perf_counter(), time.process_time()])
 
 
+def resident_bytes() -> int:
+    return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())]))
+
+
+def entry(random: Random, item: str, group: str | None = None) -> Item:
+    """It has eight values to filter by, of which one is from a thousand rare attributes."""
+    kind = random.randrange(1_000)
+    return Item(
+        item,
+        categories=(f"department {kind % 4} > kind {kind}",),
+        brand=f"brand {random.randrange(10_000)}",
+        price=random.randrange(10_000) / 100,
+        group=group,
+        attributes={
+            "colour": f"colour {random.randrange(10)}",
+            "weight": 10 * random.random(),
+            f"measure {kind}": random.randrange(100),
+        },
+    )
+
+
 def pad(recommender: Recommender, size: int) -> ItemIndex:
-    index = recommender.lists.load()
+    index, random = recommender.lists.load(), Random(0)
     real = next(scan_items(recommender.store, recommender.profiles))
+    index.put(replace(real, entries=[entry(random, item) for item in real.ids]))
     copies = [altered(profile, reviews=1) for profile in real.profiles]
     batch = replace(real, profiles=copies, learned=[None] * len(copies))
     while (start := len(index.ids)) <= size:
-        index.put(replace(batch, ids=[f"copy-{start + n}" for n in range(len(copies))]))
+        entries = [
+            entry(random, f"copy-{n}", f"group-{n // 20}" if n % 20 < 4 else None)
+            for n in range(start, start + len(copies))
+        ]
+        index.put(replace(batch, ids=[each.item for each in entries], entries=entries))
     return index
+
+
+def report_small(recommender: Recommender) -> None:
+    """These figures are for the store's own items, before any padding."""
+    recommender.ready()
+    start = clocks()
+    size = len(recommender.lists.load().ids) - 1
+    wall, cpu = (clocks() - start) * 1e6 / size
+    print(f"Loading the store's {size:,} items: {wall:.0f} µs an item, CPU {cpu:.0f} µs")
+    start = clocks()
+    users = sum(1 for _ in islice(recommender.recommend_all(k=K), CAMPAIGN_USERS))
+    wall, cpu = users / (clocks() - start)
+    print(f"A campaign over them: {wall:.0f} users a second, {cpu:.0f} a second of CPU")
 
 
 def main() -> None:
@@ -49,7 +110,10 @@ def main() -> None:
     with Recommender(arguments.store) as recommender:
         users = [user for user, _ in Counter(r.user for r in recommender.export()).most_common()]
         viewed = recommender.search("item", limit=100)
+        report_small(recommender)
+        before = resident_bytes()
         size = len(pad(recommender, arguments.items).ids) - 1
+        print(f"Memory: {(resident_bytes() - before) / size:.0f} bytes an item")
         rng = np.random.default_rng(0)
         matrix, query = rng.standard_normal((size, 32), np.float32), rng.random(32, np.float32)
 
@@ -62,17 +126,25 @@ def main() -> None:
             return users[turn * len(users) // ROUNDS]
 
         cases: dict[str, Callable[[int], object]] = {
-            "matrix-vector product and top-k": baseline,
+            BASELINE: baseline,
             "a stranger": lambda _: recommender.recommend(k=K),
-            "a user": lambda turn: recommender.recommend(any_user(turn), k=K),
+            UNFILTERED: lambda turn: recommender.recommend(any_user(turn), k=K),
             "the user with most reviews": lambda _: recommender.recommend(users[0], k=K),
             "100 viewed items": lambda _: recommender.recommend(items=viewed, k=K),
             "a user, with min_rating": lambda turn: recommender.recommend(
                 any_user(turn), k=K, min_rating=recommender.model().average
             ),
+            "a user, at offset 1,000": lambda turn: recommender.recommend(
+                any_user(turn), k=K, offset=1_000
+            ),
         }
+        for name, criteria in FILTERS.items():
+            cases[name] = lambda turn, criteria=criteria: recommender.recommend(
+                any_user(turn), k=K, filter=criteria
+            )
         seconds: dict[str, list[Array]] = {name: [] for name in cases}
         for turn in range(ROUNDS):
+            cases[UNFILTERED](turn)  # Otherwise the first case alone would read this user's quotes.
             for name, case in cases.items():
                 start = clocks()
                 case(turn)
@@ -80,9 +152,10 @@ def main() -> None:
 
     print(f"{size:,} items, medians of {ROUNDS} interleaved rounds")
     medians = {name: np.median(found, axis=0) for name, found in seconds.items()}
-    for name, took in medians.items():
-        (wall, cpu), ratios = took * 1e3, took / next(iter(medians.values()))
-        print(f"{name:32} {wall:6.1f} ms {ratios[0]:.2f}×   CPU {cpu:6.1f} ms {ratios[1]:.2f}×")
+    print(f"{'':32} {'ms':>7} {'CPU ms':>7}  CPU ÷ baseline  CPU ÷ {UNFILTERED}")
+    for name, (wall, cpu) in medians.items():
+        ratios = "".join(f"{cpu / medians[other][1]:14.2f}" for other in (BASELINE, UNFILTERED))
+        print(f"{name:32} {wall * 1e3:7.1f} {cpu * 1e3:7.1f}{ratios}")
 
 
 if __name__ == "__main__":
