@@ -106,9 +106,16 @@ def _labels(name: str, values: object) -> tuple[str, ...]:
 
 
 def _price(value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+    if isinstance(value, bool) or not isinstance(value, Real) or not _is_finite(value) or value < 0:
         raise InvalidInputError("price", "must be a number, zero or more")
     return float(value)
+
+
+def _is_finite(value: Real) -> bool:
+    try:
+        return math.isfinite(value)
+    except OverflowError:  # JSON has whole numbers of any size.
+        return False
 
 
 def _attributes(values: object) -> dict[str, Attribute]:
@@ -125,7 +132,7 @@ def _attributes(values: object) -> dict[str, Attribute]:
 def _attribute(value: object) -> Attribute:
     if isinstance(value, bool):
         return value
-    if isinstance(value, Real) and math.isfinite(value):
+    if isinstance(value, Real) and _is_finite(value):
         return float(value)
     if isinstance(value, str):
         check_text("attributes", value, MAX_LABEL_LENGTH)

@@ -8,7 +8,9 @@ from typing import Any, Self
 import httpx
 
 from rgnn.errors import RgnnError
+from rgnn.event import Event
 from rgnn.filters import Criteria
+from rgnn.item import ItemUpdate
 from rgnn.review import SIDES, Review, id_text
 
 Json = dict[str, Any]
@@ -175,8 +177,26 @@ class Client:
         return int(self._send("DELETE /items", item=item)["deleted"])
 
     def set_available(self, items: Mapping[str, bool]) -> None:
-        entries = [{"item": item, "available": available} for item, available in items.items()]
-        self._send("POST /items/batch", items=entries)
+        self.update_items(ItemUpdate(item, {"available": flag}) for item, flag in items.items())
+
+    def update_item(self, item: str, **fields: Any) -> Json:
+        """A field that is left out stays, and None clears one."""
+        query = {"item": id_text("item", item)}
+        return _answer(self._http.put("/items", params=query, json=fields))
+
+    def update_items(self, updates: Iterable[ItemUpdate]) -> list[Json]:
+        entries = [{**fields, "item": item} for item, fields in updates]
+        return list(self._send("POST /items/batch", items=entries)["items"])
+
+    def add_event(self, event: Event) -> str:
+        return str(self._send("POST /events", **_fields(event))["result"])
+
+    def add_events(self, events: Iterable[Event]) -> list[str]:
+        answer = self._send("POST /events/batch", events=[_fields(event) for event in events])
+        return [receipt["result"] for receipt in answer["results"]]
+
+    def delete_event(self, event: Event) -> int:
+        return int(self._send("DELETE /events", **_fields(event))["deleted"])
 
     def block_word(self, word: str) -> bool:
         """Each block and unblock returns False if nothing changed."""
@@ -206,13 +226,17 @@ class Client:
             response = self._http.request(method, path, params=query)
         else:
             response = self._http.request(method, path, json=fields)
-        if not response.is_success:
-            raise ServiceError(response)
-        return dict(response.json())
+        return _answer(response)
 
 
-def _fields(review: Review) -> dict[str, object]:
+def _answer(response: httpx.Response) -> Json:
+    if not response.is_success:
+        raise ServiceError(response)
+    return dict(response.json())
+
+
+def _fields(record: Review | Event) -> dict[str, object]:
     return {
         name: value.isoformat() if isinstance(value, datetime) else value
-        for name, value in asdict(review).items()
+        for name, value in asdict(record).items()
     }

@@ -8,7 +8,7 @@ from rgnn.model.encoding import EncodedWindow
 from rgnn.model.runtime import Model
 from rgnn.review import Side, check_count, check_id
 from rgnn_service.explain.graph_view import graph_view
-from rgnn_service.explain.item import item_summary
+from rgnn_service.explain.item import item_summary, unread_summary
 from rgnn_service.explain.matches import ItemWords
 from rgnn_service.explain.mentions import Mentions
 from rgnn_service.explain.questions import (
@@ -71,7 +71,16 @@ class Explainer:
     def item(self, item: str, k: int, tag: str | None) -> ItemSummary:
         check_id("item", item)
         check_count("k", k, 1, MAX_KEYWORDS)
-        lang, found = language(tag), self._profiles.lookup(items=[item])
+        lang, [entry] = language(tag), self._store.catalogue.get([item])
+        if entry and not self._store.models.live():
+            [history] = self._store.reviews.histories([("item", item)], 0)
+            summary = unread_summary(item, history.count, self._store.reviews.mean_rating(item))
+        else:
+            summary = self._reviewed(item, k, lang)
+        return replace(summary, **entry.given()) if entry else summary
+
+    def _reviewed(self, item: str, k: int, lang: str | None) -> ItemSummary:
+        found = self._profiles.lookup(items=[item])
         screen = self._screens.current(found.model)
 
         def build(mentions: Mentions, history: History) -> tuple[ItemSummary, int]:
@@ -79,9 +88,7 @@ class Explainer:
             summary = item_summary(item, mentions, screen, history.count, rating, k, lang)
             return summary, (3 * k + _QUOTES_AN_ASPECT * len(summary.aspects)) * _BYTES_A_KEYWORD
 
-        summary = self._remembered(found, screen, ("item", item), (k, lang), build)
-        [entry] = self._store.catalogue.get([item])
-        return replace(summary, available=entry is None or entry.available)
+        return self._remembered(found, screen, ("item", item), (k, lang), build)
 
     def graph(self, side: Side, id_: str, recent: int) -> GraphView:
         check_id(side, id_)

@@ -20,7 +20,7 @@ def item_summary(
     k: int,
     lang: str | None,
 ) -> ItemSummary:
-    """Its `available` is always true, since that may change while the rest is remembered."""
+    """It lacks the item's entry, which may change while the rest is remembered."""
     model = mentions.model
     said = ItemOpinions.of(
         Evidence.of_window(model, mentions.window), screen, reviews, rating, k, lang
@@ -36,6 +36,11 @@ def item_summary(
         *(item, model.version, True, reviews, rating, len(mentions.ratings), keywords[:k]),
         *(praise, complaints, said.summary, said.summary_lang, said.aspects),
     )
+
+
+def unread_summary(item: str, reviews: int, rating: float | None) -> ItemSummary:
+    """What can be said before there is a model to read the reviews."""
+    return ItemSummary(item, None, True, reviews, rating, 0, (), (), (), "", "en", ())
 
 
 def _plain(keywords: tuple[Keyword, ...], tone: Tone) -> tuple[Opinion, ...]:

@@ -1,8 +1,10 @@
 """What explanations consist of. Offsets count Unicode code points."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
+from rgnn.item import Attribute
 from rgnn.review import Side
 from rgnn_service.opinions.quotes import Quote
 from rgnn_service.opinions.results import AspectSummary, Opinion, OpinionTone
@@ -53,7 +55,8 @@ class Explanation(Prediction):
 @dataclass(frozen=True)
 class ItemSummary:
     item: str
-    model: str
+    model: str | None
+    """None before the first training, when only an item with an entry has an answer."""
     available: bool
     reviews: int
     rating: float | None
@@ -68,6 +71,15 @@ class ItemSummary:
     summary_lang: str
     aspects: tuple[AspectSummary, ...]
     """All that the summary and the two lists name, the most judged first."""
+    title: str | None = None
+    description: str | None = None
+    categories: tuple[str, ...] = ()
+    brand: str | None = None
+    price: float | None = None
+    url: str | None = None
+    image: str | None = None
+    group: str | None = None
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,10 @@ from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.middleware import RequestMiddleware
 from rgnn_service.http.routes import (
     blocks,
+    events,
     explanations,
     insights,
+    items,
     lists,
     operations,
     opinions,
@@ -45,7 +47,9 @@ ROUTES = [
         explanations,
         lists,
         opinions,
+        events,
         reviews,
+        items,
         blocks,
         insights,
         operations,

@@ -7,11 +7,13 @@ from itertools import accumulate, chain, pairwise
 from typing import Self
 
 from rgnn.errors import RgnnError
+from rgnn.event import Event
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.explain import Explanation, Question
 from rgnn_service.http.limits import (
     MAX_BATCH,
+    MAX_WAITING_EVENTS,
     MAX_WAITING_INSIGHTS,
     MAX_WAITING_READS,
     MAX_WAITING_REVIEWS,
@@ -19,7 +21,7 @@ from rgnn_service.http.limits import (
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.queues import CallQueue, Queue
 from rgnn_service.recommender import Recommender
-from rgnn_service.results import Predicted, Receipt
+from rgnn_service.results import EventResult, Predicted, Receipt
 from rgnn_service.settings import ServiceSettings
 
 logger = logging.getLogger(__name__)
@@ -42,6 +44,9 @@ class Backend:
         self.explanations = Queue(self._explain, MAX_WAITING_READS, size=32)
         self.reviews = Queue(self._add, settings.write_queue, size=64)
         self.review_batches = CallQueue(self._recommender, MAX_WAITING_REVIEWS, threads=1)
+        self.events = Queue(self._add_events, MAX_WAITING_EVENTS, size=MAX_BATCH)
+        # While one batch waits for the store's disk, the next is prepared.
+        self.event_batches = CallQueue(self._recommender, MAX_WAITING_EVENTS, threads=2)
         self.changes = CallQueue(self._recommender, settings.write_queue, threads=2)
         self.reads = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
         # Lists wait while a new model's items load, and probes must answer under any load.
@@ -67,6 +72,9 @@ class Backend:
     async def add_batch(self, reviews: list[Review]) -> list[Receipt]:
         return await self.review_batches.run(lambda _: self._add(reviews), max(len(reviews), 1))
 
+    async def add_events(self, events: list[Event]) -> list[EventResult]:
+        return await self.event_batches.run(lambda _: self._add_events(events), max(len(events), 1))
+
     async def ready(self) -> None:
         """Load the model and the items to rank, or raise the error that says why not."""
         await self.probes.run(Recommender.ready)
@@ -91,6 +99,11 @@ class Backend:
         receipts = self._recommender().add_reviews(reviews)
         self.metrics.count_reviews(reviews, receipts)
         return receipts
+
+    def _add_events(self, events: list[Event]) -> list[EventResult]:
+        results = self._recommender().add_events(events)
+        self.metrics.count_events(events, results)
+        return results
 
     def _recommender(self) -> Recommender:
         if isinstance(opened := self._opened, RgnnError):

@@ -11,15 +11,21 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from rgnn_service.http.errors import Refusal, bad_json, busy, too_slow
 from rgnn_service.http.limits import (
     MAX_BATCH,
+    MAX_BATCH_BODY,
     MAX_BODY,
     MAX_HELD,
-    MAX_REVIEWS_BODY,
+    MAX_ITEMS_TOKENS,
     MAX_TOKENS,
     SMALL_BODY,
 )
 
 TIMED_OUT = "rgnn.timed_out"
 """This key marks the scope of a request whose connection was closed for being too slow."""
+
+_LIMITS = {
+    "/reviews/batch": (MAX_BATCH_BODY, MAX_TOKENS),
+    "/items/batch": (MAX_BATCH_BODY, MAX_ITEMS_TOKENS),
+}
 
 # The closing quote is optional, so that an unclosed string is read only once.
 _TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
@@ -35,7 +41,7 @@ class BodyLimitMiddleware:
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             await self._app(scope, receive, send)
             return
-        limit = MAX_REVIEWS_BODY if scope["path"] == "/reviews/batch" else MAX_BODY
+        limit, tokens = _LIMITS.get(scope["path"], (MAX_BODY, MAX_TOKENS))
         size = 0
 
         async def receive_whole() -> Message:
@@ -51,7 +57,7 @@ class BodyLimitMiddleware:
                 size += len(piece)
                 self._held += len(piece)
                 self._check_size(size, limit)
-            _check_content(body)
+            _check_content(body, tokens)
             return {"type": "http.request", "body": bytes(body)}
 
         try:
@@ -62,7 +68,7 @@ class BodyLimitMiddleware:
     def _check_size(self, size: int, limit: int) -> None:
         if size > limit:
             raise _too_large(limit)
-        # Only batches of reviews pass MAX_BODY. They leave half of the room to everything else.
+        # Only batches of records pass MAX_BODY. They leave half of the room to everything else.
         if size > SMALL_BODY and self._held > (MAX_HELD if size > MAX_BODY else 2 * MAX_HELD):
             raise busy("too many large requests are under way")
 
@@ -78,14 +84,14 @@ def _check_headers(headers: dict[bytes, bytes], limit: int) -> None:
         raise _too_large(limit)
 
 
-def _check_content(body: bytearray) -> None:
+def _check_content(body: bytearray, tokens: int) -> None:
     if not body:
         raise bad_json("it is empty")
     if 0 in body[:4]:  # Python would parse UTF-16 and UTF-32, whose tokens are not counted here.
         raise bad_json("it has another encoding")
     # Once parsed, megabytes of `[{},{},…` would take twenty times their size.
-    may_have_too_many = len(body) > MAX_TOKENS and sum(map(body.count, b'",[{')) > MAX_TOKENS
-    if may_have_too_many and any(islice(_TOKEN.finditer(body), MAX_TOKENS, None)):
+    may_have_too_many = len(body) > tokens and sum(map(body.count, b'",[{')) > tokens
+    if may_have_too_many and any(islice(_TOKEN.finditer(body), tokens, None)):
         message = f"the body holds too many values; a list takes at most {MAX_BATCH:,} entries"
         raise Refusal(413, "too_large", message, "body")
 

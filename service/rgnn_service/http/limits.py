@@ -9,19 +9,25 @@ MAX_HEAD = 64 << 10
 MAX_BODY = 2 << 20
 """Bytes. The longest review fits, even with every character escaped."""
 
-MAX_REVIEWS_BODY = 32 << 20
-"""Bytes of a batch of reviews."""
+MAX_BATCH_BODY = 32 << 20
+"""Bytes of a batch of reviews or items."""
 
 MAX_TOKENS = 100_000
 """Strings, commas and brackets in a body: over three times what a full batch has."""
 
+MAX_ITEMS_TOKENS = 400_000
+"""A full batch of items fits, with a hundred attributes each."""
+
 MAX_WAITING_REVIEWS = 4 * MAX_BATCH
 """Reviews in batches that one worker has accepted and not yet stored."""
+
+MAX_WAITING_EVENTS = 16 * MAX_BATCH
+"""For single events, and again for those in batches."""
 
 MAX_WAITING_INSIGHTS = 32
 MAX_WAITING_READS = 4_096
 
-MAX_HELD = 4 * MAX_REVIEWS_BODY
+MAX_HELD = 4 * MAX_BATCH_BODY
 """Bytes of the bodies of one worker's unanswered requests, past which a large one is refused."""
 
 SMALL_BODY = 64 << 10

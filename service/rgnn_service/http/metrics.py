@@ -1,5 +1,6 @@
 """Prometheus metrics. Counts are summed over the workers; the state is read from the store."""
 
+import collections
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -10,8 +11,9 @@ from prometheus_client.metrics_core import GaugeMetricFamily, InfoMetricFamily, 
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from rgnn.event import Event
 from rgnn.review import Review
-from rgnn_service.results import Predicted, Receipt, Status
+from rgnn_service.results import EventResult, Predicted, Receipt, Status
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 """The variable that makes prometheus_client count in files, which any worker can add up."""
@@ -34,6 +36,7 @@ class Metrics:
         cold = self._counter("rgnn_cold_starts", "Predictions for an id with no review", "side")
         self._cold_users, self._cold_items = cold.labels("user"), cold.labels("item")
         self._reviews = self._counter("rgnn_reviews", "Reviews posted", "result")
+        self._events = self._counter("rgnn_events", "Events posted", "type", "result")
         self._scored = self._counter("rgnn_live_ratings", "New ratings compared with a prediction")
         self._error = self._counter("rgnn_live_squared_error", "Their summed squared error")
 
@@ -55,6 +58,11 @@ class Metrics:
                 self._scored.inc()
                 self._error.inc((review.rating - receipt.predicted) ** 2)
 
+    def count_events(self, events: Sequence[Event], results: Sequence[EventResult]) -> None:
+        kinds = collections.Counter(zip((event.type for event in events), results, strict=True))
+        for labels, count in kinds.items():
+            self._events.labels(*labels).inc(count)
+
     def render(self, status: Status | None) -> bytes:
         """`status` is None when the store does not answer."""
         counts = MultiProcessCollector(None) if SHARED_FOLDER in os.environ else self._registry  # type: ignore[no-untyped-call]
@@ -74,6 +82,8 @@ class _State(Collector):
         if status is None:
             return
         yield GaugeMetricFamily("rgnn_stored_reviews", "Reviews in the store", status.reviews)
+        yield GaugeMetricFamily("rgnn_stored_items", "Entries in the catalogue", status.catalogue)
+        yield GaugeMetricFamily("rgnn_stored_events", "Events in the store", status.events)
         yield GaugeMetricFamily("rgnn_repair_backlog", "Unfinished steps", status.backlog)
         if model := status.model:
             age = time.time() - model.created.timestamp()

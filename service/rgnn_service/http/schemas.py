@@ -1,5 +1,7 @@
 """The bodies of requests, and the answers that the Recommender has no class for."""
 
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
@@ -21,6 +23,7 @@ from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_OFFS
 from rgnn_service.results import Prediction, Receipt
 
 T = TypeVar("T")
+Record = TypeVar("Record")
 
 
 def _id(value: Any) -> str:
@@ -37,8 +40,8 @@ def _date(value: Any) -> datetime:
     return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
-def _at_most(length: int) -> WithJsonSchema:
-    """Only documents the limit: `Review` checks it."""
+def at_most(length: int) -> WithJsonSchema:
+    """Only documents the limit: the record checks it."""
     return WithJsonSchema({"type": "string", "maxLength": length})
 
 
@@ -71,17 +74,37 @@ Lang = Annotated[
 ]
 
 
+def checked(name: str, posted: Iterable[T], record: Callable[[T], Record]) -> list[Record]:
+    """The records of a batch. An error names the place of the one that is invalid."""
+    records: list[Record] = []
+    try:
+        for each in posted:
+            records.append(record(each))
+    except InvalidInputError as error:
+        raise error.within(name, len(records)) from None
+    return records
+
+
+@contextmanager
+def batch_of(name: str) -> Iterator[None]:
+    """The Recommender words the error in a batch of one as that of a single record."""
+    try:
+        yield
+    except InvalidInputError as error:
+        raise (error if error.field.startswith(f"{name}.") else error.within(name, 0)) from None
+
+
 class Body(BaseModel):
     # A misspelt `text` that was ignored would be a review quietly lost.
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-def _example(**fields: Any) -> ConfigDict:
+def example(**fields: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [fields]})
 
 
 class Pair(Body):
-    model_config = _example(user="shopper-017", item="kettle-03")
+    model_config = example(user="shopper-017", item="kettle-03")
 
     user: Id
     item: Id
@@ -96,20 +119,20 @@ class PairEntry(TypedDict):
 
 
 class Pairs(Body):
-    model_config = _example(pairs=[{"user": "shopper-017", "item": "kettle-03"}])
+    model_config = example(pairs=[{"user": "shopper-017", "item": "kettle-03"}])
 
     pairs: Batch[PairEntry]
 
 
 class NewReview(Pair):
-    model_config = _example(user="ann", item="kettle-03", rating=2, text="The lid broke in a week.")
+    model_config = example(user="ann", item="kettle-03", rating=2, text="The lid broke in a week.")
 
     rating: Number = Field(description="On the shop's scale")
-    title: Annotated[str, _at_most(MAX_TITLE_LENGTH)] | None = None
-    text: Annotated[str, _at_most(MAX_TEXT_LENGTH)] | None = None
+    title: Annotated[str, at_most(MAX_TITLE_LENGTH)] | None = None
+    text: Annotated[str, at_most(MAX_TEXT_LENGTH)] | None = None
     time: Date | None = Field(None, description="When it was written; now, by default")
     updated: Date | None = Field(None, description="When it was last edited")
-    lang: Annotated[str, _at_most(MAX_LANG_LENGTH)] | None = None
+    lang: Annotated[str, at_most(MAX_LANG_LENGTH)] | None = None
     id: Annotated[Any, _ANY_ID] | None = Field(
         None, description="The shop's own id, echoed on quotes"
     )
@@ -119,22 +142,13 @@ class NewReview(Pair):
 
 
 class NewReviews(Body):
-    model_config = _example(reviews=[{"user": "ann", "item": "kettle-01", "rating": 5}])
+    model_config = example(reviews=[{"user": "ann", "item": "kettle-01", "rating": 5}])
 
     reviews: Batch[NewReview]
 
-    def checked(self) -> list[Review]:
-        checked: list[Review] = []
-        try:
-            for posted in self.reviews:
-                checked.append(posted.review())
-        except InvalidInputError as error:
-            raise error.within("reviews", len(checked)) from None
-        return checked
-
 
 class ReviewVisibility(Pair):
-    model_config = _example(user="ann", item="kettle-03", hidden=False)
+    model_config = example(user="ann", item="kettle-03", hidden=False)
 
     hidden: bool
 
@@ -148,7 +162,7 @@ class ListRequest(Body):
 
 
 class Visitor(ListRequest):
-    model_config = _example(items=["kettle-03"], filter={"price": {"max": 50}}, k=5)
+    model_config = example(items=["kettle-03"], filter={"price": {"max": 50}}, k=5)
 
     user: Id | None = None
     items: Viewed = Field(default_factory=list)
@@ -156,7 +170,7 @@ class Visitor(ListRequest):
 
 
 class Candidates(ListRequest):
-    model_config = _example(user="shopper-017", candidates=["kettle-01", "kettle-02", "kettle-03"])
+    model_config = example(user="shopper-017", candidates=["kettle-01", "kettle-02", "kettle-03"])
 
     user: Id | None = None
     items: Viewed = Field(default_factory=list)
@@ -165,28 +179,9 @@ class Candidates(ListRequest):
 
 
 class BesideItem(ListRequest):
-    model_config = _example(item="kettle-03", exclude=["kettle-01"], k=5)
+    model_config = example(item="kettle-03", exclude=["kettle-01"], k=5)
 
     item: Id
-
-
-class Availability(Body):
-    model_config = _example(available=False)
-
-    available: bool
-
-
-class ItemAvailability(Body):
-    model_config = _example(item="kettle-03", available=False)
-
-    item: Id
-    available: bool
-
-
-class Availabilities(Body):
-    model_config = _example(items=[{"item": "kettle-03", "available": True}])
-
-    items: Batch[ItemAvailability]
 
 
 @dataclass(frozen=True, slots=True)
@@ -201,7 +196,10 @@ class Receipts:
 
 @dataclass(frozen=True, slots=True)
 class Deleted:
-    """How many reviews were removed. Deleting what is not there removes 0."""
+    """How many reviews, or for `/events` how many events, were removed.
+
+    Deleting what is not there removes 0.
+    """
 
     deleted: int
 

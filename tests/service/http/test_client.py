@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
+from rgnn.event import Event
+from rgnn.item import ItemUpdate
 from rgnn.review import Review
 from rgnn_service.client import Client, ServiceError
 
@@ -39,6 +41,20 @@ def test_a_review_goes_in_shows_and_is_erased(client):
     assert client.delete_review(user, item) == client.delete_user(user) == 1
     assert client.delete_item(item) == 1
     assert client.status()["reviews"] == before - 3
+
+
+def test_an_entry_and_its_events_go_in_and_are_erased_with_the_item(client):
+    item, bought = "../a&b", Event("eve", "../a&b", "purchase", datetime(2024, 5, 1, tzinfo=UTC))
+    assert client.update_item(item, title="Tea", price=3)["title"] == "Tea"
+    assert client.update_items([ItemUpdate(item, {"price": None})]) == [
+        {"item": item, "available": True, "title": "Tea"}
+    ]
+    assert client.add_event(bought) == "created"
+    assert client.add_events([bought, Event("eve", item, "view")]) == ["unchanged", "created"]
+    assert client.delete_event(bought) == 1
+    assert [event["type"] for event in client.user("eve")["events"]] == ["view"]
+    client.delete_item(item)
+    assert (client.item(item)["title"], client.user("eve")["events"]) == (None, [])
 
 
 def test_a_review_is_hidden_found_by_its_address_and_shown_again(service, client):

@@ -62,12 +62,17 @@ def test_every_route_is_listed():
         ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
         ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
         ("Blocks", [MAX_BLOCKS["word"], MAX_BLOCK_LENGTH, MAX_BLOCKS["review"]]),
-        ("A body", [limits.MAX_BODY >> 20, limits.MAX_REVIEWS_BODY >> 20]),
-        ("JSON", [limits.MAX_TOKENS]),
+        ("A body", [limits.MAX_BODY >> 20, limits.MAX_BATCH_BODY >> 20]),
+        ("JSON", [limits.MAX_TOKENS, limits.MAX_ITEMS_TOKENS]),
         ("The URL", [limits.MAX_HEAD >> 10]),
         (
             "Waiting",
-            [limits.MAX_WAITING_REVIEWS, limits.MAX_WAITING_INSIGHTS, limits.MAX_WAITING_READS],
+            [
+                limits.MAX_WAITING_REVIEWS,
+                limits.MAX_WAITING_EVENTS,
+                limits.MAX_WAITING_INSIGHTS,
+                limits.MAX_WAITING_READS,
+            ],
         ),
     ],
 )

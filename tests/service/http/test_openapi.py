@@ -48,7 +48,7 @@ def test_every_example_body_is_accepted(api):
             name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             assert api.post(path, json=SHAPES[name]["examples"][0]).status_code == 200, path
             sent += 1
-    assert sent == 9
+    assert sent == 11
 
 
 def test_every_json_answer_has_a_documented_shape():

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
-from rgnn_service.http.limits import MAX_BODY, MAX_HELD, MAX_REVIEWS_BODY, MIN_RATE, SMALL_BODY
+from rgnn_service.http.limits import MAX_BATCH_BODY, MAX_BODY, MAX_HELD, MIN_RATE, SMALL_BODY
 from tests.redis_servers import wait_until
 from tests.service.http.servers import Service
 
@@ -85,7 +85,7 @@ def test_every_kind_of_stall_ends_the_connection(hasty):
 
 
 def test_a_slow_but_steady_batch_of_the_largest_size_gets_through(hasty):
-    body = BATCH.ljust(MAX_REVIEWS_BODY)
+    body = BATCH.ljust(MAX_BATCH_BODY)
     with connect(hasty) as connection:
         connection.sendall(head(len(body)))
         for piece in range(20):  # for longer than any of the service's timeouts
@@ -110,12 +110,12 @@ def test_a_client_that_never_reads_is_dropped(hasty, requests):
 
 
 def test_uploads_share_a_bound_that_leaves_room_for_reads(service):
-    count = MAX_HELD // MAX_REVIEWS_BODY
+    count = MAX_HELD // MAX_BATCH_BODY
     cut_off = count_logged(service, "bad_request")
     with ExitStack() as stack:
         uploads = [stack.enter_context(connect(service)) for _ in range(count + 2)]
         for upload in uploads:
-            upload.sendall(head(MAX_REVIEWS_BODY, "write-secret") + b" " * (MAX_REVIEWS_BODY - 1))
+            upload.sendall(head(MAX_BATCH_BODY, "write-secret") + b" " * (MAX_BATCH_BODY - 1))
         wait_until(lambda: len(select.select(uploads, [], [], 0)[0]) == 2)
         assert {answer(u) for u in select.select(uploads, [], [], 0)[0]} == {(429, "busy")}
         pairs = [{"user": "u" * 100, "item": "i"}] * 1_000
@@ -123,7 +123,7 @@ def test_uploads_share_a_bound_that_leaves_room_for_reads(service):
         assert service.api.post("/predict/batch", json={"pairs": pairs}).status_code == 200
     wait_until(lambda: count_logged(service, "bad_request") >= cut_off + count)
     with connect(service) as connection:
-        connection.sendall(head(MAX_REVIEWS_BODY, "write-secret") + BATCH.ljust(MAX_REVIEWS_BODY))
+        connection.sendall(head(MAX_BATCH_BODY, "write-secret") + BATCH.ljust(MAX_BATCH_BODY))
         assert answer(connection) == (200, None)
 
 

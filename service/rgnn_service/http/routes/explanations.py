@@ -40,7 +40,7 @@ async def explain(
 async def describe_item(
     backend: BackendDep, item: UrlId, k: K = 5, lang: Lang = None
 ) -> ItemSummary:
-    """What reviewers say: a summary, and aspects for and against, with quotes."""
+    """The item's entry, and what reviewers say: a summary, and aspects with quotes."""
     return await backend.reads.run(lambda r: r.item(item, k=k, lang=lang or None))
 
 

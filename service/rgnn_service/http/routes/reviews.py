@@ -1,22 +1,20 @@
-"""What needs a key that writes: reviews, hiding, a user's data, erasure and availability."""
+"""Writing and hiding reviews, a user's data, and erasure."""
 
 from typing import Any
 
 from fastapi import Response
 
-from rgnn.errors import InvalidInputError
 from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import (
-    Availabilities,
-    Availability,
     Deleted,
     Found,
-    ItemAvailability,
     NewReview,
     NewReviews,
     Receipts,
     ReviewVisibility,
     UrlId,
+    batch_of,
+    checked,
 )
 from rgnn_service.results import Receipt, UserData
 
@@ -38,12 +36,8 @@ async def add_review(backend: BackendDep, body: NewReview, response: Response) -
 @router.post("/reviews/batch", responses=_before_training(Receipts))
 async def add_reviews(backend: BackendDep, body: NewReviews, response: Response) -> Receipts:
     """The same for many reviews. An invalid one refuses them all."""
-    try:
-        receipts = await backend.add_batch(body.checked())
-    except InvalidInputError as error:
-        if error.field.startswith("reviews."):
-            raise
-        raise error.within("reviews", 0) from None  # A batch of one fails as a single review.
+    with batch_of("reviews"):
+        receipts = await backend.add_batch(checked("reviews", body.reviews, NewReview.review))
     response.status_code = 200 if all(receipt.model for receipt in receipts) else 202
     return Receipts(receipts)
 
@@ -70,28 +64,12 @@ async def delete_review(backend: BackendDep, user: UrlId, item: UrlId) -> Delete
 @router.delete("/users/{user:id}")
 @router.delete("/users")
 async def delete_user(backend: BackendDep, user: UrlId) -> Deleted:
-    """Erases a user's reviews, and all that was learned. An e-mail address matches in any case."""
+    """Erases a user's reviews and events, and all that was learned. An address is in any case."""
     return Deleted(await backend.changes.run(lambda r: r.delete_user(user)))
 
 
 @router.delete("/items/{item:id}")
 @router.delete("/items")
 async def delete_item(backend: BackendDep, item: UrlId) -> Deleted:
-    """Erases an item's reviews, and all that was learned for the item."""
+    """Erases an item's reviews, entry and events, and all that was learned for the item."""
     return Deleted(await backend.changes.run(lambda r: r.delete_item(item)))
-
-
-@router.put("/items/{item:id}")
-@router.put("/items")
-async def set_available(backend: BackendDep, body: Availability, item: UrlId) -> ItemAvailability:
-    """An unavailable item keeps its reviews and leaves the lists."""
-    await backend.changes.run(lambda r: r.set_available({item: body.available}))
-    return ItemAvailability(item=item, available=body.available)
-
-
-@router.post("/items/batch")
-async def set_available_batch(backend: BackendDep, body: Availabilities) -> Availabilities:
-    """The same for many items."""
-    items = {entry.item: entry.available for entry in body.items}
-    await backend.changes.run(lambda r: r.set_available(items))
-    return body
