@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from rgnn.model.feature_set import FORMAT_1
-from rgnn.ranking.signals import FADED, FADED_REVIEWS, GENERAL_WEIGHTS, PERSONAL_WEIGHTS
+from rgnn.ranking.learned import FADED_REVIEWS, PAST, pasts
+from rgnn.ranking.signals import GENERAL_WEIGHTS, PERSONAL_WEIGHTS
 from rgnn.review import Review, newest_first
 from rgnn_service.models import publishing
 from rgnn_service.recommend import MAX_K
@@ -28,7 +29,7 @@ def as_format_1(trained, shop):
     arrays = trained.bundle.arrays | {GENERAL_WEIGHTS: weights[:3], PERSONAL_WEIGHTS: weights}
     counts = Counter(review.item for review in shop)
     items = {
-        item: {name: array for name, array in own.items() if name != FADED}
+        item: {name: array for name, array in own.items() if name != PAST}
         | {FADED_REVIEWS: np.array([counts[item] - RECENT], np.float32)}
         for item, own in trained.learned["item"].items()
     }
@@ -131,7 +132,7 @@ def test_poor_reviews_that_came_before_an_upgrade_are_no_trend(stores, tmp_path,
         recommender.add_reviews(flood(item, 1, 3))
         recommender.lists.load()
         [learned] = recommender.profiles.learned(recommender.model(), [("item", item)])
-    assert learned[FADED] == pytest.approx(sum(approvals[RECENT:]), abs=1e-3)
+    assert pasts([learned])["faded_approval"] == pytest.approx(sum(approvals[RECENT:]), abs=1e-3)
 
 
 def test_a_new_models_items_load_without_a_call_for_each(stores, tmp_path, shop, monkeypatch):

@@ -14,6 +14,7 @@ from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.models import publishing
 from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, selection, visit
 from rgnn_service.recommender import Recommender
+from rgnn_training.evaluation.replay import Replay
 from rgnn_training.ranking import measure_ranking
 
 ODD_ID = "cable/6m {x}:zoë"
@@ -333,16 +334,12 @@ def test_evaluation_measures_the_very_lists_that_are_served(reader, shop, traine
     served = {user: ids(reader.recommend(user)) for user in users}
     liked = [Review(user, items[n % 10], 5) for n, (user, items) in enumerate(served.items())]
     disliked = [Review(user, catalogue[0], 3) for user in users]
-    found = reader.lookup(users, catalogue)
-    profiles = {
-        "user": dict(zip(users, found.users, strict=True)),
-        "item": dict(zip(catalogue, found.items, strict=True)),
-    }
+    storefront = Replay(trained, shop).storefront
     held_out = [*liked, *disliked, Review("stranger", catalogue[0], 5)]
 
-    figures = measure_ranking(found.model, trained.learned["item"], profiles, shop, held_out)
+    figures = measure_ranking(storefront, held_out, [], "random")
 
     assert figures.users == 40
     assert figures.rgnn == pytest.approx(fmean(1 / log2(place + 2) for place in range(10)))
     assert 0 < max(figures.popularity, figures.ease) < figures.rgnn
-    assert measure_ranking(found.model, trained.learned["item"], profiles, shop, disliked) is None
+    assert measure_ranking(storefront, disliked, [], "random") is None

@@ -10,8 +10,10 @@ from rgnn.errors import InvalidInputError
 from rgnn.model.profile import Concern, Praise, Profile
 from rgnn.model.runtime import Model, Window
 from rgnn.ranking.grounds import PERSONAL
+from rgnn.ranking.history import History
+from rgnn.ranking.learned import FANS, LINKED, STRENGTHS
 from rgnn.ranking.shopper import OwnItems, Shopper
-from rgnn.ranking.signals import FANS, LINKED, SIGNALS, STRENGTHS
+from rgnn.ranking.signals import SIGNALS
 from rgnn.review import Review
 from rgnn_service.models import publishing
 from rgnn_service.opinions.phrasing import LANGUAGES
@@ -84,6 +86,12 @@ def stock(recommender, item, *reviews):
     )
 
 
+def own_items(recommender, reviews, learned):
+    columns, rows = recommender.lists.load().columns, [0] * len(reviews)
+    described = columns.described.take(rows)
+    return OwnItems(*History.of([], reviews, []), columns.products[rows], described, learned)
+
+
 def reason(recommender, item, user=None, **options):
     return recommender.rank([item], user, **options).items[0].reason
 
@@ -92,7 +100,7 @@ def reason(recommender, item, user=None, **options):
     ("kinds", "signals"),
     [
         ({"aspect", "alike"}, ["topic", "taste"]),
-        ({"linked"}, ["links"]),
+        ({"linked"}, ["links", "audience"]),
         ({"well_rated"}, ["quality"]),
         ({"popular"}, ["recent_approval"]),
     ],
@@ -170,9 +178,9 @@ def test_a_link_that_few_people_made_is_not_cited(reader):
         STRENGTHS: np.ones(2),
         FANS: np.array([2, 3], np.uint8),
     }
-    own = OwnItems(["kettle"], model.cold("item").topic[None], [links], np.array([5.0]))
+    own = own_items(reader, [Review("ann", "kettle", 5)], [links])
     shopper = Shopper(model, model.cold("user"), own)
-    assert shopper.link_strength(7) == shopper.link_strength(8) > 0
+    assert shopper.interests.linked.tolist() == [7, 8]
     assert [shopper.link_source(other) for other in (7, 8, 9)] == [None, 0, None]
 
 
@@ -187,7 +195,7 @@ def test_pgp_decides_between_aspects_that_the_counts_cannot_tell_apart(reader):
     model, praised = reader.model(), [Praise(n, 5, 0, 0, 0) for n in range(4)]
     concerns = [Concern(0, 2, float("nan")), Concern(1, 2, -3.0), Concern(2, 2, -1.0)]
     profile = Profile.of(2, 0, 0, 1, np.zeros(2), 2, (), None, concerns)
-    shopper = Shopper(model, profile, OwnItems([], np.empty((0, 2)), [], np.empty(0)))
+    shopper = Shopper(model, profile, own_items(reader, [], []))
     assert [found.aspect for found in shopper.cared_for(praised)] == [2, 1, 0]
 
 

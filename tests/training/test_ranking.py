@@ -3,45 +3,59 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from rgnn.event import Event
+from rgnn.item import Item
 from rgnn.model.ratings import Ratings
 from rgnn.ranking.approval import Standings
-from rgnn.ranking.signals import (
-    FADED,
-    FANS,
-    LINKED,
-    PERSONAL_WEIGHTS,
-    SIGNALS,
-    STRENGTHS,
-    Interests,
-    fingerprint,
-)
+from rgnn.ranking.items import Described
+from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER, TOPICS, pasts
+from rgnn.ranking.signals import MIX, PERSONAL_WEIGHTS, SIGNALS, fingerprint
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
-from rgnn_training.ranking import Traits, fit_ranking, links, measuring
-from rgnn_training.ranking.choices import Offer, likeliest_weights
+from rgnn_training.ranking import Activity, Reviews, Traits, fit_ranking, links, measuring
+from rgnn_training.ranking.choices import Choice, Offer
+from rgnn_training.ranking.weights import likeliest_weights
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-def fit(rows, validation="random", topics=None, dated=True, spy=None):
-    """Rows are (user, item, rating), oldest first."""
-    reviews = newest_first(
-        Review(str(user), str(item), rating, time=START + timedelta(hours=k) if dated else None)
-        for k, (user, item, rating) in enumerate(rows)
-    )
-    ratings = Ratings.of(reviews)
-    users, items = ratings.ids["user"], ratings.ids["item"]
-    vectors = np.array([topics(item) if topics else [0.0, 0.0] for item in items])
+def activity_of(rows, dated=True, items=(), doubted=()):
+    """Rows are (user, item, a rating or an event's type), oldest first, and may add an order."""
+    reviews, events = [], []
+    for k, (user, item, what, *order) in enumerate(rows):
+        time = START + timedelta(hours=k) if dated else None
+        if isinstance(what, str):
+            events.append(Event(str(user), str(item), what, time, *order))
+        else:
+            reviews.append(Review(str(user), str(item), what, time=time))
+    reviews = newest_first(reviews)
+    written = np.array([review.written for review in reviews], np.int64)
+    credence = np.array([0.01 if review.user in doubted else 1 for review in reviews])
+    catalogue = {item.item: item for item in items}
+    return Activity.of(Reviews(Ratings.of(reviews), written, credence), catalogue, events)
+
+
+def fit(rows, validation="random", topics=None, spy=None, **shop):
+    activity = activity_of(rows, **shop)
+    vectors = np.zeros((len(activity.items), TOPICS))
+    vectors[:, :2] = [topics(item) if topics else [0, 0] for item in activity.items]
 
     def traits(known):
         if spy is not None:
             spy.append(known)
-        return Traits(vectors, np.zeros((len(users), 2)))
+        return Traits(vectors, np.zeros((0, TOPICS)))
 
-    written = np.array([review.written for review in reviews])
     standings = Standings(Scale(), mean=4, damping=5)
-    arrays, learned = fit_ranking(ratings, written, traits, standings, validation, seed=0)
-    return dict(zip(SIGNALS, arrays[PERSONAL_WEIGHTS], strict=True)), learned
+    arrays, learned = fit_ranking(activity, traits, standings, validation, seed=0)
+    return dict(zip(SIGNALS, arrays[PERSONAL_WEIGHTS], strict=True), mix=arrays[MIX]), learned
+
+
+def past(own, field):
+    return pasts([own])[field][0]
+
+
+def linked(own, name=STRENGTHS):
+    return dict(zip(own[LINKED].tolist(), own[name].tolist(), strict=True))
 
 
 def two_aisles(loyal):
@@ -56,7 +70,7 @@ def two_aisles(loyal):
 
 
 def aisle(item):
-    return np.eye(2)[int(item) % 2]
+    return [(-1) ** int(item), 0]
 
 
 def test_items_link_to_those_that_share_their_reviewers_and_not_to_themselves():
@@ -104,9 +118,70 @@ def test_poor_ratings_make_no_link_and_age_no_other_review():
     poor = [(user, 0, 1 + user % 2) for user in range(1, 150, 2)]  # from the other aisle
     (_, before), (_, after) = fit(rows), fit(rows + poor)
     for item, own in before.items():
-        assert after[item][FADED] == pytest.approx(own[FADED])
-        links, kept = (dict(zip(x[LINKED], x[STRENGTHS], strict=True)) for x in (own, after[item]))
-        assert kept == pytest.approx(links, rel=2e-3)
+        assert past(after[item], "faded_approval") == pytest.approx(past(own, "faded_approval"))
+        assert linked(after[item]) == pytest.approx(linked(own), rel=2e-3)
+
+
+def test_purchases_teach_the_links_that_reviews_would():
+    rows = two_aisles(loyal=True)
+    (_, reviewed), (_, bought) = fit(rows), fit([(*row[:2], "purchase") for row in rows])
+    for item, own in reviewed.items():
+        assert linked(bought[item]) == pytest.approx(linked(own), rel=2e-3)
+        assert linked(bought[item], FANS) == linked(own, FANS)
+
+
+def test_a_doubted_burst_makes_almost_no_link_and_no_fan():
+    burst = [(f"new {k}", item, 5) for k in range(50) for item in (0, 1)]
+    rows, other = two_aisles(loyal=True) + burst, fingerprint("1")
+    (_, believed), (_, doubted) = fit(rows), fit(rows, doubted={user for user, *_ in burst})
+    assert linked(believed["0"], FANS)[other] == 50
+    assert linked(doubted["0"]).get(other, 0) < linked(believed["0"])[other] / 10
+    assert not linked(doubted["0"], FANS).get(other)
+
+
+def test_together_counts_orders_and_no_more_than_the_people_who_placed_them():
+    rows = two_aisles(loyal=True)
+    rows += [(f"u{k}", item, "purchase", f"o{k}") for k in range(4) for item in ("mill", "pot")]
+    rows += [(f"u{k}", "jug", "purchase", f"later {k}") for k in range(4)]
+    rows += [("ann", item, "purchase", f"a{k}") for k in range(9) for item in ("tea", "milk")]
+    _, learned = fit(rows)
+    assert linked(learned["mill"], TOGETHER) == {fingerprint("pot"): 4, fingerprint("jug"): 0}
+    assert linked(learned["tea"], TOGETHER) == {fingerprint("milk"): 1}
+
+
+def test_variants_share_their_products_links_and_buyers():
+    items = [Item(name, group="shirt") for name in ("small", "large", "unsold")]
+    rows = two_aisles(loyal=True)
+    rows += [(f"u{k}", "small" if k < 2 else "large", "purchase") for k in range(5)]
+    rows += [(f"u{k}", "tie", "purchase") for k in range(5)]
+    _, learned = fit(rows, items=items)
+    assert linked(learned["tie"], FANS) == {fingerprint("shirt"): 5}
+    assert all(linked(learned[item.item], FANS) == {fingerprint("tie"): 5} for item in items)
+    assert [past(learned[item.item], "other_demand") for item in items] == [3, 2, 5]
+
+
+def test_buying_again_is_learned_from_other_days_and_shared_within_a_category():
+    def bought(item, users):
+        return [(user, item, "purchase") for user in range(users)]
+
+    twins = [row for row in bought("chair", 30) for _ in range(2)]  # two orders, hours apart
+    rows = twins + bought("beans", 30) + bought("pot", 60) + bought("new beans", 1)
+    rows += bought("beans", 15) + bought("pot", 3)
+    items = [Item(name, categories=("Coffee",)) for name in ("beans", "new beans")]
+    _, learned = fit(rows, items=items)
+    again = {item for item, own in learned.items() if past(own, "again")}
+    assert again == {"beans", "new beans"}
+
+
+def test_the_mix_follows_how_often_people_choose_more_of_the_same():
+    def one_of_each():
+        rng = np.random.default_rng(0)
+        return [(user, 2 * rng.integers(30) + side, 5) for user in range(400) for side in (0, 1)]
+
+    collectors, _ = fit(two_aisles(loyal=True), topics=aisle)
+    furnishers, _ = fit(one_of_each(), topics=aisle)
+    assert collectors["mix"][2] > 0.9
+    assert furnishers["mix"][0] == pytest.approx(0.2)
 
 
 def test_topics_weigh_most_where_they_foretell_choices():
@@ -120,19 +195,19 @@ def test_the_trend_outweighs_popularity_where_fashions_pass():
     rows = {(rng.integers(200), k // 40 + rng.integers(8)): 5 for k in range(1600)}
     weights, learned = fit([(*pair, 5) for pair in rows], "time")
     assert weights["recent_approval"] > 5 * weights["approval"]
-    assert learned["8"][FADED] > 3 * learned["45"][FADED]
+    assert past(learned["8"], "faded_approval") > 3 * past(learned["45"], "faded_approval")
 
 
 def test_without_dates_no_review_fades():
     _, learned = fit(two_aisles(loyal=True), dated=False)
-    assert not any(own[FADED] for own in learned.values())
+    assert not any(past(own, "faded_approval") for own in learned.values())
 
 
 def test_validating_by_time_never_reads_a_review_newer_than_those_held_out():
     masks = []
     fit(two_aisles(loyal=True), "time", spy=masks)
-    assert masks
-    for known in masks:  # rows are newest first
+    assert len(masks) > 1
+    for known in masks[:-1]:  # The last reads all, for what is published. Rows are newest first.
         assert not known[0]
         assert known[known.argmax() :].all()
 
@@ -146,12 +221,22 @@ def test_validating_by_time_never_reads_a_review_newer_than_those_held_out():
         [(user, "kettle", 5) for user in range(40)],
         [("ann", item, 5) for item in range(40)],
         [(user, item, 1) for user in range(8) for item in range(8)],
+        [("ann", "kettle", "purchase")],
+        [(user, item, "view") for user in range(8) for item in range(8)],
     ],
-    ids=["one review", "nothing shared", "one item", "one user", "nothing liked"],
+    ids=[
+        "one review",
+        "nothing shared",
+        "one item",
+        "one user",
+        "nothing liked",
+        "one order",
+        "views",
+    ],
 )
 def test_a_shop_with_nothing_to_learn_from_gets_usable_weights(rows, validation):
     weights, learned = fit(rows, validation)
-    assert np.isfinite(list(weights.values())).all()
+    assert np.isfinite(np.hstack(list(weights.values()))).all()
     assert min(weights[name] for name in ("approval", "quality", "topic", "links")) > 0
     assert set(learned) == {str(item) for _, item, _ in rows}
 
@@ -162,10 +247,10 @@ def test_sampled_candidates_recover_the_weights_behind_the_choices_in_a_large_ca
     items = np.column_stack([np.log1p(reviews), rng.normal(size=(len(reviews), 3))])
     true = np.array([1.2, 0.0, 0.8])
     odds = np.exp(items[:, :3] @ true)
-    offer = Offer(items, reviews, rng)
-    nobody = Interests(np.zeros(1), np.zeros(1), np.empty(0, np.uint64), np.empty(0))
+    offer = Offer(Described(items, None, None), reviews, rng)
     picked = rng.choice(len(reviews), (800, 1), p=odds / odds.sum())
-    choices = [offer.choice(nobody, np.empty(0, int), liked) for liked in picked]
+    samples = [offer.candidates(None, np.empty(0, int), liked) for liked in picked]
+    choices = [Choice(signals, each, signals[0], 1, None, 0) for signals, each in samples]
 
     found = likeliest_weights(choices, np.full(3, 0.5), np.zeros(3), np.ones(3))
 
@@ -173,15 +258,13 @@ def test_sampled_candidates_recover_the_weights_behind_the_choices_in_a_large_ca
 
 
 def test_the_ease_baseline_is_a_ridge_regression_of_each_item_on_the_others():
-    reviews = [Review(str(user), str(item), 5) for user, item, _ in two_aisles(loyal=True)]
-    task = measuring._Task(reviews, [], Scale())
-    users = task.ratings.index["user"]
-    seen = np.zeros((users.max() + 1, len(task.counts)))
-    seen[users, task.items] = 1
+    activity = activity_of(two_aisles(loyal=True))
+    owned = measuring._owned(activity, np.ones(len(activity.pairs), bool))
+    seen = owned.toarray()
     target = seen[0].argmin()
     others = np.delete(seen, target, axis=1)
     weights = np.linalg.solve(others.T @ others + 10 * np.eye(59), others.T @ seen[:, target])
 
-    scores = measuring._ease(task, 10)(0, np.flatnonzero(users == 0))
+    scores = measuring._ease(owned, 10)(0)
 
     assert scores[target] == pytest.approx(others[0] @ weights)

@@ -30,7 +30,7 @@ from rgnn_training.fit.preparation import Preparation
 from rgnn_training.opinions import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.plain import plain_model
-from rgnn_training.ranking import fit_ranking, read_traits
+from rgnn_training.ranking import Activity, Reviews, fit_ranking, read_traits
 from rgnn_training.rating_model import RatingModel
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
@@ -71,8 +71,10 @@ def train(
     arrays |= newcomers.to_arrays()
     traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"])
     standings = Standings(scale, config.norms.mean, config.damping["item"])
-    method = usable_method(settings.validation, data.written)
-    ranker, links = fit_ranking(ratings, data.written, traits, standings, method, settings.seed)
+    believed = Reviews(ratings, data.written, newcomers.credences(evidence))
+    activity = Activity.of(believed, catalogue, events)
+    method = usable_method(settings.validation, activity.happened)
+    ranker, links = fit_ranking(activity, traits, standings, method, settings.seed)
     arrays |= ranker | rater.vocabulary.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
 

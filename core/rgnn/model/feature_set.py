@@ -57,7 +57,10 @@ CURRENT = FeatureSet(
     nodes=FORMAT_1.nodes,
     summaries=FORMAT_1.summaries,
     leanings=FORMAT_1.leanings,
-    ranking=("approval", "recent_approval", "quality", "topic", "taste", "links"),
+    ranking=(
+        *("approval", "recent_approval", "quality", "topic", "taste", "audience"),
+        *("links", "brand", "category"),
+    ),
 )
 """What this release computes, and trains on. An older model reads today's text too, since
 older handling let private words through."""

@@ -32,6 +32,10 @@ class Histories:
     def lengths(self) -> Array:
         return np.diff(self.starts)
 
+    def of(self, owner: int) -> Array:
+        """The rows of one owner's reviews."""
+        return self.reviews[self.starts[owner] : self.starts[owner + 1]]
+
     def take(self, owners: Array) -> Self:
         entries, owner = rows_of(self.starts, owners)
         starts = starts_of(np.bincount(owner, minlength=len(owners)))

@@ -1,6 +1,6 @@
 """The grounds on which a pick may be recommended, as serving and evaluation both choose them.
 
-A signal's *lift* is how much more it adds to a pick's score than to that of an unreviewed item.
+A signal's *lift* is how much more it adds to a pick's score than to that of an unknown item.
 Each kind of ground stands for some signals, and is given only where they lifted the pick.
 """
 
@@ -13,28 +13,47 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.model.bundle import Bundle
 from rgnn.model.profile import Praise, Profile
-from rgnn.ranking.approval import RECENT_SHARE, Standings, approval, is_liked
+from rgnn.ranking.approval import Standings, approval, is_liked
+from rgnn.ranking.items import BRAND, CATEGORY, GENERAL, Described
+from rgnn.ranking.scoring import Purpose
 from rgnn.ranking.shopper import SEVERAL, Shopper
-from rgnn.ranking.signals import GENERAL, SIGNALS, Ranker, fingerprint
+from rgnn.ranking.signals import SIGNALS, Ranker
 
 Kind = Literal[
-    "aspect", "linked", "alike", "praised", "well_rated", "popular", "rating", "unreviewed"
+    "again",
+    "aspect",
+    "linked",
+    "alike",
+    "brand",
+    "category",
+    "bought_with",
+    "praised",
+    "well_rated",
+    "popular",
+    "bestseller",
+    "rating",
+    "unreviewed",
 ]
 
-PERSONAL = "aspect", "linked", "alike"
+PERSONAL = "again", "aspect", "linked", "alike", "brand", "category"
+
+POPULAR = "ranking.popular"
+"""In a bundle: the buyers that make a bestseller, and the recent approval that makes it popular."""
 
 _LEAST_LIFT = 0.1  # Scores are log-odds, so this raises the odds by a tenth.
 _ASPECTS_A_KIND = 4
-_POPULAR = 2.0  # times the recent approval of the average item
 _PAGE = 10
 
 
 class Candidate(NamedTuple):
     item: str
     profile: Profile
+    product: int
     mean_rating: float
-    described: Array  # its row of `describe_items`
+    buyers: int
+    described: Described  # of this one item
 
 
 class Ground(NamedTuple):
@@ -43,74 +62,117 @@ class Ground(NamedTuple):
     source: int | None = None  # the place among the shopper's items of the one that it cites
 
 
+Weighed = list[tuple[float, Ground]]
+
+
 class Grounds:
     """The grounds for one shopper's picks."""
 
-    def __init__(self, shopper: Shopper, ranker: Ranker) -> None:
-        self.shopper, manifest = shopper, shopper.model.bundle.manifest
-        topics = len(shopper.profile.topic)
-        if shopper.interests:
-            self._weights = shopper.interests.basis() * ranker.personal[:-1]
-        else:
-            self._weights = np.eye(GENERAL + topics, len(SIGNALS) - 1)
-            self._weights *= np.pad(ranker.general, (0, len(SIGNALS) - 1 - GENERAL))
-        self._link_weight = float(ranker.personal[-1])
-        nothing = np.zeros(1)
-        unreviewed = Standings.of(manifest).signals(nothing, nothing, nothing)
-        self._unreviewed = unreviewed[0] @ self._weights[:GENERAL]
+    def __init__(self, shopper: Shopper, ranker: Ranker, purpose: Purpose = "recommend") -> None:
+        self.shopper, self.purpose, self._ranker = shopper, purpose, ranker
+        bundle, nothing = shopper.model.bundle, np.zeros(1)
+        unknown = Standings.of(bundle.manifest).signals(*[nothing] * 5)[0]
+        weights = ranker.personal[:GENERAL] if shopper.interests else ranker.general
+        self._unknown = np.pad(unknown * weights, (0, len(SIGNALS) - GENERAL))
+        self._bestseller, self._popular = _thresholds(bundle)
 
-        usual = RECENT_SHARE * manifest.reviews / max(manifest.items, 1)
-        usual *= approval(manifest.mean_rating, manifest.scale)
-        is_dated = manifest.by_time
-        self._popular = math.log1p(max(_POPULAR * usual, SEVERAL)) if is_dated else math.inf
+    def lifts(self, picks: Sequence[Candidate]) -> Array:
+        """[picks, SIGNALS]"""
+        columns = zip(*(pick.described for pick in picks), strict=True)
+        items = Described(*map(np.concatenate, columns))
+        products = np.array([pick.product for pick in picks], np.uint64)
+        parts = self._ranker.parts(items, products, self.shopper.interests)
+        return np.asarray(parts - self._unknown)
 
-    def lifts(self, pick: Candidate) -> list[float]:
-        """In the order of SIGNALS, for a pick that is not disliked."""
-        links = self._link_weight * self.shopper.link_strength(fingerprint(pick.item))
-        return [*(pick.described @ self._weights - self._unreviewed).tolist(), links]
-
-    def of(self, pick: Candidate, praised: Sequence[Praise], predicted: float) -> list[Ground]:
+    def of(
+        self, pick: Candidate, lifts: Array, praised: Sequence[Praise], predicted: float
+    ) -> list[Ground]:
         """Every true one: the shopper's aspects, then their items, then the general ones.
 
         `praised` holds those of the pick's aspects that may be named.
         """
-        shopper, scale, reviews = self.shopper, self.shopper.model.scale, pick.profile.reviews
-        if not reviews:
-            return [Ground("unreviewed")]
-        approved, recent = pick.described[:2].tolist()
-        if approved < 0 or approval(predicted, scale) < 0 or shopper.dislikes(pick.item):
-            return [Ground("rating")]
+        shopper, reviews = self.shopper, pick.profile.reviews
+        fact = [Ground("rating" if reviews else "unreviewed")]
+        would_dislike = reviews and approval(predicted, shopper.model.scale) < 0
+        if pick.described.disliked[0] or would_dislike or shopper.dislikes(pick.item):
+            return fact
 
-        by_approval, by_trend, by_quality, by_topic, by_taste, by_links = self.lifts(pick)
-        by_words = by_topic + by_taste
-        praised = well_founded(praised, reviews)
+        lift = dict(zip(SIGNALS, lifts.tolist(), strict=True))
+        # A burst is part of the item's counts and praise, so they must not speak for it.
+        praised = [] if pick.profile.doubt else well_founded(praised, reviews)
+        if self.purpose == "recommend":
+            personal = self._personal(pick, lift, praised)
+        elif self.purpose == "similar":
+            personal = [*self._alike(pick, praised), *self._shelved(pick, CATEGORY)]
+        elif pick.product in shopper.together:
+            return [Ground("bought_with", source=0)]
+        else:
+            personal = self._linked(pick)
+        return [*personal, *_by_lift(self._general(pick, lift, praised))] or fact
 
-        cared_for = shopper.cared_for(praised) if by_words > _LEAST_LIFT else []
+    def _personal(
+        self, pick: Candidate, lift: dict[str, float], praised: Sequence[Praise]
+    ) -> list[Ground]:
+        if pick.product in self.shopper.again:
+            return [Ground("again")]
+        by_words = lift["topic"] + lift["taste"]
+        cared_for = self.shopper.cared_for(praised) if by_words > _LEAST_LIFT else []
         by_aspect = [Ground("aspect", found) for found in cared_for[:_ASPECTS_A_KIND]]
 
-        by_item: list[tuple[float, Ground]] = []
-        if min(by_words, by_topic) > _LEAST_LIFT:
+        by_item: Weighed = []
+        if min(by_words, lift["topic"]) > _LEAST_LIFT:
             by_item += ((by_words, ground) for ground in self._alike(pick, praised))
-        if by_links > _LEAST_LIFT and reviews >= SEVERAL:  # Its fans may have been deleted since.
-            source = shopper.link_source(fingerprint(pick.item))
-            by_item += [] if source is None else [(by_links, Ground("linked", source=source))]
+        # Links and audiences both come from what the same people chose.
+        if lift["links"] > 0 and (by_people := lift["links"] + lift["audience"]) > _LEAST_LIFT:
+            by_item += ((by_people, ground) for ground in self._linked(pick))
+        for name, shelf in (("brand", BRAND), ("category", CATEGORY)):
+            if lift[name] > _LEAST_LIFT:
+                by_item += ((lift[name], ground) for ground in self._shelved(pick, shelf))
+        return [*by_aspect, *_by_lift(by_item)]
 
-        general: list[tuple[float, Ground]] = []
-        if approved > 0:
-            general += ((by_approval, Ground("praised", p)) for p in praised[:_ASPECTS_A_KIND])
-        if reviews >= SEVERAL and is_liked(pick.mean_rating, scale):
+    def _general(
+        self, pick: Candidate, lift: dict[str, float], praised: Sequence[Praise]
+    ) -> Weighed:
+        approved, recent = pick.described.signals[0, :2].tolist()
+        scale, reviews, found = self.shopper.model.scale, pick.profile.reviews, Weighed()
+        is_ranked = self.purpose != "similar"  # Approval has no weight there.
+        if approved > 0 and approval(pick.mean_rating, scale) > 0:
+            found += ((lift["approval"], Ground("praised", p)) for p in praised[:_ASPECTS_A_KIND])
+        if reviews >= SEVERAL and is_liked(pick.mean_rating, scale) and not pick.profile.doubt:
             # Where quality did not lift it, a good mean is still a fact that varies a list.
-            general.append((by_quality, Ground("well_rated" if by_quality > 0 else "rating")))
-        if by_trend > _LEAST_LIFT and recent >= self._popular:
-            general.append((by_trend, Ground("popular")))
-        return [*by_aspect, *_by_lift(by_item), *_by_lift(general)] or [Ground("rating")]
+            kind: Kind = "well_rated" if is_ranked and lift["quality"] > 0 else "rating"
+            found.append((lift["quality"], Ground(kind)))
+        if is_ranked and reviews + pick.buyers >= SEVERAL:
+            if lift["recent_approval"] > _LEAST_LIFT and recent >= math.log1p(self._popular):
+                found.append((lift["recent_approval"], Ground("popular")))
+            if lift["approval"] > _LEAST_LIFT and pick.buyers >= self._bestseller:
+                found.append((lift["approval"], Ground("bestseller")))
+        return found
 
-    def _alike(self, pick: Candidate, praised: Sequence[Praise]) -> Iterator[Ground]:
-        source = self.shopper.nearest(pick.item, pick.described[GENERAL:])
-        if source is not None:
-            theirs = self.shopper.praised_in(source)
-            shared = [found for found in praised if found.aspect in theirs][:_ASPECTS_A_KIND]
-            yield from (Ground("alike", found, source) for found in (*shared, None))
+    def _alike(self, pick: Candidate, praised: Sequence[Praise]) -> list[Ground]:
+        source = self.shopper.nearest(pick.product, pick.described.topics[0])
+        if source is None:
+            return []
+        theirs = self.shopper.praised_in(source)
+        shared = [found for found in praised if found.aspect in theirs][:_ASPECTS_A_KIND]
+        return [Ground("alike", found, source) for found in (*shared, None)]
+
+    def _linked(self, pick: Candidate) -> list[Ground]:
+        source = self.shopper.link_source(pick.product)
+        # Its fans may have been deleted since the training.
+        is_still_chosen = pick.profile.reviews + pick.buyers >= SEVERAL
+        return [Ground("linked", source=source)] if source is not None and is_still_chosen else []
+
+    def _shelved(self, pick: Candidate, shelf: int) -> list[Ground]:
+        source = self.shopper.shelved_with(pick.product, shelf, pick.described.shelves[0, shelf])
+        kind: Kind = "brand" if shelf == BRAND else "category"
+        return [] if source is None else [Ground(kind, source=source)]
+
+
+def _thresholds(bundle: Bundle) -> tuple[float, float]:
+    """A model of format 1 has none, and calls nothing popular."""
+    bestseller, popular = bundle.arrays.get(POPULAR, (math.inf, math.inf))
+    return float(bestseller), float(popular)
 
 
 def well_founded(praised: Iterable[Praise], reviews: int) -> list[Praise]:
@@ -145,5 +207,5 @@ def _theme(ground: Ground) -> object:
     return ground.praise.aspect if ground.praise else ground.kind
 
 
-def _by_lift(found: list[tuple[float, Ground]]) -> list[Ground]:
+def _by_lift(found: Weighed) -> list[Ground]:
     return [ground for _, ground in sorted(found, key=itemgetter(0), reverse=True)]

@@ -10,7 +10,10 @@ from rgnn.arrays import Array
 from rgnn.model.profile import Learned, Praise, Profile
 from rgnn.model.runtime import Model
 from rgnn.ranking.approval import approval, is_liked
-from rgnn.ranking.signals import FANS, LINKED, STRENGTHS, Interests, attention
+from rgnn.ranking.history import History, Relation
+from rgnn.ranking.items import Described
+from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER, pasts
+from rgnn.ranking.signals import Interests
 
 SEVERAL = 3
 """Fewer people than this are not "people": a link through them would show what they bought."""
@@ -22,46 +25,59 @@ _OFTEN = 0.3  # It is a share of a user's reviews.
 
 
 class OwnItems(NamedTuple):
-    """The items that a shopper viewed, then those of their newest reviews."""
+    """The items of a shopper's history. Each field has one entry for each."""
 
     ids: Sequence[str]
-    topics: Array  # [items, topics]
+    history: History
+    products: Array
+    described: Described
     learned: Sequence[Learned | None]
-    ratings: Array  # [reviewed items]
-    viewed: Sequence[Profile] = ()  # [viewed items]
-    reviewed_earlier: Container[str] = ()  # the viewed items whose reviews are too old to be here
 
 
 class Shopper:
     """It keeps little of their items, so that many shoppers can be cached."""
 
-    def __init__(self, model: Model, profile: Profile, own: OwnItems) -> None:
+    def __init__(
+        self,
+        model: Model,
+        profile: Profile,
+        own: OwnItems,
+        given: Sequence[Profile] = (),
+        reviewed_earlier: Container[str] = (),
+    ) -> None:
+        """`given` has the profiles of the first items, which the request names as viewed.
+
+        `reviewed_earlier` holds the items whose reviews are too old to be in the history.
+        """
         self.model, self.profile = model, profile
-        self.items, self.viewed = own.ids, len(own.viewed)
+        self.items, self.history, self.products, self.described, learned = own
         self._concerns = {concern.aspect: concern for concern in profile.concerns}
         scores = [score for *_, score in self._concerns.values() if not math.isnan(score)]
         self._least_score = max(scores, default=0.0) - _PGP_RANGE
-        self._praised = [{found.aspect for found in item.praised} for item in own.viewed]
+        self._praised = [{found.aspect for found in item.praised} for item in given]
 
-        rated = dict(zip(own.ids[self.viewed :], own.ratings.tolist(), strict=True))
+        reviewed = own.history.relations == Relation.REVIEW
+        stars = zip(own.ids, own.history.ratings.tolist(), reviewed, strict=True)
+        rated = {item: rating for item, rating, is_rated in stars if is_rated}
         self._disliked = {item for item, stars in rated.items() if approval(stars, model.scale) < 0}
         citable = [
-            is_liked(rated[item], model.scale)
-            if item in rated
-            else item not in own.reviewed_earlier
+            is_liked(rated[item], model.scale) if item in rated else item not in reviewed_earlier
             for item in own.ids
         ]
         self._citable = np.flatnonzero(citable)
-        self._topics = own.topics[self._citable]
+
+        rates = pasts(learned)["again"] * own.history.owned * citable
+        self.again = {int(own.products[k]): float(rates[k]) for k in np.flatnonzero(rates)}
+        """Their products that people buy again, each with the share of buyers who do."""
+        self.together = _together(learned[: len(given)])
+        """The products that several people ordered with a given one, each with how many did."""
 
         self.interests = None
         self._link_sources = np.empty(0, np.int16)
         if own.ids:
-            weights = attention(own.ratings, model.scale, self.viewed)
-            self.interests = Interests.of(weights, own.topics, own.learned, profile.topic)
-            self._link_sources = _sources(
-                self.interests.linked, self._citable, weights, own.learned
-            )
+            weights = own.history.attention(model.scale)
+            self.interests = Interests.of(weights, own.described, learned, profile.topic)
+            self._link_sources = _sources(self.interests.linked, self._citable, weights, learned)
 
     def dislikes(self, item: str) -> bool:
         return item in self._disliked
@@ -86,34 +102,36 @@ class Shopper:
         return sorted((p for p in praised if p.aspect in self._concerns), key=appeal, reverse=True)
 
     def praised_in(self, place: int) -> Collection[int]:
-        """The praised aspects of one of their items. Only those of a viewed item are known."""
-        return self._praised[place] if place < self.viewed else ()
+        """The praised aspects of one of their items. Only those of a given item are known."""
+        return self._praised[place] if place < len(self._praised) else ()
 
-    def nearest(self, item: str, topic: Array) -> int | None:
-        """The place of the liked or viewed item that is most like this other one, if any is."""
-        if not len(self._citable):
-            return None
-        likeness = self._topics @ topic
-        place = int(self._citable[best := likeness.argmax()])
-        return place if likeness[best] >= _LEAST_LIKENESS and self.items[place] != item else None
+    def nearest(self, product: int, topic: Array) -> int | None:
+        """The place of the citable item that is most like this other product, if any is."""
+        others = self._citable[self.products[self._citable] != product]
+        likeness = self.described.topics[others] @ topic
+        is_near = likeness.max(initial=0) >= _LEAST_LIKENESS
+        return int(others[likeness.argmax()]) if is_near else None
 
-    def link_strength(self, fingerprint: int) -> float:
-        link = self._link(fingerprint)
-        return float(self.interests.strengths[link]) if self.interests and link >= 0 else 0.0
+    def shelved_with(self, product: int, shelf: int, code: int) -> int | None:
+        """The place of the newest citable item of this other product's brand or category."""
+        others = self._citable[self.products[self._citable] != product]
+        found = others[self.described.shelves[others, shelf] == code]
+        return int(found[0]) if code and len(found) else None
 
-    def link_source(self, fingerprint: int) -> int | None:
-        """The place of the liked or viewed item whose fans most chose this one, if several did."""
-        link = self._link(fingerprint)
-        return (
-            int(self._link_sources[link]) if link >= 0 and self._link_sources[link] >= 0 else None
-        )
+    def link_source(self, product: int) -> int | None:
+        """The place of the citable item whose fans most chose this product, if several did."""
+        link = self.interests.places(np.array([product], np.uint64))[0] if self.interests else -1
+        return None if link < 0 or self._link_sources[link] < 0 else int(self._link_sources[link])
 
-    def _link(self, fingerprint: int) -> int:
-        if not self.interests:
-            return -1
-        linked = self.interests.linked
-        link = int(linked.searchsorted(np.uint64(fingerprint)))
-        return link if link < len(linked) and linked[link] == fingerprint else -1
+
+def _together(learned: Sequence[Learned | None]) -> dict[int, int]:
+    return {
+        product: people
+        for own in learned
+        if own and TOGETHER in own
+        for product, people in zip(own[LINKED].tolist(), own[TOGETHER].tolist(), strict=True)
+        if people >= SEVERAL
+    }
 
 
 def _sources(

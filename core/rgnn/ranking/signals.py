@@ -1,13 +1,12 @@
 """The arithmetic of ranking, shared by fitting, evaluation and serving.
 
-An item's score for a visitor is a weighted sum of six signals. Five are linear in the item's row
-of `describe_items`, so they cost one pass over a matrix; the sixth, `links`, is sparse.
-The first three come from `approval`. The other three can raise only an item that is not disliked.
+An item's score for a visitor is a weighted sum of nine signals. Six are linear in its row of
+`Described.signals`, so they cost one pass over a matrix; links, brand and category are looked up.
+The first three come from `approval`. The others can raise only an item that is not disliked.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -17,140 +16,148 @@ from rgnn.arrays import Array
 from rgnn.model.bundle import Bundle
 from rgnn.model.feature_set import CURRENT, FORMAT_1
 from rgnn.model.profile import Learned
-from rgnn.ranking.approval import Standings
+from rgnn.ranking.items import AUDIENCE_COLUMNS, GENERAL, TOPIC_COLUMNS, Described
+from rgnn.ranking.learned import LINKED, STRENGTHS
 from rgnn.scale import Scale
 
 SIGNALS = CURRENT.ranking
-GENERAL = 3
-"""The first signals are the same for everybody."""
-
-HISTORY = 100
-"""How many of a user's newest reviews shape a list."""
 MAX_LINKED = 1_500
 """How many linked items count for one visitor: finding each among a million misses the cache."""
+MIX_SIZE = 7
+"""Histories of 1, 2-3, 4-7 and so on to 64 or more items each have their own share."""
 
 # Names in a bundle.
 GENERAL_WEIGHTS = "ranking.general"
 PERSONAL_WEIGHTS = "ranking.personal"
-# Names in what was learned for one item.
-LINKED = "ranking.linked"
-STRENGTHS = "ranking.strengths"
-FANS = "ranking.fans"  # how many who liked this item also chose each linked one
-FADED = "ranking.faded_approval"
-FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
+MIX = "ranking.mix"
 
-_LEAST_ATTENTION = 0.25
+Locate = Callable[[Array], tuple[Array, Array]]
+"""From products' fingerprints to all their rows, and for each row its place among them."""
+
+_DENSE = SIGNALS.index("links")
+_SHELF_SLOTS = 1 << 16
+_HISTORY_DAMPING = 1.0
 _SAMPLE_STEP = 64
 
 
 def fingerprint(item: str) -> int:
-    """Names an item wherever its id must not outlive it. Unsigned, 64 bits."""
+    """Names an item or a product wherever its id must not outlive it. Unsigned, 64 bits."""
     return xxh3_64_intdigest(item.encode())
-
-
-def describe_items(
-    standings: Standings, reviews: Array, mean_ratings: Array, faded: Array, topics: Array
-) -> Array:
-    """[items, GENERAL + topics]: the general signals, then the topic vector."""
-    return np.hstack([standings.signals(reviews, mean_ratings, faded), topics], dtype=np.float32)
-
-
-def describe_profiles(
-    standings: Standings, profiles: Array, mean_ratings: Array, learned: Sequence[Learned | None]
-) -> Array:
-    """As `describe_items`, from a `table` of profiles."""
-    faded = np.array([own[FADED][0] if own else 0 for own in learned], np.float64)
-    return describe_items(standings, profiles["reviews"], mean_ratings, faded, profiles["topic"])
-
-
-def disliked(items: Array) -> Array:
-    """Whether each row of `describe_items` has a mean rating below the middle of the scale."""
-    return items[:, 0] < 0
-
-
-def attention(ratings: Array, scale: Scale, viewed: int = 0) -> Array:
-    """How much each viewed item, then each rated one, says about what the visitor wants.
-
-    Even a poor rating shows an interest in that kind of item. Views are what the visitor wants
-    now, so together they weigh at least as much as all the reviews.
-    """
-    shares = np.clip(scale.share(ratings), 0, 1)
-    rated = _LEAST_ATTENTION + (1 - _LEAST_ATTENTION) * shares
-    return np.concatenate([np.full(viewed, max(1, rated.sum() / max(viewed, 1))), rated])
 
 
 @dataclass(frozen=True, slots=True)
 class Interests:
     """What a visitor's items say about all other items."""
 
-    topic: Array  # [topics]: the mean of their topics
-    taste: Array  # [topics]: stars that the user adds for each topic
+    basis: Array  # [columns, dense signals]: takes a row of `Described.signals` to those signals
     linked: Array  # [links]: fingerprints, sorted and distinct
     strengths: Array  # [links]
+    shelves: Array  # [own items, 2]
+    weights: Array  # [own items]
 
     @classmethod
     def of(
-        cls, weights: Array, topics: Array, learned: Sequence[Learned | None], taste: Array
+        cls, weights: Array, own: Described, learned: Sequence[Learned | None], taste: Array
     ) -> Self:
-        """From one or more items, each with its `attention`, topic and what was learned for it."""
+        """From items with their attention, and the stars that the user adds for each topic."""
+        total = weights.sum()
+        mean = weights @ own.signals / (total + _HISTORY_DAMPING)
+        basis = np.zeros((len(mean), _DENSE), np.float32)
+        basis[:GENERAL, :GENERAL] = np.eye(GENERAL)
+        basis[TOPIC_COLUMNS, SIGNALS.index("topic")] = mean[TOPIC_COLUMNS]
+        basis[TOPIC_COLUMNS, SIGNALS.index("taste")] = taste
+        basis[AUDIENCE_COLUMNS, SIGNALS.index("audience")] = mean[AUDIENCE_COLUMNS]
+
         linked, strengths = [np.empty(0, np.uint64)], [np.empty(0)]
-        for weight, own in zip(weights, learned, strict=True):
-            if own and LINKED in own:
-                linked.append(own[LINKED])
-                strengths.append(weight * own[STRENGTHS])
+        for weight, theirs in zip(weights, learned, strict=True):
+            if theirs and LINKED in theirs:
+                linked.append(theirs[LINKED])
+                strengths.append(weight * theirs[STRENGTHS])
         distinct, place = np.unique(np.concatenate(linked), return_inverse=True)
         summed = np.bincount(place, np.concatenate(strengths), len(distinct))
         if len(distinct) > MAX_LINKED:
             strongest = np.sort(np.argpartition(summed, -MAX_LINKED)[-MAX_LINKED:])
             distinct, summed = distinct[strongest], summed[strongest]
-        total = weights.sum()
         # Scores are log-odds, so much evidence for one item must add up like a logarithm.
-        return cls(weights @ topics / total, taste, distinct, np.arcsinh(summed / np.sqrt(total)))
+        return cls(basis, distinct, np.arcsinh(summed / np.sqrt(total)), own.shelves, weights)
 
-    def basis(self) -> Array:
-        """[GENERAL + topics, 5]: takes a row of `describe_items` to the dense signals."""
-        basis = np.zeros((GENERAL + len(self.topic), len(SIGNALS) - 1))
-        basis[:GENERAL, :GENERAL] = np.eye(GENERAL)
-        basis[GENERAL:, GENERAL:] = np.column_stack([self.topic, self.taste])
-        return basis
+    def signals(self, items: Described, products: Array) -> Array:
+        """[items, SIGNALS], for a few items and their products' fingerprints."""
+        places = self.places(products)
+        links = np.append(self.strengths, 0)[places]
+        shelves = (self.loyalty(shelf)[_slots(items, shelf)] for shelf in range(2))
+        return np.column_stack([items.signals @ self.basis, links, *shelves])
+
+    def places(self, products: Array) -> Array:
+        """Each product's place among the linked ones, or -1."""
+        places = self.linked.searchsorted(products)
+        return np.where(np.append(self.linked, np.uint64(0))[places] == products, places, -1)
+
+    def loyalty(self, shelf: int) -> Array:
+        """The signal for each slot of a brand or a category: the log of the attention paid to it.
+
+        Slots are the low bits of a hash, so one label in a few thousand gains by another's.
+        """
+        codes, loyalty = self.shelves[:, shelf], np.zeros(_SHELF_SLOTS, np.float32)
+        slots, place = np.unique(codes.astype(np.uint16), return_inverse=True)
+        loyalty[slots] = np.log1p(np.bincount(place, self.weights * (codes != 0)))
+        return loyalty
 
 
 @dataclass(frozen=True, slots=True)
 class Ranker:
     general: Array  # [GENERAL]: the weights for a visitor of whom nothing is known
     personal: Array  # [SIGNALS]
+    mix: Array  # [MIX_SIZE]: the most of a list that may be more of what the visitor has
 
     @classmethod
     def of(cls, bundle: Bundle) -> Self:
-        weights = bundle.arrays[GENERAL_WEIGHTS], bundle.arrays[PERSONAL_WEIGHTS]
-        if bundle.manifest.features.ranking == FORMAT_1.ranking:
-            return cls(*(_from_format_1(old, bundle.manifest.scale) for old in weights))
-        return cls(*weights)
+        general, personal = bundle.arrays[GENERAL_WEIGHTS], bundle.arrays[PERSONAL_WEIGHTS]
+        if bundle.manifest.features.ranking != FORMAT_1.ranking:
+            return cls(general, personal, bundle.arrays[MIX])
+        scale, (topic, taste, links) = bundle.manifest.scale, personal[GENERAL:]
+        # The topic was not damped for short histories then, which a larger weight makes up for.
+        personal = np.array([*_from_format_1(personal, scale), 1.3 * topic, taste, 0, links, 0, 0])
+        return cls(_from_format_1(general, scale), personal, np.ones(MIX_SIZE))
 
     def to_arrays(self) -> dict[str, Array]:
-        return {GENERAL_WEIGHTS: self.general, PERSONAL_WEIGHTS: self.personal}
+        return {GENERAL_WEIGHTS: self.general, PERSONAL_WEIGHTS: self.personal, MIX: self.mix}
 
-    def likeness(self) -> Self:
-        """The ranker for similar items, which approval and quality do not sway."""
-        alike = np.isin(SIGNALS, ("topic", "links"))
-        return type(self)(self.general, self.personal * alike)
-
-    def direction(self, interests: Interests) -> Array:
-        """[topics]: the way in topic space that raises this visitor's scores."""
-        return np.asarray(interests.basis() @ self.personal[:-1])[GENERAL:]
-
-    def scores(self, items: Array, rows: Mapping[int, int], interests: Interests | None) -> Array:
-        """A score for each row of `describe_items`. `rows` finds an item by its fingerprint."""
+    def parts(self, items: Described, products: Array, interests: Interests | None) -> Array:
+        """[items, SIGNALS]: what each signal adds to the scores of a few items."""
         if interests is None:
-            return np.asarray(items[:, :GENERAL] @ self.general.astype(np.float32))
-        scores = np.asarray(items[:, GENERAL:] @ self.direction(interests).astype(np.float32))
-        linked = np.fromiter(map(rows.get, interests.linked.tolist(), repeat(-1)), np.int64)
-        present = (linked >= 0) & (linked < len(items))
-        scores[linked[present]] += self.personal[-1] * interests.strengths[present]
+            general = items.signals[:, :GENERAL] * self.general
+            return np.pad(general, [(0, 0), (0, len(SIGNALS) - GENERAL)])
+        parts = interests.signals(items, products) * self.personal
+        parts[items.disliked & (parts[:, GENERAL:].sum(axis=1) > 0), GENERAL:] = 0
+        return np.asarray(parts)
+
+    def scores(self, items: Described, locate: Locate, interests: Interests | None) -> Array:
+        """The sums of `parts`, in a few passes over a whole catalogue."""
+        general = items.signals[:, :GENERAL]
+        if interests is None:
+            return np.asarray(general @ self.general.astype(np.float32))
+        weights = self.personal.astype(np.float32)
+        direction = interests.basis[GENERAL:] @ weights[:_DENSE]
+        scores = np.asarray(items.signals[:, GENERAL:] @ direction)
+        rows, which = locate(interests.linked)
+        scores[rows] += weights[_DENSE] * interests.strengths[which]
+        for shelf, weight in enumerate(weights[_DENSE + 1 :]):
+            if interests.shelves[:, shelf].any():
+                scores += (weight * interests.loyalty(shelf)).take(_slots(items, shelf))
         # Complaints have words too, so a visitor's interests may only lower a disliked item.
-        scores *= (scores < 0) | ~disliked(items)
-        scores += items[:, :GENERAL] @ self.personal[:GENERAL].astype(np.float32)
+        scores *= (scores < 0) | ~items.disliked
+        scores += general @ weights[:GENERAL]
         return scores
+
+
+def mix_place(owned: int) -> int:
+    """The place in `Ranker.mix` for a history with so many reviewed or bought items."""
+    return min(max(owned, 1).bit_length(), MIX_SIZE) - 1
+
+
+def _slots(items: Described, shelf: int) -> Array:
+    return items.shelves[:, shelf].astype(np.uint16)
 
 
 def _from_format_1(weights: Array, scale: Scale) -> Array:
@@ -159,7 +166,7 @@ def _from_format_1(weights: Array, scale: Scale) -> Array:
     # Approval already holds quality: near a usual rating, its log rises by 1 in a quarter of the
     # scale. It is also damped more than the counts were, which a larger weight makes up for.
     quality = max(quality - counts.sum() * 4 / (scale.high - scale.low), quality / 5)
-    return np.concatenate([counts * 1.2, [quality], weights[GENERAL:]])
+    return np.append(counts * 1.2, quality)
 
 
 def best(scores: Array, fingerprints: Array, k: int) -> Array:

@@ -13,7 +13,7 @@ from rgnn.batches import batched
 from rgnn.model.profile import Learned, Profile
 from rgnn.model.runtime import Model
 from rgnn.ranking.approval import approval
-from rgnn.ranking.signals import FADED, FADED_REVIEWS
+from rgnn.ranking.learned import FADED_REVIEWS, PAST, PAST_RECORD, as_learned
 from rgnn_service.errors import StoreFullError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.stores import Store
@@ -40,7 +40,7 @@ def upgraded_learned(
     old = [
         (max(profiles[k].reviews - float(own[FADED_REVIEWS][0]), 0), k, own)
         for k, own in enumerate(learned)
-        if own and FADED not in own
+        if own and PAST not in own
     ]
     rows: list[tuple[Owner, bytes]] = []
     for group in batched(sorted(old), _HISTORIES_AT_ONCE):
@@ -51,7 +51,9 @@ def upgraded_learned(
             shares = (recent - np.arange(len(newest))).clip(0, 1)
             reviews, usual = profiles[k].reviews, approval(mean_ratings[k], model.scale)
             fresh = shares @ newest + (recent - shares.sum()) * usual
-            own[FADED] = np.array([reviews * usual - fresh], np.float32)
+            past = np.zeros(1, PAST_RECORD)
+            past["faded_approval"] = reviews * usual - fresh
+            own.update(as_learned(past))
             if history.count == reviews:  # Otherwise a write is under way, and we get another try.
                 rows.append((owner, pack_arrays(own)))
     if rows:

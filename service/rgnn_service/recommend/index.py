@@ -1,7 +1,7 @@
 """Every item in memory, kept current from the store's log of changes."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -11,10 +11,13 @@ from rgnn.arrays import Array
 from rgnn.batches import batched
 from rgnn.filters import values_of
 from rgnn.item import Item
-from rgnn.model.profile import table
+from rgnn.model.profile import Profile, table
 from rgnn.model.runtime import Model
-from rgnn.ranking.approval import Standings
-from rgnn.ranking.signals import Ranker, describe_profiles, fingerprint
+from rgnn.ranking.grounds import Candidate
+from rgnn.ranking.items import Described, describe_profiles
+from rgnn.ranking.learned import TOPICS
+from rgnn.ranking.prospects import Entry
+from rgnn.ranking.signals import Ranker, fingerprint
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.facets import Facets
@@ -32,8 +35,9 @@ _PATIENCE = 10.0
 class ItemColumns(NamedTuple):
     """Each array has one row for each item."""
 
-    described: Array
-    """The signals that `describe_profiles` gives."""
+    signals: Array
+    shelves: Array
+    buyers: Array
     mean_ratings: Array
     offsets: Array
     vectors: Array
@@ -45,6 +49,19 @@ class ItemColumns(NamedTuple):
     priced: Array
     barred: Array
     """Whether the item is unavailable or gone."""
+
+    @property
+    def described(self) -> Described:
+        return Described(self.signals, self.vectors[:, -TOPICS:], self.shelves)
+
+    def candidates(
+        self, rows: Array, items: Sequence[str], profiles: Sequence[Profile]
+    ) -> list[Candidate]:
+        """Those rows, which hold these items with these profiles."""
+        numbers = (c[rows].tolist() for c in (self.products, self.mean_ratings, self.buyers))
+        described = self.described.take(rows)
+        each = (described.take(slice(k, k + 1)) for k in range(len(rows)))
+        return list(map(Candidate, items, profiles, *numbers, each))
 
 
 class ItemIndex:
@@ -143,11 +160,16 @@ class ItemIndex:
 
 
 def columns_of(batch: ItemBatch) -> ItemColumns:
-    numbers, standings = table(batch.profiles), Standings.of(batch.model.bundle.manifest)
-    means = np.array(batch.mean_ratings)
+    numbers = table(batch.profiles)
+    means, buyers = np.array(batch.mean_ratings), np.array(batch.buyers)
+    entries = list(map(Entry, batch.entries, batch.parents))
+    bundle = batch.model.bundle
+    described = describe_profiles(bundle, batch.profiles, means, buyers, batch.learned, entries)
     groups = [entry.group if entry else None for entry in batch.entries]
     return ItemColumns(
-        describe_profiles(standings, numbers, means, batch.learned),
+        described.signals,
+        described.shelves,
+        buyers.astype(np.int32),
         means,
         numbers["offset"].copy(),
         numbers["vector"].copy(),

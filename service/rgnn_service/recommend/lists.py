@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rgnn.ranking.grounds import Grounds
+from rgnn.ranking.scoring import Purpose
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
 from rgnn_service.recommend.reasons import Reason, Reasons, because
 from rgnn_service.recommend.selection import Chosen, Selection, check_length
-from rgnn_service.recommend.visit import Purpose, Visit
+from rgnn_service.recommend.visit import Visit
 from rgnn_service.screening import Screens
 from rgnn_service.stores import Store
 
@@ -116,10 +116,7 @@ class Lists:
             shopper, screen = visit.shopper, self._screens.current(model)
             ratings = model.predict_many([shopper.profile] * len(ids), chosen.items).tolist()
             picks = visit.candidates(ids, chosen.items)
-            grounds, alike = Grounds(shopper, visit.ranker), purpose == "similar"
-            reasons = self._reasons.for_list(
-                grounds, picks, ratings, chosen, screen, lang, similar=alike
-            )
+            reasons = self._reasons.for_list(visit.grounds(), picks, ratings, chosen, screen, lang)
             words = because(shopper, picks, screen, lang)
             found = zip(page, ratings, words, reasons, self._shown(page), strict=True)
             items = tuple(

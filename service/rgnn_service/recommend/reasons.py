@@ -1,6 +1,6 @@
 """The reason for each pick. It comes from profiles and a quoted review, and reads no window."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -8,9 +8,10 @@ from itertools import islice
 import numpy as np
 
 from rgnn.model.feature_set import FORMAT_1
-from rgnn.model.profile import Profile, table
+from rgnn.model.profile import Profile
 from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate, Ground, Grounds, Kind, varied
+from rgnn.ranking.history import History
 from rgnn.ranking.shopper import OwnItems, Shopper
 from rgnn.ranking.signals import Ranker
 from rgnn_service.models.profiles import Lookup, ProfileCache
@@ -21,7 +22,7 @@ from rgnn_service.recommend.index import columns_of
 from rgnn_service.recommend.items import items_of
 from rgnn_service.recommend.quoting import PraiseQuotes, Wanted
 from rgnn_service.recommend.sentences import sentence
-from rgnn_service.recommend.visit import newest_reviews
+from rgnn_service.recommend.visit import Records
 from rgnn_service.screening import Screen
 from rgnn_service.stores import Store
 
@@ -31,8 +32,8 @@ MAX_QUOTED = 50
 WORDS = 5
 
 _SHOPPERS_BYTES = _CANDIDATES_BYTES = _PAIRS_BYTES = 16_000_000
-_BYTES_A_CANDIDATE = 1_000
-_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_REASON = 10_000, 700, 1_500
+_BYTES_A_CANDIDATE = 2_000
+_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_REASON = 10_000, 1_000, 1_500
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Reason:
     kind: Kind
     lang: str
     item: str | None
-    """The shopper's own liked or viewed item that the text refers to."""
+    """The shopper's own liked, bought or viewed item that the text refers to."""
     aspect: str | None
     praise: int | None
     """How many of the pick's reviewers praise the aspect, and below how many complain of it."""
@@ -69,30 +70,32 @@ class Reasons:
         found: Lookup,
         screen: Screen,
         asked: str | None,
-        *,
-        similar: bool = False,
     ) -> list[Reason]:
         """`found` is the lookup that the picks' profiles came from."""
+        if not picks:
+            return []
         shopper, aspects = grounds.shopper, found.model.opinion_reader.aspects
         lang, named = _languages(found.model, asked)
         showable = _showable(found.model, screen, named)
         chosen = list(
             varied(
-                grounds.of(pick, [p for p in pick.profile.praised if showable(p.aspect)], rating)
-                for pick, rating in zip(picks, predicted, strict=True)
+                grounds.of(pick, lifts, [p for p in pick.profile.praised if showable(p.aspect)], r)
+                for pick, lifts, r in zip(picks, grounds.lifts(picks), predicted, strict=True)
             )
         )
         first = zip(picks[:MAX_QUOTED], chosen, strict=False)
         wanted = [Wanted(pick.item, pick.profile, g.praise) for pick, g in first if g.praise]
         quotes = self._quotes(wanted, found, screen)
+        titles = self._titles({shopper.items[g.source] for g in chosen if g.source is not None})
 
         def reason(pick: Candidate, ground: Ground) -> Reason:
             kind, praise, source = ground
+            cited = None if source is None else shopper.items[source]
             return Reason(
-                sentence(ground, pick, shopper, lang, similar),
+                sentence(ground, pick, grounds, titles.get(cited), lang),
                 kind,
                 lang,
-                item=None if source is None else shopper.items[source],
+                item=cited,
                 aspect=aspects[praise.aspect].name if praise else None,
                 praise=praise.praise if praise else None,
                 complaints=praise.complaints if praise else None,
@@ -113,26 +116,32 @@ class Reasons:
     ) -> Reason:
         """What `rank` would give for this one candidate, without waiting for the index."""
         model, key = found.model, (user, item, asked)
-        revisions = found.revision(("user", user)), found.revision(("item", item))
-        stamp = model.version, (screen.stamp, revisions[0]), revisions[1]
+        events = self._store.events.of_user(user)
+        visitor = hash(tuple(events)), found.revision(("user", user))
+        stamp = model.version, (screen.stamp, visitor), found.revision(("item", item))
         if (reason := self._pairs.get(key, stamp)) is None:
-            pick, grounds = self._candidate(item, found), self._grounds(user, found)
+            pick, grounds = self._candidate(item, found), self._grounds(user, visitor[0], found)
             [reason] = self.for_list(grounds, [pick], [predicted], found, screen, asked)
-            self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
+            if reason.item is None:  # The stamp would not notice a change to the other's title.
+                self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
         return reason
+
+    def _titles(self, items: Collection[str]) -> dict[str | None, str]:
+        entries = self._store.catalogue.get(list(items)) if items else []
+        return {entry.item: entry.title for entry in entries if entry and entry.title}
 
     def _candidate(self, item: str, found: Lookup) -> Candidate:
         model, profile = found.model, found.profile(("item", item))
         stamp = model.version, None, found.revision(("item", item))
         if (pick := self._candidates.get(item, stamp)) is None:
-            batch = items_of(self._store, self._profiles, model, [item], [profile])
-            pick = Candidate(item, profile, batch.mean_ratings[0], columns_of(batch).described[0])
+            columns = columns_of(items_of(self._store, self._profiles, model, [item], [profile]))
+            [pick] = columns.candidates(np.arange(1), [item], [profile])
             self._candidates.put(item, stamp, pick, _BYTES_A_CANDIDATE + len(profile))
         return pick
 
-    def _grounds(self, user: str, found: Lookup) -> Grounds:
-        """They are kept until the user's reviews change, although their items' topics may drift."""
-        model, stamp = found.model, (found.model.version, None, found.revision(("user", user)))
+    def _grounds(self, user: str, events: int, found: Lookup) -> Grounds:
+        """They are kept until the user's reviews or events change, although their items may."""
+        model, stamp = found.model, (found.model.version, events, found.revision(("user", user)))
         if (grounds := self._shoppers.get(user, stamp)) is None:
             shopper = self._shopper(model, user, found.profile(("user", user)))
             grounds = Grounds(shopper, Ranker.of(model.bundle))
@@ -141,15 +150,19 @@ class Reasons:
         return grounds
 
     def _shopper(self, model: Model, user: str, profile: Profile) -> Shopper:
-        reviews, _ = newest_reviews(self._store, user, profile)
-        theirs = self._profiles.lookup(items=[review.item for review in reviews])
+        records = Records.of(self._store, user, profile)
+        ids, history = History.of([], records.reviews, records.events)
+        theirs = self._profiles.lookup(items=ids)
         if theirs.model is not model:  # Another has just gone live, and its topics are no use.
-            reviews = []
-        ids = [review.item for review in reviews]
-        topics = table([model.cold("item"), *theirs.items[: len(ids)]])["topic"][1:]
-        learned = self._profiles.learned(model, [("item", item) for item in ids])
-        ratings = np.array([review.rating for review in reviews])
-        return Shopper(model, profile, OwnItems(ids, topics, learned, ratings))
+            ids, history = History.of([], [], [])
+        # The unknown item leads, so that an empty history has columns of the right shapes.
+        profiles = [model.cold("item"), *theirs.items[: len(ids)]]
+        batch = items_of(self._store, self._profiles, model, ["", *ids], profiles)
+        columns, own = columns_of(batch), slice(1, None)
+        items = OwnItems(
+            ids, history, columns.products[own], columns.described.take(own), batch.learned[own]
+        )
+        return Shopper(model, profile, items, (), records.reviewed_earlier(self._store, ids))
 
 
 def because(
@@ -163,7 +176,7 @@ def because(
         return [tuple(islice(filter(allowed, pick.profile.keywords), WORDS)) for pick in picks]
 
     aspects, showable = model.opinion_reader.aspects, _showable(model, screen, asked)
-    viewed = {aspect for place in range(shopper.viewed) for aspect in shopper.praised_in(place)}
+    viewed = {aspect for place in range(len(shopper.items)) for aspect in shopper.praised_in(place)}
 
     def names(pick: Candidate) -> tuple[str, ...]:
         praised = [p for p in pick.profile.praised if showable(p.aspect)]

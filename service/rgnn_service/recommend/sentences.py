@@ -3,19 +3,22 @@
 import tomllib
 from importlib import resources
 
-from rgnn.ranking.grounds import Candidate, Ground
-from rgnn.ranking.shopper import Shopper
+from rgnn.ranking.grounds import Candidate, Ground, Grounds
+from rgnn.ranking.history import Relation
 from rgnn_service.opinions.phrasing import number, with_article
 
 _TEMPLATES = tomllib.loads(
     resources.files(__package__).joinpath("sentences.toml").read_text(encoding="utf-8")
 )
+_SOURCES = {Relation.PURCHASE: "bought", Relation.REVIEW: "liked"}
 
 
-def sentence(ground: Ground, pick: Candidate, shopper: Shopper, lang: str, similar: bool) -> str:
-    """With `similar`, the shopper's one item is the one that the picks are like."""
+def sentence(
+    ground: Ground, pick: Candidate, grounds: Grounds, title: str | None, lang: str
+) -> str:
+    """`title` is that of the item which the ground cites, where the catalogue has one."""
     templates, (kind, found, source) = _TEMPLATES[lang], ground
-    fields: dict[str, str] = {}
+    shopper, fields = grounds.shopper, dict[str, str]()
     support = "divided" if found and found.complaints else "unanimous"
     if found:
         aspect = shopper.model.opinion_reader.aspects[found.aspect]
@@ -28,12 +31,21 @@ def sentence(ground: Ground, pick: Candidate, shopper: Shopper, lang: str, simil
         fields["rating"] = number(round(pick.mean_rating, 5), lang)
         fields["top"] = number(shopper.model.scale.high, lang)
         fields["reviews"] = number(pick.profile.reviews, lang)
-
     if source is not None:
-        cited = "given" if similar else "viewed" if source < shopper.viewed else "liked"
-        template = templates["shared" if found else kind][cited]
-    elif found and kind == "aspect":
+        cited = _SOURCES.get(shopper.history.relations[source], "viewed")
+        cited = "titled" if title else cited if grounds.purpose == "recommend" else "given"
+        fields["source"] = templates["source"][cited].format(title=title)
+
+    manifest = shopper.model.bundle.manifest
+    if found and kind == "aspect":
         template = templates["often" if shopper.writes_often_of(found.aspect) else "before"]
+    elif found and kind == "alike":
+        template = templates["shared"]
+    elif kind == "alike":
+        from_reviews = pick.profile.reviews and not manifest.catalogue
+        template = templates[kind]["reviewed" if from_reviews else "described"]
+    elif kind == "linked":
+        template = templates[kind]["chosen" if manifest.events else "liked"]
     elif kind == "praised":
         template = templates[kind][support]
     elif kind == "rating":

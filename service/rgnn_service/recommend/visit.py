@@ -2,29 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.event import Event
 from rgnn.model.profile import Profile
-from rgnn.ranking.grounds import Candidate
+from rgnn.ranking.grounds import Candidate, Grounds
+from rgnn.ranking.history import HISTORY, History
+from rgnn.ranking.scoring import Purpose, Stock, candidate_scores, list_scores
 from rgnn.ranking.shopper import OwnItems, Shopper
-from rgnn.ranking.signals import GENERAL, HISTORY, Ranker, disliked, fingerprint
 from rgnn.review import Review
 from rgnn_service.models.profiles import Lookup, ProfileCache
 from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex
 from rgnn_service.stores import Store
 
-Purpose = Literal["recommend", "similar", "bought_with"]
 
+class Records(NamedTuple):
+    """A user's newest reviews and events."""
 
-def newest_reviews(store: Store, user: str | None, profile: Profile) -> tuple[list[Review], bool]:
-    """Those of a user that shape a list, and whether there are older ones."""
-    if user is None or not profile.reviews:
-        return [], False
-    [history] = store.reviews.histories([("user", user)], HISTORY)
-    return history.reviews, history.count > len(history.reviews)
+    reviews: list[Review]
+    events: list[Event]
+    has_older_reviews: bool
+
+    @classmethod
+    def of(cls, store: Store, user: str | None, profile: Profile) -> Self:
+        events = [] if user is None else store.events.of_user(user)
+        if user is None or not profile.reviews:
+            return cls([], events, False)
+        [history] = store.reviews.histories([("user", user)], HISTORY)
+        return cls(history.reviews, events, history.count > len(history.reviews))
+
+    def reviewed_earlier(self, store: Store, ids: Sequence[str]) -> set[str]:
+        """Those of the items that may have a review which was too old to be read."""
+        unread = list(set(ids) - {review.item for review in self.reviews})
+        if not (self.has_older_reviews and unread):
+            return set()
+        return set(store.reviews.reviewed(self.reviews[0].user, unread))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +50,6 @@ class Visit:
     index: ItemIndex
     columns: ItemColumns
     """The index as this request sees it: items that arrive later lie beyond these rows."""
-    ranker: Ranker
     shopper: Shopper
     has_older: bool
     """Whether the user may own items that `catalogue_scores` does not know of."""
@@ -54,41 +68,44 @@ class Visit:
         """`found` has the profiles of the user, if any, and of the viewed items."""
         model = index.model
         profile = model.cold("user") if user is None else found.users[0]
-        reviews, has_older = newest_reviews(store, user, profile)
+        records = Records.of(store, user, profile)
         seen = zip(viewed, found.items, index.find(viewed), strict=True)
-        known = {item: theirs for item, theirs, row in seen if row}
-        ids = [*known, *(review.item for review in reviews)]
+        given = {item: theirs for item, theirs, row in seen if row}
+        ids, history = History.of(list(given), records.reviews, records.events)
         rows, columns = index.find(ids), index.columns
-        own = OwnItems(
-            ids,
-            columns.described[rows, GENERAL:],
-            cache.learned(model, [("item", item) for item in ids]) if ids else [],
-            np.array([review.rating for review in reviews]),
-            list(known.values()),
-            store.reviews.reviewed(user, list(known)) if user and has_older and known else (),
-        )
-        ranker = index.ranker if purpose == "recommend" else index.ranker.likeness()
-        shopper = Shopper(model, profile, own)
-        return cls(store, user, purpose, index, columns, ranker, shopper, has_older)
+        learned = cache.learned(model, [("item", item) for item in ids]) if ids else []
+        own = OwnItems(ids, history, columns.products[rows], columns.described.take(rows), learned)
+        earlier = records.reviewed_earlier(store, ids)
+        shopper = Shopper(model, profile, own, list(given.values()), earlier)
+        # The history may have been cut by its own limit, or by the store's limit on purchases.
+        bought = sum(event.type == "purchase" for event in records.events)
+        has_older = max(profile.reviews, bought, history.owned.sum()) >= HISTORY
+        return cls(store, user, purpose, index, columns, shopper, has_older)
 
     def owned(self, items: Sequence[str]) -> set[str]:
-        """Those of the items that the user already has, however long ago they got them."""
-        return set(self.store.reviews.reviewed(self.user, items)) if self.user else set()
+        """Those of the items that the user is done with, however long ago they got them."""
+        if self.user is None:
+            return set()
+        products = self.columns.products[self.rows(items)].tolist()
+        once = [
+            i for i, each in zip(items, products, strict=True) if each not in self.shopper.again
+        ]
+        return self.store.events.bought(self.user, once).union(
+            self.store.reviews.reviewed(self.user, once)
+        )
 
     def scores(self, items: Sequence[str]) -> Array:
-        """The scores of distinct items. One without reviews scores as an unknown item."""
-        described = self.columns.described[self.rows(items)]
-        places = {fingerprint(item): place for place, item in enumerate(items)}
-        return self.ranker.scores(described, places, self.shopper.interests)
+        """The scores of distinct items, of which any may be unknown."""
+        rows, ranker = self.rows(items), self.index.ranker
+        described, products = self.columns.described.take(rows), self.columns.products[rows]
+        return candidate_scores(self.shopper, ranker, described, products)
 
     def catalogue_scores(self, exclude: Sequence[str]) -> Array:
-        """Every row's score, or -inf where the item is the visitor's own, excluded or barred."""
-        scores = self.ranker.scores(self.columns.described, self.index.rows, self.shopper.interests)
-        if self.purpose != "recommend":
-            unrelated = (scores == 0) | (self.shopper.interests is None)
-            scores[unrelated | disliked(self.columns.described)] = -np.inf
-        scores[self.columns.barred] = -np.inf
-        scores[self.rows([*self.shopper.items, *exclude])] = -np.inf
+        """Every row's score, or -inf where the list must leave the item out."""
+        columns = self.columns
+        stock = Stock(columns.described, columns.products, columns.barred, self._locate)
+        scores = list_scores(self.purpose, self.shopper, self.index.ranker, stock)
+        scores[self.rows(exclude)] = -np.inf
         return scores
 
     def ratings(self, rows: Array | slice) -> Array:
@@ -98,14 +115,21 @@ class Visit:
         ratings += columns.vectors[rows] @ user.vector
         return np.asarray(ratings.clip(model.scale.low, model.scale.high))
 
+    def grounds(self) -> Grounds:
+        return Grounds(self.shopper, self.index.ranker, self.purpose)
+
     def candidates(self, items: Sequence[str], profiles: Sequence[Profile]) -> list[Candidate]:
         rows = self.rows(items)
-        means, described = self.columns.mean_ratings[rows].tolist(), self.columns.described[rows]
-        # An item that has only just got its first review was scored as one without any.
+        # An item that has only just arrived was scored as an unknown one.
         unknown = self.index.model.cold("item")
         known = [profile if row else unknown for profile, row in zip(profiles, rows, strict=True)]
-        return list(map(Candidate, items, known, means, described))
+        return self.columns.candidates(rows, items, known)
 
     def rows(self, items: Sequence[str]) -> Array:
         rows = self.index.find(items)
         return np.where(rows < len(self.columns.barred), rows, UNKNOWN)
+
+    def _locate(self, products: Array) -> tuple[Array, Array]:
+        rows, which = self.index.rows_of_products(products)
+        is_seen = rows < len(self.columns.barred)
+        return rows[is_seen], which[is_seen]

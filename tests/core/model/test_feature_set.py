@@ -14,7 +14,9 @@ from rgnn.model.features import node_features, review_traits, summarise
 from rgnn.model.graph import build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.ranking.approval import Standings
-from rgnn.ranking.signals import GENERAL, LINKED, STRENGTHS, Interests
+from rgnn.ranking.items import Described
+from rgnn.ranking.learned import AUDIENCE, LINKED, STRENGTHS, TOPICS
+from rgnn.ranking.signals import Interests
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn.text.analysis import Analyser
@@ -78,9 +80,12 @@ CHECKSUMS = {
         "approval": -1.1061,
         "recent_approval": 4.0921,
         "quality": -6.2504,
-        "topic": 1.6095,
+        "topic": 0.9657,
         "taste": 0.4443,
+        "audience": 0.9657,
         "links": 2.1886,
+        "brand": 1.2666,
+        "category": 0.9163,
     },
 }
 
@@ -108,15 +113,21 @@ def computed():
     graphs = build_graphs(corpus, ratings, histories, vocabulary, GraphConfig(), rows)
     traits = review_traits(corpus, ratings, vocabulary.sentiment[rows], norms)
 
-    general = Standings(Scale(), 4, 2).signals(*np.array([[9, 30], [4.5, 2], [3, -20]]))
+    general = Standings(Scale(), 4, 2).signals(*np.array([[9, 30], [4.5, 2], [3, -20]]), 0, 0)
     links = {LINKED: np.array([1, 2], np.uint64), STRENGTHS: np.array([0.5, 2])}
-    interests = Interests.of(np.array([1, 0.5]), np.eye(2), [links, None], np.array([0.3, -0.2]))
-    personal = np.array([[0.6, 0.8], [1, 0]]) @ interests.basis()[GENERAL:, GENERAL:]
+
+    def items(vectors, shelves):
+        padded = (np.pad(vectors, [(0, 0), (0, size - 2)]) for size in (TOPICS, AUDIENCE))
+        return Described(np.hstack([general, *padded]), None, np.array(shelves))
+
+    own, taste = items(np.eye(2), [[1, 3], [2, 3]]), np.pad([0.3, -0.2], (0, TOPICS - 2))
+    interests = Interests.of(np.array([1, 0.5]), own, [links, None], taste)
+    ranking = interests.signals(items([[0.6, 0.8], [1, 0]], [[1, 3], [2, 0]]), links[LINKED])
     return {
         "nodes": node_features(graphs, histories.lengths, "item", vocabulary, norms),
         "summaries": summarise(histories, traits),
         "leanings": leanings(histories, np.array([0.3, -0.7]), ratings - 3.5, ratings, norms, True),
-        "ranking": np.column_stack([general, personal, interests.strengths]),
+        "ranking": ranking,
     }
 
 

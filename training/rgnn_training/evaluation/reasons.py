@@ -7,15 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rgnn.arrays import Array
-from rgnn.model.profile import table
-from rgnn.model.ratings import Histories
 from rgnn.model.remarks import Remarks
 from rgnn.opinions.tally import Tally
-from rgnn.ranking.approval import Standings
-from rgnn.ranking.grounds import PERSONAL, Candidate, Grounds, well_founded
-from rgnn.ranking.shopper import OwnItems, Shopper
-from rgnn.ranking.signals import GENERAL, HISTORY, Ranker, describe_profiles
+from rgnn.ranking.grounds import PERSONAL, Grounds, well_founded
 from rgnn.review import SIDES, Review
 from rgnn.text.corpus import Corpus
 from rgnn_training.evaluation.figures import standard_error
@@ -75,31 +69,17 @@ def reason_figures(outcomes: Sequence[Outcome]) -> ReasonFigures | None:
 
 
 def _named_aspects(replay: Replay, test: Sequence[Review]) -> Iterator[tuple[bool, list[int]]]:
-    model, ratings, ranker = replay.model, replay.table.ratings, Ranker.of(replay.model.bundle)
-    ids, items = ratings.ids["item"], ratings.index["item"]
+    model, ratings = replay.model, replay.table.ratings
     numbers = {side: {id_: k for k, id_ in enumerate(ratings.ids[side])} for side in SIDES}
-    by_user, by_item = ratings.histories("user", HISTORY), ratings.histories("item", model.window)
-    profiles = [replay.profiles["item"][item] for item in ids]
-    learned = [replay.learned["item"].get(item) for item in ids]
-    means = np.bincount(items, ratings.values) / np.bincount(items)
-    standings = Standings.of(model.bundle.manifest)
-    described = describe_profiles(standings, table(profiles), means, learned)
+    by_item, shop = ratings.histories("item", model.window), replay.storefront
 
     @cache
     def grounds_of(user: str) -> Grounds:
-        rows = _rows(by_user, numbers["user"][user])
-        theirs = items[rows]
-        own = OwnItems(
-            [ids[k] for k in theirs],
-            described[theirs, GENERAL:],
-            [learned[k] for k in theirs],
-            ratings.values[rows],
-        )
-        return Grounds(Shopper(model, replay.profiles["user"][user], own), ranker)
+        return Grounds(shop.shopper(numbers["user"][user]), shop.ranker)
 
     @cache
     def top_praise(item: int) -> int:
-        rows, reader = _rows(by_item, item), model.opinion_reader
+        rows, reader = by_item.of(item), model.opinion_reader
         tally = Tally.of(reader.read(replay.table.corpus.tokens.take(rows), ratings.values[rows]))
         ranked = tally.aspect[tally.ranked(1)].tolist()
         return int(next(aspect for aspect in ranked if not reader.aspects[aspect].is_fault))
@@ -109,15 +89,12 @@ def _named_aspects(replay: Replay, test: Sequence[Review]) -> Iterator[tuple[boo
             yield False, []
             continue
         grounds, item = grounds_of(review.user), numbers["item"][review.item]
-        pick = Candidate(review.item, profiles[item], means[item], described[item])
-        kind, found, _ = grounds.of(pick, pick.profile.praised, predicted)[0]
+        pick = shop.candidate(item)
+        [lifts] = grounds.lifts([pick])
+        kind, found, _ = grounds.of(pick, lifts, pick.profile.praised, predicted)[0]
         if kind == "aspect" and found:
             praised = well_founded(pick.profile.praised, pick.profile.reviews)
             plain = grounds.shopper.cared_for(praised, pgp_weight=0)
             yield True, [found.aspect, top_praise(item), plain[0].aspect]
         else:
             yield kind in PERSONAL, []
-
-
-def _rows(histories: Histories, owner: int) -> Array:
-    return histories.reviews[histories.starts[owner] : histories.starts[owner + 1]]

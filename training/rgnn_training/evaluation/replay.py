@@ -2,19 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
 
 from rgnn.arrays import Array
+from rgnn.event import Event
+from rgnn.item import Item
 from rgnn.model.bundle import Trained
 from rgnn.model.profile import Profile
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
+from rgnn_training.ranking import Activity, Reviews, Storefront
 
 
 class Replay:
     def __init__(
-        self, trained: Trained, reviews: Sequence[Review], progress: Progress = silent
+        self,
+        trained: Trained,
+        reviews: Sequence[Review],
+        progress: Progress = silent,
+        items: Sequence[Item] = (),
+        events: Sequence[Event] = (),
     ) -> None:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
@@ -23,6 +34,15 @@ class Replay:
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
         self._remember(reviews)
+        self._items, self._events = items, events
+
+    @cached_property
+    def storefront(self) -> Storefront:
+        """The lists as they were published: take it before `learn`."""
+        # Profiles already hold each review's credence, so nothing reads these.
+        reviews = Reviews(self.table.ratings, self.table.written, np.ones(len(self.table.ratings)))
+        activity = Activity.of(reviews, {item.item: item for item in self._items}, self._events)
+        return Storefront(self.model, self.learned["item"], self.profiles, activity)
 
     def profile(self, side: Side, review: Review) -> Profile:
         return self.profiles[side].get(review.owner(side)) or self.model.cold(side)

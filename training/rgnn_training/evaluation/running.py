@@ -55,8 +55,7 @@ def evaluate(
 
         own = settings.model_copy(update={"validation": method, "seed": settings.seed + number})
         trial = Trial(data, split, own, named, items=items, events=acts.train)
-        replay, parts = trial.replay, (trial.train, trial.test)
-        return trial, measure_ranking(replay.model, replay.learned["item"], replay.profiles, *parts)
+        return trial, measure_ranking(trial.replay.storefront, trial.test, acts.test, method)
 
     answers, lifts, rankings, outcomes = [], [], [], []
     for number in range(seeds):

@@ -75,7 +75,7 @@ class Trial:
         known, self.held = split
         self.train, self.test = map(data.take, split)
         trained = train(self.train, data.scale, settings, progress, items=items, events=events)
-        self.replay = Replay(trained, self.train, progress)
+        self.replay = Replay(trained, self.train, progress, items, events)
         self._data, self._seed, self._progress = data, settings.seed, progress
         self._known = np.isin(np.arange(len(data.reviews)), known)
 

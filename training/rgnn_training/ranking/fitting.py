@@ -1,40 +1,44 @@
-"""Fitting the ranking: links and trends from all reviews, weights from held-out ones."""
+"""Fitting the ranking: each product's past from all the activity, weights from held-out choices."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.profile import Learned
-from rgnn.model.ratings import Ratings
-from rgnn.ranking.approval import RECENT_SHARE, Standings, approval, is_liked
-from rgnn.ranking.signals import (
-    FADED,
-    GENERAL,
-    HISTORY,
-    Interests,
-    Ranker,
-    attention,
-    describe_items,
-    fingerprint,
-)
+from rgnn.ranking.approval import Standings, approval, is_liked
+from rgnn.ranking.grounds import POPULAR
+from rgnn.ranking.history import Relation
+from rgnn.ranking.items import GENERAL
+from rgnn.ranking.learned import as_learned
+from rgnn.ranking.prospects import Features
+from rgnn.ranking.shopper import SEVERAL
+from rgnn.ranking.signals import MIX_SIZE, SIGNALS, Ranker
 from rgnn_training.data.folds import Method
-from rgnn_training.ranking.choices import Choice, Offer, likeliest_weights
-from rgnn_training.ranking.links import Links
+from rgnn_training.ranking.activity import Activity
+from rgnn_training.ranking.choices import Choice, held_out_choices
+from rgnn_training.ranking.summary import Summary, matrix_of
 from rgnn_training.ranking.traits import Traits
+from rgnn_training.ranking.weights import likeliest_weights
 
 # In the order of SIGNALS; quality and taste count in standard deviations of the ratings. The
 # floors keep the promises that any data must keep: good items first, and text and links matter.
-_DEFAULTS = np.array([0.9, 0.3, 0.3, 2.5, 0.5, 2.0])
-_FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.1])
+# A category may count against an item, in a shop whose buyers need one of each kind.
+_DEFAULTS = np.array([0.9, 0.3, 0.3, 3.0, 0.5, 1.5, 1.5, 0.5, 0.2])
+_FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.25, 0.1, 0.0, -np.inf])
 
 _PARTS, _MAX_FOLDS = 10, 4
-_ENOUGH_REVIEWERS, _ENOUGH_NEWCOMERS = 1_500, 500
+_ENOUGH_CHOICES = 1_500
+
+_USUAL_MIX, _MIX_DAMPING = 0.1, 20.0
+_LEAST_MIX = 0.2
+_MIX_ODDS = 3.0  # Familiar items are the safest picks, so a list may lean to them this far.
+_POPULAR = 2.0  # times the average product
 
 
 def fit_ranking(
-    ratings: Ratings,
-    written: Array,
+    activity: Activity,
     traits: Callable[[Array], Traits],
     standings: Standings,
     validation: Method,
@@ -42,34 +46,36 @@ def fit_ranking(
 ) -> tuple[dict[str, Array], dict[str, Learned]]:
     """The arrays for the bundle, and what was learned for each item.
 
-    `written` is each row's `Review.written`. `traits` reads the rows that a mask allows.
+    `traits` reads the reviews that a mask allows.
     """
-    rng = np.random.default_rng(seed)
+    rng, features = np.random.default_rng(seed), Features.of(activity.product_entries())
+
+    def summarise(known: Array) -> tuple[Summary, Array]:
+        topics, tastes = traits(known[activity.pair_of_review])
+        topics = np.pad(topics, [(0, len(activity.items) - len(topics)), (0, 0)])
+        return Summary.of(activity, known, topics, features, standings), tastes
+
     everybody: list[Choice] = []
-    reviewers: list[Choice] = []
-    for known, held in _folds(len(ratings), validation, rng):
-        new, returning = _choices(ratings, written, traits(known), standings, known, held, rng)
-        everybody += new + returning
-        reviewers += returning
-        if len(reviewers) >= _ENOUGH_REVIEWERS:
+    returning: list[Choice] = []
+    for known, held in _folds(len(activity.pairs), validation, rng):
+        choices = held_out_choices(activity, *summarise(known), standings.scale, known, held, rng)
+        everybody += choices
+        returning += (choice for choice in choices if choice.mix_place is not None)
+        if len(returning) >= _ENOUGH_CHOICES:
             break
 
-    spread = ratings.values.std() or 1.0
-    units = np.array([1, 1, spread, 1, spread, 1])
+    values, units = activity.reviews.ratings.values, np.ones(len(_DEFAULTS))
+    spread = values.std() if len(values) else 0
+    units[[SIGNALS.index("quality"), SIGNALS.index("taste")]] = spread or 1
     ranker = Ranker(
         likeliest_weights(everybody, _DEFAULTS[:GENERAL], _FLOORS[:GENERAL], units[:GENERAL]),
-        likeliest_weights(reviewers, _DEFAULTS, _FLOORS, units),
+        likeliest_weights(returning, _DEFAULTS, _FLOORS, units),
+        _mix(returning),
     )
-
-    ids, every = ratings.ids["item"], np.ones(len(ratings), bool)
-    approvals = approval(ratings.values, standings.scale)
-    fingerprints = np.fromiter(map(fingerprint, ids), np.uint64)
-    links = Links.of(
-        ratings, approvals >= 0, fingerprints, is_liked(ratings.values, standings.scale)
-    )
-    faded = _faded(ratings, approvals, written, every).astype(np.float32)
-    learned = {item: {FADED: faded[k : k + 1], **links.learned(k)} for k, item in enumerate(ids)}
-    return ranker.to_arrays(), learned
+    summary, _ = summarise(np.ones(len(activity.pairs), bool))
+    arrays = ranker.to_arrays() | summary.prospects.to_arrays()
+    arrays[POPULAR] = _thresholds(activity, summary, validation)
+    return arrays, _learned(activity, summary, standings)
 
 
 def _folds(
@@ -77,58 +83,47 @@ def _folds(
 ) -> Iterator[tuple[Array, Array]]:
     """Masks of the known and the held-out rows. By time, each fold goes a step further back."""
     places = np.arange(size) if validation == "time" else rng.permutation(size)
-    part = places * _PARTS // size
+    part = places * _PARTS // max(size, 1)
     for fold in range(_MAX_FOLDS):
         known = part > fold if validation == "time" else part != fold
         if known.any():
             yield known, part == fold
 
 
-def _faded(ratings: Ratings, approvals: Array, written: Array, known: Array) -> Array:
-    """Only reviews that approve mark the time, so that a flood of poor ones ages no other."""
-    clock = np.sort(written[known & (approvals > 0)])
-    newer = (len(clock) - np.searchsorted(clock, written[known], side="right")) / max(len(clock), 1)
-    faded = approvals[known] * (1 - np.exp(-newer / RECENT_SHARE))
-    return np.bincount(ratings.index["item"][known], faded, len(ratings.ids["item"]))
+def _mix(choices: list[Choice]) -> Array:
+    """For each length of history, how much of a list may be more of what the shopper has."""
+    places = np.array([choice.mix_place for choice in choices], np.int64)
+    shares = np.array([choice.familiar for choice in choices])
+    overall = (shares.sum() + _MIX_DAMPING * _USUAL_MIX) / (len(shares) + _MIX_DAMPING)
+    share = np.bincount(places, shares, MIX_SIZE) + _MIX_DAMPING * overall
+    share /= np.bincount(places, minlength=MIX_SIZE) + _MIX_DAMPING
+    allowed = _MIX_ODDS * share / (_MIX_ODDS * share + 1 - share)
+    return np.asarray(allowed.clip(min=_LEAST_MIX))
 
 
-def _choices(
-    ratings: Ratings,
-    written: Array,
-    traits: Traits,
-    standings: Standings,
-    known: Array,
-    held: Array,
-    rng: np.random.Generator,
-) -> tuple[list[Choice], list[Choice]]:
-    """The held-out choices of some users without known reviews, and of some with them."""
-    items, size = ratings.index["item"], len(ratings.ids["item"])
-    scale, approvals = standings.scale, approval(ratings.values, standings.scale)
-    reviews = np.bincount(items[known], minlength=size)
-    means = np.bincount(items[known], ratings.values[known], size) / np.maximum(reviews, 1)
-    faded = _faded(ratings, approvals, written, known)
-    offer = Offer(describe_items(standings, reviews, means, faded, traits.topics), reviews, rng)
-    links = Links.of(ratings, known & (approvals >= 0), np.arange(size, dtype=np.uint64))
+def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Array:
+    """As POPULAR has them. Without dates to go by, nothing is popular lately."""
+    chosen = summary.past["choosers"] > 0
+    buyers = activity.total(activity.occasions > 0)[chosen]
+    recent = np.expm1(summary.described.signals[chosen, 1])
+    least = [max(_POPULAR * each.sum() / max(len(each), 1), SEVERAL) for each in (buyers, recent)]
+    return np.array([least[0], least[1] if validation == "time" else math.inf])
 
-    good = is_liked(ratings.values, scale)
-    past = ratings.histories("user", len(ratings), known)
-    future = ratings.histories("user", HISTORY, held & good & (reviews[items] > 0))
-    nothing = np.zeros(traits.topics.shape[1])
 
-    def choice(user: int) -> Choice:
-        own = past.reviews[past.starts[user] : past.starts[user + 1]]
-        liked = future.reviews[future.starts[user] : future.starts[user + 1]]
-        interests = Interests(nothing, nothing, np.empty(0, np.uint64), np.empty(0))
-        if len(own):
-            recent = items[own[:HISTORY]]
-            weights = attention(ratings.values[own[:HISTORY]], scale)
-            learned = [links.learned(item) for item in recent]
-            interests = Interests.of(weights, traits.topics[recent], learned, traits.tastes[user])
-        return offer.choice(interests, items[own], items[liked])
+def _learned(activity: Activity, summary: Summary, standings: Standings) -> dict[str, Learned]:
+    values, scale = activity.pairs.values, standings.scale
+    is_chosen = (activity.relations >= Relation.PURCHASE) & ~(approval(values, scale) < 0)
+    is_chosen &= activity.credence == 1
+    is_fan = is_chosen & (np.isnan(values) | is_liked(values, scale))
+    fans, choosers = (matrix_of(activity, m, np.ones(len(values))) for m in (is_fan, is_chosen))
+    links = summary.links.counted(fans, choosers, activity.orders.astype(np.float32))
 
-    users = rng.permutation(np.flatnonzero(future.lengths))
-    returning = past.lengths[users] > 0
-    return (
-        [choice(user) for user in users[~returning][:_ENOUGH_NEWCOMERS]],
-        [choice(user) for user in users[returning][:_ENOUGH_REVIEWERS]],
-    )
+    past = summary.past[activity.product_of]
+    past["faded_approval"] = summary.faded_approval
+    past["other_demand"] -= activity.buyers
+    is_met = activity.total(np.ones(len(values)))[activity.product_of] > 0
+    return {
+        activity.items[k]: as_learned(past[k : k + 1])
+        | links.learned(activity.product_of[k], activity.fingerprints)
+        for k in np.flatnonzero(is_met).tolist()
+    }

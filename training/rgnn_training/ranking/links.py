@@ -1,6 +1,6 @@
-"""Links between items that the same people review more often than chance would have it."""
+"""Links between products that the same people choose more often than chance would have it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,69 +8,84 @@ import scipy.sparse as sp
 
 from rgnn.arrays import Array, chunks, starts_of
 from rgnn.model.profile import Learned
-from rgnn.model.ratings import Ratings
-from rgnn.ranking.signals import FANS, LINKED, STRENGTHS
+from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER
 
 MAX_LINKS = 150
-"""Kept for each item."""
+"""Kept for each product."""
 
-_USER_WINDOW = 500  # A user's pairs grow with the square of this.
 _DAMPING = 10.0
+_ROUNDING = 1e-9
 _PAIRS_AT_ONCE = 4_000_000
+_LARGEST_ORDER = 100  # A larger one stocks a shelf, and its pairs would be too many.
 
 
 @dataclass(frozen=True, slots=True)
 class Links:
-    """Item k's links are the rows `starts[k]:starts[k + 1]`."""
+    """Product k's links are the rows `starts[k]:starts[k + 1]`."""
 
-    starts: Array  # [items + 1]
-    linked: Array  # [links]: fingerprints
-    strengths: Array  # [links]; an item's strongest is 1 on average
-    fans: Array  # [links]: how many who liked the item chose the linked one too, up to 255
+    starts: Array  # [products + 1]
+    linked: Array  # [links]: products' numbers
+    strengths: Array  # [links]; a product's strongest is 1 on average
+    counts: dict[str, Array]  # [links]: under FANS and TOGETHER, up to 255
 
     @classmethod
-    def of(
-        cls, ratings: Ratings, known: Array, fingerprints: Array, liked: Array | None = None
-    ) -> Self:
-        """From the rows that the mask `known` allows, in time linear in their number.
-
-        Without the mask `liked` no fans are counted.
-        """
-        histories = ratings.histories("user", _USER_WINDOW, known)
-        items, lengths = ratings.index["item"][histories.reviews], histories.lengths
-        shape = len(histories), len(fingerprints)
-        by_user = sp.csr_array((np.ones(len(items)), items, histories.starts), shape)
-        # Somebody who reviews everything says little about any one pair.
-        say = lengths[histories.owner] ** -0.5
-        by_item = sp.csr_array((say, (items, histories.owner)), shape[::-1])
-        fond = np.zeros(len(items)) if liked is None else liked[histories.reviews].astype(float)
-        fans_by_item = sp.csr_array((fond, (items, histories.owner)), shape[::-1])
-        fans_by_item.eliminate_zeros()
-
-        pairs = by_item @ (lengths - 1)
+    def of(cls, chosen: sp.csr_array) -> Self:
+        """From how much each user wants each product, in time linear in the entries."""
+        lengths = chosen.sum(axis=1)
+        # Somebody who chooses everything says little about any one pair.
+        say = sp.diags_array(np.maximum(lengths, 1) ** -0.5)
+        by_product = sp.csr_array((say @ chosen).T)
+        pairs = by_product @ lengths - by_product.multiply(chosen.T).sum(axis=1)
         chance = pairs / np.sqrt(max(pairs.sum(), 1))
-        spread = np.sqrt(np.diff(by_item.indptr) + _DAMPING)
-        costs = np.bincount(items, lengths[histories.owner], shape[1])
+        spread = np.sqrt(chosen.sum(axis=0) + _DAMPING)
 
-        blocks = []
-        for rows in chunks(costs, _PAIRS_AT_ONCE):
-            block = by_item[rows] @ by_user
+        blocks = [(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))]
+        for rows in chunks(_costs(by_product, chosen), _PAIRS_AT_ONCE):
+            block = by_product[rows] @ chosen
             source, target = np.repeat(rows, np.diff(block.indptr)), block.indices
-            excess = np.maximum(block.data - chance[source] * chance[target], 0)
-            block.data = excess * (source != target) / (spread[source] * spread[target])
-            blocks.append((*_strongest(block), _at(block, fans_by_item[rows] @ by_user)))
-        counts, linked, strengths, fans = map(np.concatenate, zip(*blocks, strict=True))
+            excess = block.data - chance[source] * chance[target]
+            is_link = (source != target) & (excess > _ROUNDING)
+            block.data = excess * is_link / (spread[source] * spread[target])
+            blocks.append(_strongest(block))
+        counts, linked, strengths = map(np.concatenate, zip(*blocks, strict=True))
 
         starts = starts_of(counts)
         if len(strengths):
             strengths /= np.maximum.reduceat(strengths, starts[:-1][counts > 0]).mean()
-        return cls(starts, fingerprints[linked], strengths.astype(np.float16), fans)
+        return cls(starts, linked, strengths.astype(np.float16), {})
 
-    def learned(self, item: int) -> Learned:
-        own = slice(self.starts[item], self.starts[item + 1])
+    def counted(self, fans: sp.csr_array, choosers: sp.csr_array, orders: sp.csr_array) -> Self:
+        """With the people behind each link. Each matrix has a 1 for each product of a row."""
+        counts = {FANS: self._shared(fans, choosers)}
+        sizes = np.diff(orders.indptr)
+        orders = orders[np.flatnonzero((sizes > 1) & (sizes <= _LARGEST_ORDER))]
+        if orders.nnz:
+            # One person may place the same order many times, and "together" speaks of several.
+            people = self._shared(choosers, choosers)
+            counts[TOGETHER] = np.minimum(self._shared(orders, orders), people)
+        return replace(self, counts=counts)
+
+    def learned(self, product: int, fingerprints: Array) -> Learned:
+        own = slice(self.starts[product], self.starts[product + 1])
         if own.start == own.stop:
             return {}
-        return {LINKED: self.linked[own], STRENGTHS: self.strengths[own], FANS: self.fans[own]}
+        counts = {name: values[own] for name, values in self.counts.items()}
+        return {LINKED: fingerprints[self.linked[own]], STRENGTHS: self.strengths[own], **counts}
+
+    def _shared(self, sources: sp.csr_array, targets: sp.csr_array) -> Array:
+        """[links]: how many rows hold a link's source in one matrix and its target in the other."""
+        by_product, size = sp.csr_array(sources.T), len(self.starts) - 1
+        links = sp.csr_array(
+            (np.ones(len(self.linked), bool), self.linked, self.starts), (size,) * 2
+        )
+        blocks = chunks(_costs(by_product, targets), _PAIRS_AT_ONCE)
+        found = [_at(links[rows], by_product[rows] @ targets) for rows in blocks]
+        return np.concatenate([np.empty(0, np.uint8), *found])
+
+
+def _costs(by_product: sp.csr_array, by_user: sp.csr_array) -> Array:
+    """[products]: how many pairs each one's row of the matrices' product takes."""
+    return np.asarray(by_product.astype(bool) @ np.diff(by_user.indptr).astype(np.int64))
 
 
 def _strongest(block: sp.csr_array) -> tuple[Array, Array, Array]:

@@ -1,43 +1,39 @@
-"""NDCG@10 on held-out reviews: the model's ranking beside popularity and EASE."""
+"""NDCG@10 on held-out reviews and purchases: the model's ranking beside popularity and EASE."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import Array
-from rgnn.model.profile import Learned, Profile, table
-from rgnn.model.ratings import Ratings
-from rgnn.model.runtime import Model
-from rgnn.ranking.approval import Standings, is_liked
-from rgnn.ranking.signals import (
-    GENERAL,
-    HISTORY,
-    Interests,
-    Ranker,
-    attention,
-    best,
-    describe_profiles,
-    fingerprint,
-)
-from rgnn.review import Review, Side, newest_first
+from rgnn.event import Event
+from rgnn.ranking.approval import is_liked
+from rgnn.ranking.history import Relation
+from rgnn.ranking.signals import best
+from rgnn.review import Review
 from rgnn.scale import Scale
+from rgnn_training.data.folds import Method
+from rgnn_training.ranking.activity import Activity
+from rgnn_training.ranking.storefront import Storefront
 
 TOP = 10
 MAX_USERS = 1_500
 MAX_EASE_ITEMS = 5_000
-"""EASE inverts an items × items matrix."""
+"""EASE inverts a products × products matrix."""
 
 _EASE_DAMPINGS = (10, 50, 200, 800)
 
-Scorer = Callable[[int, Array], Array]
-"""From a user and the rows of their reviews, newest first, to a score for every item."""
+Scorer = Callable[[int], Array]
+"""From a user to a score for every product."""
+Wanted = Mapping[int, set[str]]
+"""For some users, the products that count as hits."""
 
 
 @dataclass(frozen=True, slots=True)
 class RankingFigures:
-    """Mean NDCG@10 over known users who liked a held-out item."""
+    """Mean NDCG@10 over known users who liked or bought a held-out product."""
 
     users: int
     rgnn: float
@@ -47,90 +43,98 @@ class RankingFigures:
 
 
 def measure_ranking(
-    model: Model,
-    learned: Mapping[str, Learned],
-    profiles: Mapping[Side, Mapping[str, Profile]],
-    train: Sequence[Review],
-    test: Sequence[Review],
+    shop: Storefront, reviews: Sequence[Review], events: Iterable[Event], method: Method
 ) -> RankingFigures | None:
-    """`learned` is the items'. Returns None if no known user liked a held-out item.
+    """On these held-out reviews and events. None if no known user has a hit among them.
 
-    EASE chooses its damping on the last tenth of `train`, so give that in the split's order.
+    A product that the user already had is no hit, since the baselines never offer one again.
     """
-    task = _Task(train, test, model.scale)
-    if not task.wanted:
+    activity, scale = shop.activity, shop.model.scale
+    every = np.ones(len(activity.pairs), bool)
+    owned = _owned(activity, every)
+    wanted = _wanted(activity, owned, reviews, events, scale)
+    if not wanted:
         return None
     ease = None
-    if len(task.counts) <= MAX_EASE_ITEMS:
-        cut = len(train) * 9 // 10
-        trial = _Task(train[:cut], train[cut:], model.scale)
-        damping = max(_EASE_DAMPINGS, key=lambda damping: trial.ndcg(_ease(trial, damping)))
-        ease = task.ndcg(_ease(task, damping))
-    ours = task.ndcg(_ours(task, model, learned, profiles))
-    popularity = task.ndcg(lambda user, rows: task.counts.astype(np.float64))
-    return RankingFigures(len(task.wanted), ours, popularity, ease)
+    if owned.shape[1] <= MAX_EASE_ITEMS:
+        ease = _ndcg(activity, wanted, _ease(owned, _ease_damping(activity, scale, method)))
+    counts = owned.sum(axis=0)
+    popular = _ndcg(activity, wanted, _unowned(owned, lambda _: counts))
+    return RankingFigures(len(wanted), _ndcg(activity, wanted, shop.scores), popular, ease)
 
 
-class _Task:
-    def __init__(self, train: Sequence[Review], test: Sequence[Review], scale: Scale) -> None:
-        self.ratings = ratings = Ratings.of(newest_first(train))
-        self.items = ratings.index["item"]
-        self.counts = np.bincount(self.items)
-        self.fingerprints = np.fromiter(map(fingerprint, ratings.ids["item"]), np.uint64)
-        self._histories = ratings.histories("user", len(ratings))
-
-        users = {user: number for number, user in enumerate(ratings.ids["user"])}
-        wanted: dict[int, set[str]] = {}
-        liked = is_liked(np.array([review.rating for review in test]), scale)
-        for review, good in zip(test, liked, strict=True):
-            if good and review.user in users:
-                wanted.setdefault(users[review.user], set()).add(review.item)
-        sample = np.random.default_rng(0).permutation(list(wanted))[:MAX_USERS]
-        self.wanted = {user: wanted[user] for user in sample.tolist()}
-
-    def ndcg(self, scorer: Scorer) -> float:
-        gains, total = 1 / np.log2(np.arange(TOP) + 2), 0.0
-        starts, ids = self._histories.starts, self.ratings.ids["item"]
-        for user, wanted in self.wanted.items():
-            rows = self._histories.reviews[starts[user] : starts[user + 1]]
-            scores = scorer(user, rows)
-            scores[self.items[rows]] = -np.inf
-            hits = [ids[item] in wanted for item in best(scores, self.fingerprints, TOP)]
-            total += float(gains[: len(hits)] @ hits / gains[: len(wanted)].sum())
-        return total / max(len(self.wanted), 1)
+def _owned(activity: Activity, among: Array) -> sp.csr_array:
+    """[users, products]: a 1 for each that was reviewed or bought."""
+    rows = np.flatnonzero(among & (activity.relations >= Relation.PURCHASE))
+    shape = len(activity.pairs.ids["user"]), len(activity.fingerprints)
+    return sp.csr_array(
+        (np.ones(len(rows)), (activity.users[rows], activity.products[rows])), shape
+    )
 
 
-def _ours(
-    task: _Task,
-    model: Model,
-    learned: Mapping[str, Learned],
-    profiles: Mapping[Side, Mapping[str, Profile]],
-) -> Scorer:
-    ids, ranker = task.ratings.ids, Ranker.of(model.bundle)
-    own = [learned.get(item) for item in ids["item"]]
-    numbers = table([profiles["item"][item] for item in ids["item"]])
-    means = np.bincount(task.items, task.ratings.values) / task.counts
-    described = describe_profiles(Standings.of(model.bundle.manifest), numbers, means, own)
-    places = {key: place for place, key in enumerate(task.fingerprints.tolist())}
-
-    def score(user: int, rows: Array) -> Array:
-        items = task.items[rows[:HISTORY]]
-        interests = Interests.of(
-            attention(task.ratings.values[rows[:HISTORY]], model.scale),
-            described[items, GENERAL:],
-            [own[item] for item in items],
-            profiles["user"][ids["user"][user]].topic,
-        )
-        return ranker.scores(described, places, interests)
-
-    return score
+def _wanted(
+    activity: Activity,
+    owned: sp.csr_array,
+    reviews: Sequence[Review],
+    events: Iterable[Event],
+    scale: Scale,
+) -> Wanted:
+    users = {user: number for number, user in enumerate(activity.pairs.ids["user"])}
+    hits: list[Review | Event] = [review for review in reviews if is_liked(review.rating, scale)]
+    hits += (event for event in events if event.type == "purchase")
+    wanted = defaultdict(set)
+    for hit in hits:
+        if hit.user in users:
+            entry = activity.catalogue.get(hit.item)
+            wanted[users[hit.user]].add(entry.product if entry else hit.item)
+    for user, products in wanted.items():
+        products -= {activity.pairs.ids["item"][k] for k in _row(owned, user)}
+    return _sample(wanted)
 
 
-def _ease(task: _Task, damping: float) -> Scorer:
-    """Steck (2019): each item as a ridge regression on all the others, in closed form."""
-    seen = sp.csr_array((np.ones(len(task.items)), (task.ratings.index["user"], task.items)))
-    gram = (seen.T @ seen).toarray()
+def _sample(wanted: Wanted) -> Wanted:
+    users = [user for user, products in wanted.items() if products]
+    return {user: wanted[user] for user in np.random.default_rng(0).permutation(users)[:MAX_USERS]}
+
+
+def _ndcg(activity: Activity, wanted: Wanted, scorer: Scorer) -> float:
+    gains, total, names = 1 / np.log2(np.arange(TOP) + 2), 0.0, activity.pairs.ids["item"]
+    for user, products in wanted.items():
+        hits = [names[k] in products for k in best(scorer(user), activity.fingerprints, TOP)]
+        total += float(gains[: len(hits)] @ hits / gains[: len(products)].sum())
+    return total / max(len(wanted), 1)
+
+
+def _ease_damping(activity: Activity, scale: Scale, method: Method) -> float:
+    """It is chosen on a tenth of the training part, which is cut as the whole was."""
+    size = len(activity.pairs)
+    places = np.arange(size) if method == "time" else np.random.default_rng(0).permutation(size)
+    held = places < size // 10
+    is_hit = (activity.relations == Relation.PURCHASE) | is_liked(activity.pairs.values, scale)
+    wanted = defaultdict(set)
+    for row in np.flatnonzero(held & is_hit):
+        wanted[activity.users[row]].add(activity.pairs.ids["item"][activity.products[row]])
+    owned, sample = _owned(activity, ~held), _sample(wanted)
+    return max(_EASE_DAMPINGS, key=lambda damping: _ndcg(activity, sample, _ease(owned, damping)))
+
+
+def _ease(owned: sp.csr_array, damping: float) -> Scorer:
+    """Steck (2019): each product as a ridge regression on all the others, in closed form."""
+    gram = (owned.T @ owned).toarray()
     gram[np.diag_indices_from(gram)] += damping
     precision = np.linalg.inv(gram)
     precision /= -precision.diagonal()
-    return lambda user, rows: precision[task.items[rows]].sum(axis=0)
+    return _unowned(owned, lambda user: precision[_row(owned, user)].sum(axis=0))
+
+
+def _unowned(owned: sp.csr_array, scorer: Scorer) -> Scorer:
+    def scores(user: int) -> Array:
+        found = scorer(user).copy()
+        found[_row(owned, user)] = -np.inf
+        return found
+
+    return scores
+
+
+def _row(owned: sp.csr_array, user: int) -> Array:
+    return np.asarray(owned.indices[owned.indptr[user] : owned.indptr[user + 1]])

@@ -1,6 +1,6 @@
 """What the rating model would make of only some reviews: ranking is fitted without the rest."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from rgnn_training.data.dataset import Dataset
 _SWEEPS = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Traits:
+class Traits(NamedTuple):
     topics: Array  # [items, topics]
     tastes: Array  # [users, topics]
 

@@ -1,0 +1,176 @@
+"""Reviews and events as one table: a row for each user and product that have met."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from rgnn.arrays import Array
+from rgnn.event import Event
+from rgnn.item import Item
+from rgnn.model.ratings import Ratings
+from rgnn.ranking.history import RELATIONS, History, Relation, within_limits
+from rgnn.ranking.prospects import Entry
+from rgnn.ranking.signals import fingerprint
+from rgnn.review import UNDATED, Side
+
+NO_REVIEW = -1
+_DAY = 86_400_000_000
+
+
+class Reviews(NamedTuple):
+    """One row a review, newest first."""
+
+    ratings: Ratings
+    written: Array
+    credence: Array
+
+
+class _Events(NamedTuple):
+    users: Array
+    items: Array
+    relations: Array
+    happened: Array
+    orders: Array  # Without an id, a user's purchases of one moment are an order. -1 for none.
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Users and items are numbered as in the ratings, and those without reviews follow."""
+
+    reviews: Reviews
+    catalogue: Mapping[str, Item]
+    items: list[str]
+    product_of: Array  # [items]
+    buyers: Array  # [items]
+    pairs: Ratings
+    """Newest first. Its items are products, and its values are NaN where there is no review."""
+    relations: Array  # [pairs], and likewise below
+    happened: Array
+    occasions: Array  # on how many different days the user bought the product
+    review: Array  # the row of the pair's newest review, or NO_REVIEW
+    pair_of_review: Array  # [reviews]
+    orders: sp.csr_array  # [orders, products]
+
+    @classmethod
+    def of(cls, reviews: Reviews, catalogue: Mapping[str, Item], events: Iterable[Event]) -> Self:
+        ratings = reviews.ratings
+        users, items = (_numbering(ratings.ids[side]) for side in ("user", "item"))
+        acts = _read(events, users, items)
+        ids = [*items, *(item for item in catalogue if item not in items)]
+        products = _numbering([])
+        names = (catalogue[item].product if item in catalogue else item for item in ids)
+        product_of = np.fromiter(map(products.__getitem__, names), np.int64, len(ids))
+
+        width, n = max(len(products), 1), len(ratings)
+        keys = np.concatenate([ratings.index["user"], acts.users]) * width
+        keys += product_of[np.concatenate([ratings.index["item"], acts.items])]
+        keys, pair = np.unique(keys, return_inverse=True)
+        relations, happened = _strongest(len(keys), pair[n:], acts)
+        review = np.full(len(keys), NO_REVIEW)
+        review[pair[:n][::-1]] = np.arange(n)[::-1]
+        unbought = (review != NO_REVIEW) & (relations != Relation.PURCHASE)
+        happened[unbought] = reviews.written[review[unbought]]
+        relations[review != NO_REVIEW] = Relation.REVIEW
+
+        bought = acts.relations == Relation.PURCHASE
+        days = np.where(acts.happened == UNDATED, -2 - acts.orders, acts.happened // _DAY)
+        occasions = _distinct(pair[n:][bought], days[bought], len(keys))
+        in_order = bought & (acts.orders >= 0)
+        lines = acts.orders[in_order], product_of[acts.items[in_order]]
+        shape = acts.orders.max(initial=-1) + 1, len(products)
+        orders = sp.csr_array((np.ones(len(lines[0]), bool), lines), shape)
+
+        newest = np.lexsort((review, -happened))
+        index: dict[Side, Array] = {"user": keys[newest] // width, "item": keys[newest] % width}
+        values = np.append(ratings.values, np.nan)[review[newest]]
+        return cls(
+            reviews,
+            catalogue,
+            ids,
+            product_of,
+            _distinct(acts.items[bought], acts.users[bought], len(ids)),
+            Ratings(values, index, {"user": list(users), "item": list(products)}),
+            relations[newest],
+            happened[newest],
+            occasions[newest],
+            review[newest],
+            np.argsort(newest)[pair[:n]],
+            orders,
+        )
+
+    @property
+    def users(self) -> Array:
+        return self.pairs.index["user"]
+
+    @property
+    def products(self) -> Array:
+        return self.pairs.index["item"]
+
+    @cached_property
+    def fingerprints(self) -> Array:
+        """[products]"""
+        return np.fromiter(map(fingerprint, self.pairs.ids["item"]), np.uint64)
+
+    @cached_property
+    def credence(self) -> Array:
+        """[pairs]"""
+        return np.append(self.reviews.credence, 1)[self.review]
+
+    def total(self, values: Array) -> Array:
+        """[products]: the sum over each one's pairs."""
+        return np.bincount(self.products, values, len(self.fingerprints))
+
+    def entry(self, item: str) -> Entry:
+        own = self.catalogue.get(item)
+        parent = self.catalogue.get(own.group) if own and own.group else None
+        return Entry(own, None if parent and parent.group else parent)
+
+    def product_entries(self) -> list[Entry]:
+        """Each product's own, or else that of its first variant."""
+        first = np.unique(self.product_of, return_index=True)[1]
+        names = zip(self.pairs.ids["item"], first.tolist(), strict=True)
+        return [self.entry(name if name in self.catalogue else self.items[k]) for name, k in names]
+
+    def history(self, rows: Array) -> tuple[Array, History]:
+        """Of one user's rows, newest first, those that shape a list."""
+        rows = rows[within_limits(self.relations[rows])]
+        return rows, History(self.relations[rows], self.pairs.values[rows])
+
+
+def _numbering(ids: list[str]) -> defaultdict[str, int]:
+    """It gives an id that it lacks the next number."""
+    return defaultdict(count(len(ids)).__next__, zip(ids, count()))
+
+
+def _read(events: Iterable[Event], users: dict[str, int], items: dict[str, int]) -> _Events:
+    orders: dict[tuple[str, object], int] = {}
+
+    def row(event: Event) -> tuple[int, ...]:
+        order = event.order or event.time if event.type == "purchase" else None
+        number = -1 if order is None else orders.setdefault((event.user, order), len(orders))
+        return users[event.user], items[event.item], RELATIONS[event.type], event.happened, number
+
+    return _Events(*np.fromiter(map(row, events), np.dtype((np.int64, 5))).reshape(-1, 5).T)
+
+
+def _strongest(size: int, pair: Array, events: _Events) -> tuple[Array, Array]:
+    """Each pair's highest relation among the events, and when that last happened."""
+    relations, happened = np.zeros(size, np.int8), np.full(size, UNDATED)
+    np.maximum.at(relations, pair, events.relations.astype(np.int8))
+    highest = events.relations == relations[pair]
+    np.maximum.at(happened, pair[highest], events.happened[highest])
+    return relations, happened
+
+
+def _distinct(owners: Array, values: Array, size: int) -> Array:
+    """[size]: how many different values each owner has."""
+    order = np.lexsort((values, owners))
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = (np.diff(owners[order]) != 0) | (np.diff(values[order]) != 0)
+    return np.bincount(owners[order][is_new], minlength=size)

@@ -1,0 +1,118 @@
+"""All that ranking learns about each product from some of a shop's activity."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from rgnn.arrays import Array
+from rgnn.ranking.approval import RECENT_SHARE, Standings, approval
+from rgnn.ranking.history import Relation
+from rgnn.ranking.items import CATEGORY, Described, Evidence, describe_items, unit
+from rgnn.ranking.learned import PAST_RECORD
+from rgnn.ranking.prospects import Features, Prospects
+from rgnn.ranking.shopper import SEVERAL
+from rgnn_training.ranking.activity import Activity
+from rgnn_training.ranking.audience import audiences, contexts, fit_prospects
+from rgnn_training.ranking.links import Links
+
+_USER_WINDOW = 500  # A user's pairs of products grow with the square of this.
+# For each Relation: what it says about a link, and how many buyers it counts as.
+_INTEREST = np.array([0, 0.2, 0.5, 1, 1])
+_DEMAND = np.array([0, 0.05, 0.25, 0, 0])
+
+_BOUGHT_AGAIN = 0.12  # A few in a hundred buy even a durable thing twice, as a gift.
+_AGAIN_DAMPING = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """Each array has one row a product, but for `faded_approval`."""
+
+    past: Array
+    faded_approval: Array  # [items]: variants keep their own reviews
+    described: Described
+    links: Links
+    prospects: Prospects
+
+    @classmethod
+    def of(
+        cls,
+        activity: Activity,
+        known: Array,
+        item_topics: Array,
+        features: Features,
+        standings: Standings,
+    ) -> Self:
+        """From the pairs that the mask `known` allows."""
+        ratings, written, credence = activity.reviews
+        credence = credence * known[activity.pair_of_review]
+        approvals = credence * approval(ratings.values, standings.scale)
+        of_review, size = activity.product_of[ratings.index["item"]], len(activity.fingerprints)
+        reviews = np.bincount(of_review, credence, size)
+        sums = np.bincount(of_review, credence * ratings.values, size)
+        means = np.where(reviews > 0, sums / np.maximum(reviews, 1e-9), standings.mean)
+
+        pair_approvals = approval(activity.pairs.values, standings.scale)  # NaN without a review
+        chosen = matrix_of(activity, known & ~(pair_approvals < 0), _INTEREST[activity.relations])
+        # Only approval marks the time, so that a flood of poor reviews ages nothing else.
+        marks = known & ~(pair_approvals <= 0) & (activity.relations >= Relation.PURCHASE)
+        clock = np.sort(activity.happened[marks & (activity.credence == 1)])
+        faded = approvals * _fading(clock, written)
+        fading = _fading(clock, activity.happened)
+        demand = known * np.where(activity.occasions > 0, 1, _DEMAND[activity.relations])
+        topics = _product_topics(activity, item_topics, credence)
+
+        past = np.zeros(size, PAST_RECORD)
+        past["faded_approval"] = np.bincount(of_review, faded, size)
+        past["other_demand"] = activity.total(demand)
+        past["faded_demand"] = activity.total(demand * fading)
+        np.maximum.at(past["age"], activity.products[known], fading[known])
+        past["choosers"] = chosen.sum(axis=0)
+        past["again"] = _again(activity, known, features.shelves[:, CATEGORY])
+        past["audience"], past["context"] = audiences(chosen), contexts(chosen, topics)
+
+        won = np.maximum(np.bincount(of_review, approvals, size), 0) + past["other_demand"]
+        prospects = fit_prospects(features, won, past["choosers"], past["audience"].astype(float))
+        evidence = Evidence(reviews, means, np.zeros(size), topics, past)
+        described = describe_items(standings, evidence, prospects.outlook(features))
+        by_item = np.bincount(ratings.index["item"], faded, len(activity.items))
+        return cls(past, by_item, described, Links.of(chosen), prospects)
+
+
+def matrix_of(activity: Activity, among: Array, weights: Array) -> sp.csr_array:
+    """[users, products]: the weights of each user's newest pairs among those that a mask allows."""
+    histories = activity.pairs.histories("user", _USER_WINDOW, among)
+    rows, shape = histories.reviews, (len(histories), len(activity.fingerprints))
+    entries = (weights * activity.credence)[rows], activity.products[rows], histories.starts
+    return sp.csr_array(entries, shape)
+
+
+def _fading(clock: Array, times: Array) -> Array:
+    """How far each time has faded, from 0 to 1, by the share of the clock that is newer."""
+    newer = (len(clock) - np.searchsorted(clock, times, side="right")) / max(len(clock), 1)
+    return np.asarray(1 - np.exp(-newer / RECENT_SHARE))
+
+
+def _product_topics(activity: Activity, item_topics: Array, credence: Array) -> Array:
+    """The mean of a product's variants, in which those with more reviews count for more."""
+    items = np.arange(len(activity.items))
+    weights = np.bincount(activity.reviews.ratings.index["item"], credence, len(items)) + 1
+    shape = len(activity.fingerprints), len(items)
+    members = sp.csr_array((weights, (activity.product_of, items)), shape)
+    return unit(members @ item_topics).astype(np.float32)
+
+
+def _again(activity: Activity, known: Array, categories: Array) -> Array:
+    """The share of a product's buyers who bought it on another day too, drawn to its category's."""
+    buyers, repeaters = (activity.total(known & (activity.occasions > n)) for n in (0, 1))
+    _, category = np.unique(categories, return_inverse=True)
+    all_buyers, all_repeaters = (
+        np.bincount(category, counts)[category] * (categories != 0)
+        for counts in (buyers, repeaters)
+    )
+    usual = all_repeaters / (all_buyers + _AGAIN_DAMPING)
+    rates = (repeaters + _AGAIN_DAMPING * usual) / (buyers + _AGAIN_DAMPING)
+    is_shown = np.maximum(repeaters, all_repeaters) >= SEVERAL
+    return np.where(is_shown & (rates >= _BOUGHT_AGAIN), rates, 0)
