@@ -46,7 +46,8 @@ class ItemColumns(NamedTuple):
     """The fingerprint of the item's group, or else its own."""
     grouped: Array
     """Whether the item has a group, which makes it a variant."""
-    priced: Array
+    represented: Array
+    """Whether it is a variant whose parent only stands for it."""
     barred: Array
     """Whether the item is unavailable or gone."""
 
@@ -176,7 +177,7 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
         np.array([fingerprint(item) for item in batch.ids], np.uint64),
         np.array([fingerprint(g or i) for g, i in zip(groups, batch.ids, strict=True)], np.uint64),
         np.array([group is not None for group in groups], bool),
-        np.array([entry is not None and entry.price is not None for entry in batch.entries], bool),
+        np.array(batch.represented, bool),
         ~np.array(batch.available, bool),
     )
 

@@ -28,7 +28,12 @@ class ItemBatch:
 
     @property
     def available(self) -> list[bool]:
+        """Withdrawing a parent withdraws the variants that it stands for."""
         return list(map(_is_available, self.entries, self.parents))
+
+    @property
+    def represented(self) -> list[bool]:
+        return list(map(_is_represented, self.entries, self.parents))
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
@@ -69,10 +74,24 @@ def _parents(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:
     return [parents.get(group) if group else None for group in groups]
 
 
+def _is_represented(entry: Item | None, parent: Item | None) -> bool:
+    """Whether this is a variant whose parent only stands for it, and is not on sale itself.
+
+    Such a parent lacks the variant's price, or lists the variant's colour or size as a choice.
+    """
+    if entry is None or entry.product == entry.item:
+        return False
+    if entry.price is not None and (parent is None or parent.price is None):
+        return True
+    return parent is not None and any(
+        isinstance(choice, tuple) and entry.attributes.get(name) in choice
+        for name, choice in parent.attributes.items()
+    )
+
+
 def _is_available(entry: Item | None, parent: Item | None) -> bool:
-    """A parent without a price stands for its priced variants, so withdrawing it withdraws them."""
-    if entry and parent and parent.price is None and entry.price is not None:
-        return entry.available and parent.available
+    if parent and not parent.available and _is_represented(entry, parent):
+        return False
     return entry is None or entry.available
 
 

@@ -150,11 +150,8 @@ def _variants(visit: Visit, parent: int, passing: Array) -> tuple[Array, Array]:
 
 
 def _stands_for_nothing(visit: Visit, parent: int, passing: Array) -> bool:
-    """A parent without a price is not on sale itself, if its variants have one."""
-    if visit.columns.priced[parent]:
-        return False
     rows, offered = _variants(visit, parent, passing)
-    return bool(visit.columns.priced[rows].any() and not offered.any())
+    return bool(visit.columns.represented[rows].any() and not offered.any())
 
 
 def _relative(visit: Visit, row: int, passing: Array) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rgnn import review
+from rgnn import filters, review
 from rgnn_service import explain, recommend
 from rgnn_service.http import limits
 from rgnn_service.http.app import ROUTES
@@ -39,6 +39,7 @@ def test_the_in_process_examples_run(published, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("artifacts").mkdir()
     shutil.move(published, "artifacts/rgnn.db")
+    run_examples(page("lists.md"))
     run_examples(page("python.md"))
     assert "Imported(created=2" in capsys.readouterr().out
 
@@ -60,6 +61,7 @@ def test_every_route_is_listed():
         ("A batch", [limits.MAX_BATCH]),
         ("`k`", [recommend.MAX_K, explain.MAX_KEYWORDS]),
         ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
+        ("`offset`", [recommend.MAX_OFFSET, filters.MAX_KEYS, filters.MAX_VALUES]),
         ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
         ("Blocks", [MAX_BLOCKS["word"], MAX_BLOCK_LENGTH, MAX_BLOCKS["review"]]),
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_BATCH_BODY >> 20]),

@@ -105,7 +105,7 @@ def test_a_variant_shows_and_is_found_by_what_it_lacks_and_its_parent_has(store)
     assert store.recommend(filter={"colour": "red"}).items[0].title is None
 
 
-def test_a_parent_with_a_price_is_on_sale_like_any_variant(store):
+def test_any_other_parent_is_on_sale_like_any_variant(store):
     store.update_item("black", price=9, attributes={"colour": "black"})
     store.update_item("red", price=9, group="black", attributes={"colour": "red"})
     assert everything(store, filter={"price": 9}) == ["black"]
@@ -114,13 +114,13 @@ def test_a_parent_with_a_price_is_on_sale_like_any_variant(store):
     assert everything(store, filter={"price": 9}) == ["red"]
 
 
-def test_a_parent_without_a_price_is_listed_only_while_a_variant_is_on_offer(store):
+@pytest.mark.parametrize("fields", [{}, {"price": 5, "attributes": {"size": ["S", "M"]}}])
+def test_a_parent_that_stands_for_its_variants_is_listed_only_while_one_is_on_offer(store, fields):
     parent = everything(store)[0]
-    store.update_item(parent, attributes={"size": ["S", "M"]})
+    store.update_item(parent, **fields)
     store.update_item("small", group=parent, title="S", price=5, attributes={"size": "S"})
     store.update_item("medium", group=parent, title="M", price=7, attributes={"size": "M"})
-    [pick] = store.recommend(filter={"size": "M"}).items
-    assert (pick.title, pick.price) == ("M", 7)
+    assert [pick.title for pick in store.recommend(filter={"size": "M"}).items] == ["M"]
     store.set_available({"medium": False})
     assert everything(store, filter={"size": "M"}) == []
     assert len(everything(store, filter={"size": "S"})) == 1
