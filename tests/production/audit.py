@@ -1,6 +1,6 @@
 """Whether a store is whole. It only reads, so that it repairs nothing that it should report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -32,6 +32,22 @@ def audit(recommender, allowed):
         len(histories) - users,
     ):
         problems.append(f"the store counts {counts} for {len(stored)} reviews")
+    return problems
+
+
+def audit_purchases(store, sent):
+    """`sent` says of each purchase whether it was acknowledged."""
+    stored = list(store.events.scan())
+    missing = {event for event, acknowledged in sent.items() if acknowledged} - set(stored)
+    problems = [f"{event} is lost" for event in missing]
+    if len(set(stored) & sent.keys()) != len(stored):
+        problems.append("a purchase is stored twice, or was never sent")
+    buyers = Counter(item for _, item in {(event.user, event.item) for event in stored})
+    items = list(store.events.items())
+    if dict(zip(items, store.events.buyers(items), strict=True)) != buyers:
+        problems.append("the two sides disagree on the buyers")
+    if (counted := store.events.counts().events) != len(stored):
+        problems.append(f"the store counts {counted} for {len(stored)} events")
     return problems
 
 

@@ -21,7 +21,7 @@ from random import Random
 from rgnn.files import to_json_line
 from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
-from tests.production.audit import audit
+from tests.production.audit import audit, audit_purchases
 from tests.production.doomed_publisher import INTERRUPTED
 from tests.production.processes import Replica
 from tests.production.writers import Writer
@@ -63,6 +63,8 @@ def storm(kind, folder, shop, trained, *, seed, kills, writes, seconds):
         outcome = weather.outcome
         _settle(recommender, outcome)
         outcome.problems += audit(recommender, promises(shop, writers))
+        sent = {event: acked for writer in writers for event, acked in writer.purchases.items()}
+        outcome.problems += audit_purchases(recommender.store, sent)
         return outcome
 
 

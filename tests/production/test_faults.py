@@ -5,8 +5,9 @@ import pytest
 
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Write
-from tests.production.audit import audit
+from tests.production.audit import audit, audit_purchases
 from tests.production.storm import promises, stock, storm
+from tests.service.stores.steps import event
 
 
 @pytest.fixture(scope="module")
@@ -24,11 +25,18 @@ def storms(tmp_path_factory, shop, trained):
     ("kind", "victims"),
     [("sqlite", {"service", "publish"}), ("redis", {"service", "publish", "redis"})],
 )
-def test_killed_processes_lose_no_acknowledged_review(storms, kind, victims):
+def test_killed_processes_lose_no_acknowledged_review_or_purchase(storms, kind, victims):
     outcome = storms[kind].result()
     assert outcome.problems == []
     assert set(outcome.kills) == victims
     assert outcome.acknowledged >= 150
+
+
+def test_the_audit_finds_a_lost_or_a_stray_purchase(tmp_path):
+    with Recommender(tmp_path / "rgnn.db") as shop:
+        shop.add_event(event())
+        assert audit_purchases(shop.store, {event(): True, event("bob"): False}) == []
+        assert len(audit_purchases(shop.store, {event("bob"): True})) == 2
 
 
 def test_the_audit_finds_a_lost_review_and_a_stale_or_wrong_profile(tmp_path, shop, trained):

@@ -1,4 +1,4 @@
-"""Clients that write, edit and delete reviews, and remember what they were promised."""
+"""Clients that write reviews and purchases, and remember what they were promised."""
 
 import json
 import time
@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 from random import Random
 
 import httpx
+import orjson
 
+from rgnn.event import Event
 from rgnn.files import to_json_line
 from rgnn.review import Review
 
@@ -21,6 +23,8 @@ class Writer:
     def __init__(self, number, writers, shop, replicas, seed):
         self.allowed = {}
         """For each pair, its last acknowledged state and any sent since. None is no review."""
+        self.purchases = {}
+        """Each purchase that was sent, and whether it was acknowledged."""
         self.tally = Counter()
         self.surprises = []
         self._random = Random(f"{seed}/{number}")
@@ -43,6 +47,8 @@ class Writer:
             self._post(random.choice(self._editable))
         elif draw < 0.35:
             self._post_batch([self._new_pair() for _ in range(BATCH)])
+        elif draw < 0.45:
+            self._post_order()
         else:
             self._post(self._new_pair())
 
@@ -72,6 +78,17 @@ class Writer:
         body = {"reviews": list(map(_body, reviews.values()))}
         self._send(reviews, "POST", "/reviews/batch", json=body)
 
+    def _post_order(self):
+        random, order = self._random, f"{self._number}-{len(self.purchases)}"
+        user, items = f"buyer:{self._number}:{len(self.purchases) // 20}", self._items
+        bought = [
+            Event(user, item, "purchase", datetime.now(UTC), order)
+            for item in (HOT_ITEM, *random.sample(items, 4))
+        ]
+        self.purchases |= dict.fromkeys(bought, False)
+        body = {"events": orjson.loads(orjson.dumps(bought))}
+        self.purchases |= dict.fromkeys(bought, self._send({}, "POST", "/events/batch", json=body))
+
     def _send(self, states, method, path, **request):
         for pair, state in states.items():
             self.allowed[pair].append(state)
@@ -80,9 +97,10 @@ class Writer:
             time.sleep(0.05)
             # Giving up leaves what is half done to the service; a retry would finish it.
             if self._random.random() < 0.5:
-                return
+                return False
         self.allowed |= {pair: [state] for pair, state in states.items()}
         self.tally["acknowledged"] += len(states)
+        return True
 
     def _attempt(self, method, path, request):
         urls = [url for replica in self._replicas if (url := replica.url)]

@@ -13,7 +13,7 @@ from rgnn_service.records.addresses import stored_spellings
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.changes import Deletion
-from rgnn_service.stores.records import DAY, Owner, folded, is_address
+from rgnn_service.stores.records import DAY, FOREVER, Owner, folded, is_address
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def erase(store: Store, cache: ProfileCache, owner: Owner) -> int:
 
 
 def resume(store: Store, cache: ProfileCache, owner: Owner, date: int) -> None:
-    """Finish an erasure that a crash cut short, sparing the reviews and events since."""
+    """Finish an erasure that a crash cut short, sparing the records written since."""
     _finish(store, cache, owner, date, late=True)
 
 
@@ -96,6 +96,8 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
         _lift_blocks(store, (side, spelling), counterparts)
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
         store.events.erase((side, spelling), date)
+        if side == "item":
+            store.catalogue.remove([id_], date if late else FOREVER)
         store.mend(age=0)
         note_removal(store)
         store.deletions.end_erasure((side, spelling))

@@ -1,9 +1,9 @@
 """The part of a store that remembers deletions: their markers, and the erasures under way."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 
-from rgnn_service.stores.entries import EntryStore, Key, Table, learned_table
+from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, learned_table
 from rgnn_service.stores.occurrences import Activity
 from rgnn_service.stores.records import (
     NEVER,
@@ -19,9 +19,6 @@ from rgnn_service.stores.records import (
     pair_marker_name,
     spellings,
 )
-
-OWNED_TABLES = {"user": (), "item": (Table.ITEMS, Table.DESCRIPTIONS)}
-"""An id's entries in its side's tables are erased with it."""
 
 
 def erasure_marker(owner: Owner) -> Key:
@@ -62,18 +59,19 @@ class Markers:
         owners += {("item", subject[1]) for subject in self._deletions}
         return {owner: marker_name(*owner) for owner in owners}
 
-    def wanted(self) -> Iterator[Key]:
+    @cached_property
+    def wanted(self) -> list[Key]:
         homes = {name: owner for owner, name in self._erasures.items()}
         for subject, names in self._deletions.items():
             homes |= dict.fromkeys(names, _home(subject))
-        yield from (Key(Table.MARKERS, name, home) for name, home in homes.items())
+        keys = [Key(Table.MARKERS, name, home) for name, home in homes.items()]
         # A marker from a backup has no home, since its hashed name does not tell whose it is.
-        yield from (Key(Table.MARKERS, name) for name in homes)
+        return keys + [Key(Table.MARKERS, name) for name in homes]
 
     def load(self, values: Sequence[bytes | None], now: int) -> dict[Key, bytes]:
         """Return the markers that a fast clock dated, as a writer must store them."""
         if any(values):
-            self.stored = {key: v for key, v in zip(self.wanted(), values, strict=True) if v}
+            self.stored = {key: v for key, v in zip(self.wanted, values, strict=True) if v}
         redated = {key: Marker.unpack(packed).redated(now) for key, packed in self.stored.items()}
         for key, marker in redated.items():
             self._found[key.name] = marker.merged(self._found.get(key.name, NO_MARKER))
@@ -92,9 +90,6 @@ class Markers:
         owners += [("user", id_) for id_ in spellings(subject[0])]
         erased = max(found.get(self._erasures[owner], NO_MARKER).date for owner in owners)
         return reduce(Marker.merged, own), erased
-
-    def concern(self, subject: Pair | Activity) -> bool:
-        return self.against(subject) != (NO_MARKER, NEVER)
 
     def state(self, pair: Pair, record: Record | None) -> State:
         return State(record, *self.against(pair))
@@ -120,25 +115,20 @@ class DeletionStore:
 
     def add_markers(self, markers: Iterable[tuple[bytes, Marker]]) -> None:
         """Merge these with the markers of the same names. They remove nothing by themselves."""
-        added: dict[Key, Marker] = {}
-        for name, marker in markers:
-            key = Key(Table.MARKERS, name)
-            added[key] = marker.merged(added.get(key, NO_MARKER))
-        self.merge(added)
+        self.merge((Key(Table.MARKERS, name), marker) for name, marker in markers)
 
     def begin_erasure(self, owner: Owner, date: int) -> None:
         """Refuse the id's records up to this date, and forget what was learned for it."""
         self.merge(
-            {erasure_marker(owner): Marker(date)}, {Key.of(Table.ERASURES, owner): b"%d" % date}
+            [(erasure_marker(owner), Marker(date))], {Key.of(Table.ERASURES, owner): b"%d" % date}
         )
         # The versions are listed after the marker is in, which keeps the id out of any later one.
         tables = [learned_table(name.decode()) for name, _ in self._entries.scan(Table.MANIFESTS)]
         self._entries.write({Key.of(table, owner): None for table in tables})
 
     def end_erasure(self, owner: Owner) -> None:
-        """Forget the last of the id, once the caller has removed its reviews and events."""
-        tables = *OWNED_TABLES[owner[0]], Table.ERASURES
-        self._entries.write({Key.of(table, owner): None for table in tables})
+        """Forget the last of the id, once the caller has removed its records."""
+        self._entries.write({Key.of(Table.ERASURES, owner): None})
 
     def erased(self, owners: Sequence[Owner]) -> list[int]:
         """When each id was last erased, by this store or by the one that a backup came from."""
@@ -154,8 +144,11 @@ class DeletionStore:
             for name, date in self._entries.scan(Table.ERASURES)
         ]
 
-    def merge(self, added: Mapping[Key, Marker], beside: Mapping[Key, bytes] | None = None) -> None:
+    def merge(self, markers: Iterable[tuple[Key, Marker]], beside: Entries | None = None) -> None:
         """Start again if somebody else changes one of the markers after it was read."""
+        added: dict[Key, Marker] = {}
+        for key, marker in markers:
+            added[key] = marker.merged(added.get(key, NO_MARKER))
         while True:
             old, now = dict(zip(added, self._entries.get(list(added)), strict=True)), self._now()
             new = dict(beside or {})

@@ -11,7 +11,7 @@ from rgnn.review import Side
 from rgnn_service.results import EventResult
 from rgnn_service.stores.changes import Outcome
 from rgnn_service.stores.deletions import DeletionStore, Markers, activity_marker
-from rgnn_service.stores.entries import EntryStore, Key
+from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.occurrences import (
     Activity,
     ActivityChange,
@@ -21,9 +21,10 @@ from rgnn_service.stores.occurrences import (
     Occurrences,
     Pruning,
     find,
+    happened_by,
     marker_for,
 )
-from rgnn_service.stores.records import NEVER, NO_MARKER, Marker, Owner, Pair
+from rgnn_service.stores.records import NEVER, Marker, Owner, Pair
 from rgnn_service.stores.sharding import SHARDS, Partition
 
 PURCHASES_READ = 500
@@ -113,13 +114,13 @@ class EventStore(ABC):
         """
         activities = [Activity.of(event) for event in events]
         if for_good and events:
-            now, markers = self._now(), dict[Key, Marker]()
+            now, markers = self._now(), []
             for event, activity, kept in zip(events, activities, self.get(activities), strict=True):
-                named, key = Occurrence.of(event, now), activity_marker(activity)
+                named = Occurrence.of(event, now)
                 date = now if named.is_bare else NEVER
                 marker = marker_for(dict.fromkeys([*_named(event, kept, now), named]), now, date)
-                markers[key] = marker.merged(markers.get(key, NO_MARKER))
-            self._deletions.merge(markers)
+                markers.append((activity, marker))
+            self._mark(markers)
         named_by = (partial(_named, event) for event in events)
         return self.apply(list(map(Pruning, activities, named_by)))
 
@@ -127,14 +128,14 @@ class EventStore(ABC):
         """Remove and count the events of an id whose erasure began at this date."""
         removed = 0
         for activities in batched(self.activities(owner), _CHANGED_AT_ONCE):
-            markers = {
-                activity_marker(activity): marker_for(old, date)
-                for activity, kept in zip(activities, self.get(activities), strict=True)
-                if (old := [each for each in kept if each.placed <= date])
-            }
-            self._deletions.merge(markers)
-            removed += sum(self.apply(list(map(Pruning, activities))))
+            stored, now = zip(activities, self.get(activities), strict=True), self._now()
+            going = [(activity, happened_by(date, kept, now)) for activity, kept in stored]
+            self._mark((activity, marker_for(old, date)) for activity, old in going if old)
+            removed += sum(self.apply([Pruning(a, partial(happened_by, date)) for a in activities]))
         return removed
+
+    def _mark(self, markers: Iterable[tuple[Activity, Marker]]) -> None:
+        self._deletions.merge((activity_marker(activity), marker) for activity, marker in markers)
 
     def of_user(self, user: str) -> list[Event]:
         """The user's newest PURCHASES_READ purchases and all kept views and carts, newest first."""

@@ -112,6 +112,11 @@ class ActivityState(NamedTuple):
         return own in marker.digests or _time_digest(new, ordered=False) in marker.digests
 
 
+def happened_by(date: int, kept: Occurrences, now: int) -> Occurrences:
+    """One that lies ahead was dated by a fast clock, and so may have happened by then too."""
+    return tuple(each for each in kept if not date < each.placed <= now + MINUTE)
+
+
 def marker_for(removed: Iterable[Occurrence], now: int, date: int = NEVER) -> Marker:
     """What the deletion of these leaves. With a date, it also refuses all that happened by then."""
     digests = b"".join(

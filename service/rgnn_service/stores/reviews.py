@@ -152,7 +152,7 @@ class ReviewStore(ABC):
         for batch in batched(changes, _READ_AT_ONCE):
             pairs, now = [change.pair for change in batch], self._now()
             markers = Markers(pairs)
-            markers.load(self._entries.get(list(markers.wanted())), now)
+            markers.load(self._entries.get(markers.wanted), now)
             for change, record in zip(batch, self.get(pairs), strict=True):
                 state = markers.state(change.pair, record)
                 yield state, *change.apply(state, now)

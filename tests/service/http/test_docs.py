@@ -13,6 +13,8 @@ from rgnn_service.http.app import ROUTES
 from rgnn_service.screening.blocked import MAX_BLOCK_LENGTH
 from rgnn_service.settings import ServiceSettings
 from rgnn_service.stores.blocks import MAX_BLOCKS
+from rgnn_service.stores.events import PURCHASES_READ
+from rgnn_service.stores.occurrences import MAX_RECENT, MAX_REPEATS
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -42,6 +44,16 @@ def test_the_in_process_examples_run(published, tmp_path, monkeypatch, capsys):
     run_examples(page("lists.md"))
     run_examples(page("python.md"))
     assert "Imported(created=2" in capsys.readouterr().out
+
+
+def test_the_catalogues_example_runs_and_its_limits_are_the_real_ones(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    run_examples(text := page("catalogue.md"))
+    assert "created" in capsys.readouterr().out
+    assert f"each of {MAX_RECENT} items" in text and f"latest {MAX_REPEATS} of each item" in text
+    assert f"The newest {PURCHASES_READ}." in text
 
 
 def test_every_route_is_listed():

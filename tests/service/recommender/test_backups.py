@@ -10,7 +10,9 @@ import redis
 from rgnn.errors import RgnnError
 from rgnn.review import Review
 from rgnn.scale import Scale
+from rgnn_service.errors import StoreError
 from rgnn_service.recommender import Recommender
+from rgnn_service.records import metadata
 from rgnn_service.records.backups import BackupError, Contents, Restored
 from rgnn_service.stores.sharding import shard_of
 from tests.service.recommender.models import assert_fresh
@@ -103,11 +105,50 @@ def test_a_restore_into_a_live_store_keeps_erasures_and_replicas_follow(
     assert_fresh(live)
 
 
+@pytest.mark.parametrize("replacing", [False, True])
+def test_a_restore_merges_or_replaces_items_and_events_and_keeps_erasures(empty, replacing):
+    saved = [event(on=1), event(on=2, type="view"), event("gone"), event(item="withdrawn")]
+    later = [event(on=5), event(on=6, type="view"), event("new", "mug")]
+    empty.add_events(saved)
+    for item in ("kettle", "withdrawn"):
+        empty.update_item(item, title="Saved")
+    backup = backup_of(empty)
+    empty.add_events(later)
+    for item in ("kettle", "mug"):
+        empty.update_item(item, title="Later")
+    empty.delete_user("gone")
+    empty.delete_item("withdrawn")
+
+    restored = empty.restore(io.BytesIO(backup), replace=replacing)
+    titles = {item.item: item.title for item in empty.store.catalogue.scan()}
+    if replacing:
+        assert (restored, titles) == (Restored(items=2, events=3), {"kettle": "Saved"})
+        assert set(empty.store.events.scan()) == set(saved[:2])
+    else:
+        assert (restored, titles) == (Restored(), {"kettle": "Later", "mug": "Later"})
+        assert set(empty.store.events.scan()) == {saved[0], *later}
+    assert empty.store.events.buyers(["kettle", "mug"]) == [1, not replacing]
+
+
+def test_a_shop_without_reviews_is_a_real_shop(empty, tmp_path):
+    blank = backup_of(empty)
+    empty.add_event(event())
+    assert [empty.backup(tmp_path / "shop.backup").events for _ in range(2)] == [1, 1]
+    with pytest.raises(BackupError, match="would empty"):
+        empty.restore(io.BytesIO(blank), replace=True)
+    with pytest.raises(StoreError, match="real shop"):
+        metadata.mark_sample(empty.store)
+
+
 def test_a_backups_erasures_reach_a_store_that_missed_them(empty, tmp_path):
     empty.add_reviews(ERASED)
+    empty.add_events(ERASED_EVENTS)
+    empty.update_item("tea", title="Tea")
     with Recommender(tmp_path / "other.db") as other:
         other.delete_user("gone@x.test")
-        assert empty.restore(io.BytesIO(backup_of(other))) == Restored(kept=1, removed=1)
+        other.delete_item("tea")
+        restored = empty.restore(io.BytesIO(backup_of(other)))
+    assert restored == Restored(kept=1, removed=1, items=1, events=2)
     assert list(empty.export()) == ERASED[1:]
 
 

@@ -2,12 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 from rgnn.event import EVENT_TYPES, Event
 from rgnn.ranking.signals import fingerprint
 from rgnn_service.stores import partitions
 from rgnn_service.stores.events import PURCHASES_READ
-from rgnn_service.stores.occurrences import MAX_RECENT, MAX_REPEATS
+from rgnn_service.stores.occurrences import MAX_RECENT, MAX_REPEATS, Activity, Occurrence
+from rgnn_service.stores.records import DAY
 from tests.service.stores.steps import (
     ODD_IDS,
     add_version,
@@ -114,6 +116,13 @@ def test_erasing_removes_both_sides_and_spares_what_came_since(store):
     assert store.events.buyers(["kettle"]) == [0]
     store.close()
     assert b"kettle" not in raw_contents(store.location)
+
+
+def test_an_erasure_removes_an_event_that_a_fast_clock_dated(store):
+    late = Occurrence(store.now() + DAY, None, None)
+    change = SimpleNamespace(activity=Activity.of(event()), apply=lambda *_: ((late,), None))
+    store.events.apply([change])
+    assert store.events.erase(("user", "ann"), store.now()) == 1
 
 
 def test_the_log_tells_of_first_events_buyers_and_the_last_record(store):

@@ -1,10 +1,9 @@
-"""Restoring the catalogue and the events.
+"""Restoring the catalogue and the events."""
 
-With `--replace`, `replacing` is when the restore began: what the store had by then gives way.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 from rgnn.batches import batched
 from rgnn.progress import Progress
@@ -18,67 +17,71 @@ from rgnn_service.stores.occurrences import (
     ActivityState,
     Occurrences,
     Pruning,
+    happened_by,
     with_added,
 )
 
 _BATCH = 1_000
 
-
-def restore_items(
-    store: Store, backup: CheckedBackup, replacing: int | None, progress: Progress
-) -> int:
-    """Count the entries that changed."""
-    changed = 0
-    for stored in batched(store.catalogue.records(), _BATCH):
-        lacking = [
-            record.item.item
-            for record, erased in zip(stored, _erased(store, stored), strict=True)
-            if record.as_of <= erased
-            or (replacing is not None and not backup.holds((record.item.item,)))
-        ]
-        changed += store.catalogue.remove(lacking, replacing or max(r.as_of for r in stored))
-    for done, saved in enumerate(
-        batched(backup.entries(ItemRecord) if backup.items else (), _BATCH)
-    ):
-        changed += _put_items(store, saved, replacing)
-        progress("Restoring items", done * _BATCH + len(saved), backup.items)
-    return changed
+Kind = TypeVar("Kind")
 
 
-def _put_items(store: Store, saved: Sequence[ItemRecord], replacing: int | None) -> int:
-    erased = _erased(store, saved)
+@dataclass(frozen=True, slots=True)
+class Restorer:
+    """Each step counts the records that it added, changed or removed."""
 
-    def restored(k: int, old: ItemRecord, now: int) -> ItemRecord:
-        later = (saved[k].as_of if replacing is None else replacing) < old.as_of <= now
-        return old if later or saved[k].as_of <= erased[k] else saved[k]
+    store: Store
+    backup: CheckedBackup
+    began: int
+    replace: bool
+    """Whether what the store held when the restore began gives way to the backup."""
+    progress: Progress
 
-    outcomes = store.catalogue.change([record.item.item for record in saved], restored)
-    return sum(result != "unchanged" for _, result in outcomes)
+    def items(self) -> int:
+        changed = 0
+        for stored in batched(self.store.catalogue.records(), _BATCH):
+            unwanted = [
+                item.item
+                for (item, as_of), erased in zip(stored, self._erased(stored), strict=True)
+                if as_of <= erased or (self.replace and not self.backup.holds((item.item,)))
+            ]
+            changed += self.store.catalogue.remove(unwanted, self.began)
+        saved = self._saved(ItemRecord, "Restoring items", self.backup.items)
+        return changed + sum(map(self._put_items, saved))
 
+    def events(self) -> int:
+        changed, earlier = 0, partial(happened_by, self.began)
+        for stored in batched(self.store.events.records(), _BATCH):
+            prunings = [
+                Pruning(a, earlier) if self.replace and not self.backup.holds(a) else Pruning(a)
+                for a, _ in stored
+            ]
+            changed += sum(self.store.events.apply(prunings))
+        if changed:
+            erasing.note_removal(self.store)
+        replacing = self.began if self.replace else None
+        for saved in self._saved(ActivityRecord, "Restoring events", self.backup.activities):
+            changes = [_Restoration(*record, replacing) for record in saved]
+            changed += sum(self.store.events.apply(changes))
+        return changed
 
-def _erased(store: Store, records: Sequence[ItemRecord]) -> list[int]:
-    return store.deletions.erased([("item", record.item.item) for record in records])
+    def _put_items(self, saved: Sequence[ItemRecord]) -> int:
+        erased = self._erased(saved)
 
+        def restored(k: int, old: ItemRecord, now: int) -> ItemRecord:
+            later = (self.began if self.replace else saved[k].as_of) < old.as_of <= now
+            return old if later or saved[k].as_of <= erased[k] else saved[k]
 
-def restore_events(
-    store: Store, backup: CheckedBackup, replacing: int | None, progress: Progress
-) -> int:
-    """Count the events that changed."""
+        outcomes = self.store.catalogue.change([record.item.item for record in saved], restored)
+        return sum(result != "unchanged" for _, result in outcomes)
 
-    def earlier(kept: Occurrences, now: int) -> Occurrences:
-        return _by(kept, replacing, now)
+    def _erased(self, records: Sequence[ItemRecord]) -> list[int]:
+        return self.store.deletions.erased([("item", record.item.item) for record in records])
 
-    removed = changed = 0
-    for stored in batched(store.events.records(), _BATCH):
-        prunings = [Pruning(a) if backup.holds(a) else Pruning(a, earlier) for a, _ in stored]
-        removed += sum(store.events.apply(prunings))
-    if removed:
-        erasing.note_removal(store)
-    saved = backup.entries(ActivityRecord) if backup.activities else ()
-    for done, batch in enumerate(batched(saved, _BATCH)):
-        changed += sum(store.events.apply([_Restoration(*each, replacing) for each in batch]))
-        progress("Restoring events", done * _BATCH + len(batch), backup.activities)
-    return removed + changed
+    def _saved(self, kind: type[Kind], stage: str, total: int) -> Iterator[Sequence[Kind]]:
+        for done, batch in enumerate(batched(self.backup.entries(kind) if total else (), _BATCH)):
+            yield batch
+            self.progress(stage, done * _BATCH + len(batch), total)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,17 +89,14 @@ class _Restoration:
     activity: Activity
     saved: Occurrences
     replacing: int | None
+    """The store's own occurrences up to this date give way."""
     too_old: int = 0
 
     def apply(self, state: ActivityState, now: int) -> tuple[Occurrences, int]:
-        old, yielding = state.occurrences, _by(state.occurrences, self.replacing, now)
+        old = state.occurrences
+        replaced = () if self.replacing is None else happened_by(self.replacing, old, now)
         new = tuple(each for each in self.saved if not state.refuses(each))
         for each in old:
-            if each not in yielding and each not in new:
+            if each not in replaced and each not in new:
                 new, _ = with_added(state._replace(occurrences=new), self.activity.type, each)
         return new, max(len(set(new) - set(old)), len(set(old) - set(new)))
-
-
-def _by(kept: Occurrences, date: int | None, now: int) -> Occurrences:
-    """Those that happened by this date. One that lies ahead was dated by a fast clock."""
-    return tuple(each for each in kept if date is not None and not date < each.placed <= now)

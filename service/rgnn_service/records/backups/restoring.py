@@ -13,7 +13,7 @@ from rgnn.progress import Progress
 from rgnn_service.records import erasing, metadata
 from rgnn_service.records.backups.archive import BackupError, Header, NamedMarker
 from rgnn_service.records.backups.checking import CheckedBackup
-from rgnn_service.records.backups.items_and_events import restore_events, restore_items
+from rgnn_service.records.backups.items_and_events import Restorer
 from rgnn_service.screening.blocks import lift_spent
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import check_room
@@ -58,8 +58,8 @@ def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progre
         store.deletions.add_markers(markers)
     tally = _prune(store, backup, began if replace else None)
 
-    tally["items"] = restore_items(store, backup, began if replace else None, progress)
-    tally["events"] = restore_events(store, backup, began if replace else None, progress)
+    restorer = Restorer(store, backup, began, replace, progress)
+    tally.update(items=restorer.items(), events=restorer.events())
 
     for done, records in enumerate(batched(backup.entries(Record), _BATCH)):
         tally.update(store.reviews.apply([_Restoration(record, replace) for record in records]))

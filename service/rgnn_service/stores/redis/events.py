@@ -75,10 +75,11 @@ class RedisEvents(EventStore):
             ends = {activity: reply[0] for activity, reply in zip(order, replies, strict=True)}
             outcomes |= {k: c.too_old for k, c in waiting.items() if ends[c.activity] == _TOO_OLD}
             again = {activity for activity, end in ends.items() if end == _CHANGED_MEANWHILE}
-            again |= self._follow(
-                [Unfollowed.of(*each) for _, *unfollowed in replies for each in unfollowed],
-                [activity for activity, kept in new.items() if kept and kept != old[activity]],
-            )
+            unfollowed = [Unfollowed.of(*each) for _, *own in replies for each in own]
+            self._link(unfollowed)
+            if new != old and not self._are_current(markers):
+                again |= self._undo_refused(order)
+            self._settle(unfollowed)
             waiting = {k: change for k, change in waiting.items() if change.activity in again}
         return list(outcomes.values())
 
@@ -88,31 +89,31 @@ class RedisEvents(EventStore):
         now, values = read_with_markers(self._shards, self._entries, fields, markers)
         return now, dict(zip(distinct, map(unpack, values), strict=True)), markers
 
-    def _follow(self, unfollowed: Sequence[Unfollowed], grown: Sequence[Activity]) -> set[Activity]:
-        """Bring the items' side up to these changes. Return the activities that a deletion undid.
-
-        A deletion leaves its marker and then looks for events. A write links its event and then
-        looks for markers. So where they race, one of them sees the other.
-        """
+    def _link(self, unfollowed: Sequence[Unfollowed]) -> None:
         self._shards.map("tidy", ("link_events",), [u.link() for u in unfollowed], durable=True)
-        markers = Markers(grown)
-        now, _ = read_with_markers(self._shards, self._entries, [], markers) if grown else (0, [])
-        undone = self._prune([a for a in grown if markers.concern(a)], markers, now)
-        self._shards.map("tidy", ("settle", "journal:e"), [u.settle() for u in unfollowed])
-        return undone
 
-    def _prune(self, activities: Sequence[Activity], markers: Markers, now: int) -> set[Activity]:
-        prunings = list(map(Pruning, activities))
-        stored = dict(zip(activities, self.get(activities), strict=True))
-        _, refused = decide(prunings, stored, markers, now)
-        late = [pruning for pruning, count in zip(prunings, refused, strict=True) if count]
-        self.apply(late)
-        return {pruning.activity for pruning in late}
+    def _settle(self, unfollowed: Sequence[Unfollowed]) -> None:
+        self._shards.map("tidy", ("settle", "journal:e"), [u.settle() for u in unfollowed])
+
+    def _are_current(self, markers: Markers) -> bool:
+        """A deletion leaves its marker and then looks for events. A write links its events and
+        then looks at the markers again. So where they race, one of them sees the other."""
+        keys = [key for key in markers.wanted if key.home]
+        return self._entries.get(keys) == [markers.stored.get(key) for key in keys]
+
+    def _undo_refused(self, activities: Sequence[Activity]) -> set[Activity]:
+        now, stored, markers = self._read(activities)
+        _, refused = decide(map(Pruning, stored), stored, markers, now)
+        late = [activity for activity, count in zip(stored, refused, strict=True) if count]
+        self.apply(list(map(Pruning, late)))
+        return set(late)
 
     def mend(self, age: float) -> int:
         journals = self._shards.call("read", ("event_journal", int(age * 1e6)))
-        unfollowed = [Unfollowed.of(*each) for journal in journals for each in journal]
-        self._follow(unfollowed, [each.activity for each in unfollowed if each.exists])
+        if unfollowed := [Unfollowed.of(*each) for journal in journals for each in journal]:
+            self._link(unfollowed)
+            self._undo_refused([each.activity for each in unfollowed])
+            self._settle(unfollowed)
         return len(unfollowed)
 
     def unfinished(self) -> int:

@@ -49,7 +49,7 @@ def read_with_markers(
     shards: Shards, entries: EntryStore, fields: Sequence[Field], markers: Markers
 ) -> tuple[int, list[bytes | None]]:
     """The store's time and the fields' values. The markers are loaded in the same round trip."""
-    *values, time = shards.fields([*fields, *map(field_of, markers.wanted())], timed=True)
+    *values, time = shards.fields([*fields, *map(field_of, markers.wanted)], timed=True)
     now = microseconds_of(time)
     if redated := markers.load(values[len(fields) :], now):
         entries.write(redated, expected={key: markers.stored[key] for key in redated})

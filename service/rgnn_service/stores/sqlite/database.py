@@ -56,7 +56,7 @@ def load_markers(sql: sqlite3.Connection, markers: Markers) -> None:
     # Until something is deleted, an import need not look for each row's markers.
     if not sql.execute("SELECT 1 FROM entries WHERE tbl = ? LIMIT 1", (Table.MARKERS,)).fetchall():
         return
-    names, found = [key.name for key in markers.wanted()], dict[bytes, bytes]()
+    names, found = [key.name for key in markers.wanted], dict[bytes, bytes]()
     for batch in batched(set(names), _PARAMETERS):
         places = ", ".join("?" * len(batch))
         query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
