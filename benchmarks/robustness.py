@@ -1,6 +1,6 @@
 """How the model does on awkward data, and how steady its keywords are.
 
-python -m benchmarks.robustness [no-text one-review small languages seeds]
+python -m benchmarks.robustness [no-text one-review small five-stars languages seeds]
 """
 
 import sys
@@ -57,6 +57,28 @@ def small() -> None:
     print(f"30 files of 200: MSE ÷ biases {np.mean(ratios):.4f}, at worst {max(ratios):.4f}")
 
 
+def mostly_five_stars(shop: ReviewSet, seed: int) -> ReviewSet:
+    """3,000 reviews of the most reviewed items, 93% of them at the top of the scale."""
+    rng, items = np.random.default_rng(seed), shop.ratings.index["item"]
+    pool = np.argsort(-np.bincount(items)[items], kind="stable")[:5_000]
+    is_top = shop.ratings.values[pool] == shop.scale.high
+    kept = [*rng.choice(pool[is_top], 2_790, False), *rng.choice(pool[~is_top], 210, False)]
+    return ReviewSet.of([shop.reviews[k] for k in kept], shop.scale)
+
+
+def five_stars() -> None:
+    shop = mostly_five_stars(load("music"), seed=0)
+    for seed in range(5):
+        trial = Trial(shop, shop.random_split(seed), Settings(validation="random"))
+        (ours, biases), model = errors(shop, trial), trial.replay.model
+        off = model.predict(model.cold("user"), model.cold("item")) - model.average
+        print(
+            f"five stars, split {seed}: MSE ÷ biases {ours / biases:.4f}; "
+            f"strangers get the mean {off:+.3f}",
+            flush=True,
+        )
+
+
 def languages() -> None:
     """English and Spanish in one store, beside a store for each, on the same held-out reviews."""
     alone = {"en": load("music"), "es": load("films-es")}
@@ -103,8 +125,7 @@ def seeds() -> None:
 
 
 if __name__ == "__main__":
-    checks = {
-        f.__name__.replace("_", "-"): f for f in (no_text, one_review, small, languages, seeds)
-    }
+    every = no_text, one_review, small, five_stars, languages, seeds
+    checks = {f.__name__.replace("_", "-"): f for f in every}
     for wanted in sys.argv[1:] or checks:
         checks[wanted]()
