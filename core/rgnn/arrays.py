@@ -49,6 +49,11 @@ def rank_in_run(owner: Array) -> Array:
     return np.asarray(np.arange(len(owner)) - starts_of(np.bincount(owner))[owner])
 
 
+def unit(rows: Array) -> Array:
+    """Each row at unit length. A row of zeros stays as it is."""
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
+
+
 def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """The stable order by two keys, and in that order whether each pair differs from the last.
 

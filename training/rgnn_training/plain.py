@@ -12,6 +12,7 @@ import onnx.parser
 from rgnn.arrays import Array
 from rgnn.item import Item
 from rgnn.model.config import GraphConfig, ModelConfig, Norms, TasteConfig
+from rgnn.model.descriptions import Describer
 from rgnn.model.feature_set import CURRENT
 from rgnn.model.review_table import ReviewTable
 from rgnn.progress import silent
@@ -76,6 +77,7 @@ def plain_model(
     return Dataset(table, texts.languages, scale), RatingModel(
         config=config,
         vocabulary=vocabulary,
+        describer=Describer.untaught(vocabulary.vectors.shape[1]),
         arrays=_zero_weights(len(vocabulary.keys)),
         encoders=dict.fromkeys(SIDES, onnx.parser.parse_model(_ENCODER).SerializeToString()),
         learned={side: {} for side in SIDES},

@@ -1,22 +1,33 @@
 """The part of a training's result that predicts ratings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rgnn.arrays import Array
+from rgnn.item import Item
 from rgnn.model.bundle import Validation
 from rgnn.model.config import ModelConfig
+from rgnn.model.descriptions import Describer, Descriptions
+from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.profile import Learned
 from rgnn.review import Side
 from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.languages import stop_words
 
 
 @dataclass(frozen=True, slots=True)
 class RatingModel:
     config: ModelConfig
     vocabulary: Vocabulary
+    describer: Describer
     arrays: dict[str, Array]
     encoders: dict[Side, bytes]
     learned: dict[Side, dict[str, Learned]]
     mean_rating: float
     validation: Validation | None
     trust: float  # the share of the network's term that is used
+
+    def describe(self, entries: Iterable[Item | None]) -> Descriptions:
+        """What the published model will make of these entries."""
+        analyser = self.config.graph.analyser(stop_words(), self.config.languages)
+        return self.describer(EntryTerms.of(entries, analyser), self.vocabulary)

@@ -69,13 +69,14 @@ def train(
     evidence = Evidence.of(ratings, data.written, bought_rows(ratings, purchases))
     newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
     arrays |= newcomers.to_arrays()
-    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"])
+    said = rater.describe([catalogue.get(item) for item in ratings.ids["item"]])
+    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"], said)
     standings = Standings(scale, config.norms.mean, config.damping["item"])
     believed = Reviews(ratings, data.written, newcomers.credences(evidence))
     activity = Activity.of(believed, catalogue, events)
     method = usable_method(settings.validation, activity.happened)
     ranker, links = fit_ranking(activity, traits, standings, method, settings.seed)
-    arrays |= ranker | rater.vocabulary.to_arrays()
+    arrays |= ranker | rater.vocabulary.to_arrays() | rater.describer.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
 
     created = datetime.now(UTC)
@@ -102,7 +103,7 @@ def train(
 def _fit_rating_model(
     data: Dataset, catalogue: Mapping[str, Item], settings: Settings, progress: Progress
 ) -> RatingModel:
-    prepared = Preparation.of(data, settings, progress)
+    prepared = Preparation.of(data, catalogue, settings, progress)
     ratings, plan, norms = data.ratings, prepared.plan, prepared.norms
     counts = {side: len(ratings.ids[side]) for side in SIDES}
     fitted = fit(prepared, counts, data.scale, settings, progress)
@@ -117,6 +118,8 @@ def _fit_rating_model(
         recency=prepared.recency,
         gist=settings.gist_size > 0,
         id_embeddings=settings.id_embeddings,
+        traits=settings.taste,
+        entry_damping=linear.entry_damping,
     )
     gain = trust * norms.spread
     seen = {side: np.unique(ratings.index[side][plan.trainable]) for side in SIDES}
@@ -128,6 +131,7 @@ def _fit_rating_model(
     return RatingModel(
         config=config,
         vocabulary=prepared.vocabulary,
+        describer=prepared.catalogue.describer,
         arrays=arrays,
         encoders={side: export_encoder(network.encoder[side]) for side in SIDES},
         learned=learned,

@@ -40,6 +40,8 @@ class Norms(Frozen):
     top: float  # the best rating given
     top_share: float
     log_length: float
+    written: float = 0  # the mean date
+    written_spread: float = 0  # It is zero where dates tell nothing.
 
 
 class TasteConfig(Frozen):
@@ -56,3 +58,5 @@ class ModelConfig(Frozen):
     recency: bool  # A profile knows how its ratings have drifted lately.
     gist: bool  # p and q end with the mean of the word embeddings under softmax(β)
     id_embeddings: bool  # e and the biases are looked up by id, as in the paper
+    traits: bool = False  # Taste reads more of an item than its topic, and items have an appeal.
+    entry_damping: float = 1  # An item's entry says as much of its bias as so many reviews.

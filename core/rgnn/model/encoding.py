@@ -63,6 +63,7 @@ class EncodedWindow:
     analyses: Sequence[Analysis] = field(repr=False)
     texts: Texts = field(repr=False)
     encoding: Encoding
+    topic_share: float  # The rest of an item's topic comes from its catalogue entry.
 
 
 class Encoder:

@@ -1,15 +1,20 @@
 """A bundle at work: reviews to profiles, and profiles to ratings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rgnn.arrays import Array, chunks
+from rgnn.batches import batched
+from rgnn.item import Item
 from rgnn.model.aspects import AspectProfiler, Authors
 from rgnn.model.biases import damped_bias, settle_biases
 from rgnn.model.bundle import Bundle
+from rgnn.model.descriptions import Describer, Descriptions
 from rgnn.model.encoding import EncodedWindow, Encoder, Encoding, Texts
+from rgnn.model.entry_terms import EntryTerms
+from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.fm import Half
 from rgnn.model.id_weights import IdWeights
 from rgnn.model.profile import Learned, Profile, table
@@ -17,9 +22,11 @@ from rgnn.model.ratings import Histories
 from rgnn.model.remarks import RemarkCache, Remarks
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.model.taste import read_topics
+from rgnn.model.traits import APPEAL, item_traits, shop_traits, trait_sizes, user_traits
 from rgnn.opinions.reader import OpinionReader
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, Review, Side
+from rgnn.review import SIDES, Review, Side, other
 from rgnn.text.cache import AnalysisCache
 from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import Vocabulary
@@ -35,6 +42,15 @@ class Window(NamedTuple):
     neighbours: Sequence[Profile | None]  # the other side of each review, where it has a profile
     total: int  # It counts all stored reviews, not only the window's.
     learned: Learned | None = None
+    entry: Item | None = None
+
+
+class _Traits(NamedTuple):
+    """What some owners bring to their profiles beside their reviews."""
+
+    own: Array  # [owners, traits]
+    neighbours: Array  # [rows of `Residuals.neighbour`, the other side's traits]
+    shifts: Array | float  # [owners]: what a catalogue entry adds to each one's ratings
 
 
 class Model:
@@ -60,19 +76,33 @@ class Model:
             for side in SIDES
         }
         topic_size = self.vocabulary.vectors.shape[1]
-        nothing = np.zeros(self._halves["user"].factors.shape[1] + topic_size)
+        self._describer = Describer.from_arrays(bundle.arrays)
+        self._trait_sizes: dict[Side, int] = {"user": 0, "item": topic_size}
+        if config.traits:
+            self._trait_sizes = trait_sizes(topic_size, self._describer.traits.shape[1])
+        nothing = np.zeros(self._halves["user"].factors.shape[1] + sum(self._trait_sizes.values()))
         self._stranger = Profile.of(0, 0, 0, 1, nothing, topic_size, ())
         self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
 
     def encode(
-        self, side: Side, reviews: Sequence[Review], learned: Learned | None = None
+        self,
+        side: Side,
+        reviews: Sequence[Review],
+        learned: Learned | None = None,
+        entry: Item | None = None,
     ) -> EncodedWindow:
         """Build and encode the graph of one id's reviews, given newest first."""
         reviews = reviews[: self.window]
         analyses = list(map(self.analyses, reviews))
         texts = self._encoder.texts(Corpus.of(analyses), _ratings(reviews))
         encoding = self._encode(side, texts, Histories.in_turn([len(reviews)]), [learned])
-        return EncodedWindow(reviews, analyses, texts, encoding)
+        share = self.describe([entry]).reviews_share(encoding.topics, encoding.histories.lengths)
+        return EncodedWindow(reviews, analyses, texts, encoding, share.item())
+
+    def describe(self, entries: Sequence[Item | None]) -> Descriptions:
+        if self.bundle.manifest.features == FORMAT_1:  # It goes on giving the ratings that it gave.
+            entries = [None] * len(entries)
+        return self._describer(EntryTerms.of(entries, self.analyser), self.vocabulary)
 
     def rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         """A profile for each window. Many at once cost far less each than one does alone."""
@@ -89,9 +119,17 @@ class Model:
         reviews: ReviewTable,
         learned: Mapping[Side, Mapping[str, Learned]],
         progress: Progress = silent,
+        entries: Iterable[Item] = (),
     ) -> Iterator[tuple[Side, str, Profile]]:
         """Everybody's profile, with the biases iterated to convergence. Items come first."""
         ratings, norms, damping = reviews.ratings, self.config.norms, self.config.damping
+        catalogue: dict[str, Item | None] = dict.fromkeys(ratings.ids["item"])
+        for batch in batched(entries, _ENTRIES_A_BATCH):
+            catalogue |= {entry.item: entry for entry in batch if entry.item in catalogue}
+            new = {e.item: Window([], [], 0, entry=e) for e in batch if e.item not in catalogue}
+            for item, profile in zip(new, self.rebuild("item", list(new.values())), strict=True):
+                yield "item", item, profile
+        said = self.describe(list(catalogue.values()))
         texts = self._encoder.texts(reviews.corpus, ratings.values)
         remarks = Remarks.read(self.opinion_reader, reviews.corpus.tokens, ratings.values)
         authors = Authors(ratings.ids["user"], ratings.index["user"])
@@ -102,7 +140,10 @@ class Model:
         else:
             biases = settle_biases(ratings, windows, norms.mean, damping)
         settled = SettledRatings(ratings, windows, biases, norms)
-        item_topics = np.zeros((len(windows["item"]), self.vocabulary.vectors.shape[1]), np.float32)
+        word_topics = read_topics(
+            reviews.corpus, ratings.values, windows["item"], self.vocabulary, self.config.graph
+        )
+        every = shop_traits(settled, reviews.written, said, word_topics)
         done, total = 0, sum(map(len, windows.values()))
         for side in reversed(SIDES):
             counts = np.bincount(ratings.index[side])
@@ -110,12 +151,10 @@ class Model:
                 residuals = settled.residuals(side, owners)
                 theirs = [known[side][k] for k in owners]
                 encoding = self._encode(side, texts, residuals.histories, theirs)
-                if side == "item":
-                    item_topics[owners] = encoding.topics
+                shifts = self._shifts(residuals, said.take(owners)) if side == "item" else 0
+                traits = _Traits(every[side][owners], every[other(side)], shifts)
                 totals = counts[owners].tolist()
-                found = self._assemble(
-                    texts, remarks, authors, encoding, residuals, item_topics, totals
-                )
+                found = self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
                 for owner, profile in zip(owners, found, strict=True):
                     yield side, ratings.ids[side][owner], profile
                 done += len(owners)
@@ -178,8 +217,24 @@ class Model:
             biases = damped_bias(histories, unexplained, self.config.damping[side])
         left = unexplained - biases[histories.owner]
         residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
+        written, sizes = np.array([review.written for review in reviews]), self._trait_sizes
+        theirs = near["vector"][:, -sum(sizes.values()) :]
+        if side == "user":
+            own = user_traits(residuals, written, near["topic"])
+            traits = _Traits(own, theirs[:, sizes["user"] :], 0)
+        else:
+            said = self.describe([w.entry for w in windows])
+            own = item_traits(residuals, written, said, encoding.topics)
+            traits = _Traits(own, theirs[:, : sizes["user"]], self._shifts(residuals, said))
         totals = [w.total for w in windows]
-        return self._assemble(texts, remarks, authors, encoding, residuals, near["topic"], totals)
+        return self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
+
+    def _shifts(self, items: Residuals, said: Descriptions) -> Array:
+        dampings = self.config.damping["item"], self.config.entry_damping
+        return self._weight("entry") * said.shifts(items.biases, items.histories.lengths, *dampings)
+
+    def _weight(self, term: str) -> float:
+        return float(self.bundle.arrays.get(f"fm.{term}_weight", 0))
 
     def _encode(
         self, side: Side, texts: Texts, histories: Histories, learned: Sequence[Learned | None]
@@ -194,7 +249,7 @@ class Model:
         authors: Authors,
         encoding: Encoding,
         residuals: Residuals,
-        item_topics: Array,
+        traits: _Traits,
         totals: Sequence[int],
     ) -> list[Profile]:
         """The one place where words and ratings become profiles."""
@@ -202,18 +257,22 @@ class Model:
         leanings = residuals.leanings(self.config.recency).take(self._leaning_columns, axis=1)
         z = np.hstack([encoding.encoded.embeddings, encoding.summaries, leanings])
         within, cross = self._halves[side](z)
-        topic = encoding.topics
+        # A model without traits keeps none of a user's, and only the topic of an item's.
+        users, items = slice(self._trait_sizes["user"]), slice(-self._trait_sizes["item"], None)
         if side == "user":
-            topic = residuals.tastes(item_topics, self.config.taste)
-            topic *= self.bundle.arrays["fm.taste_weight"]
+            taste = residuals.tastes(traits.neighbours[:, items], self.config.taste)
+            vectors = np.hstack([cross, traits.own[:, users], self._weight("taste") * taste])
             aspects = self._aspects.users(remarks, encoding, texts.corpus.keys)
         else:
+            appeal = residuals.tastes(traits.neighbours[:, users], APPEAL)
+            vectors = np.hstack([cross, self._weight("appeal") * appeal, traits.own[:, items]])
             aspects = self._aspects.items(remarks, histories, authors)
-        numbers = np.stack([biases, biases + within, residuals.reliability()], axis=1).tolist()
+        offsets = biases + within + traits.shifts
+        numbers = np.stack([biases, offsets, residuals.reliability()], axis=1).tolist()
         sums, lengths = histories.total(texts.ratings[histories.reviews]), histories.lengths
         means = (sums / np.maximum(lengths, 1)).astype(object)
         means[(lengths != totals) | (lengths == 0) | (side == "user")] = None
-        vectors, size = np.hstack([cross, topic]), topic.shape[1]
+        size = encoding.topics.shape[1]
         rows = zip(totals, numbers, vectors, encoding.keywords(), means, aspects, strict=True)
         return [
             Profile.of(total, bias, offset, reliable, vector, size, keywords, mean, *own)

@@ -6,6 +6,8 @@ Training's examples, publishing and a single write all get these from `Residuals
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from rgnn.arrays import Array
 from rgnn.model.biases import leanings, reliabilities, residuals_of
 from rgnn.model.config import Norms, TasteConfig
@@ -32,9 +34,9 @@ class Residuals:
         weights = self.neighbours_reliability[self.neighbour]
         return leanings(self.histories, self.biases, self.values, weights, self.norms, recency)
 
-    def tastes(self, item_topics: Array, config: TasteConfig) -> Array:
-        """For users alone. `item_topics` has a row for each neighbour."""
-        return tastes(self.histories, self.neighbour, item_topics, self.values, config)
+    def tastes(self, traits: Array, config: TasteConfig) -> Array:
+        """A user's taste, or an item's appeal. `traits` has a row for each neighbour."""
+        return tastes(self.histories, self.neighbour, traits, self.values, config)
 
 
 class SettledRatings:
@@ -54,7 +56,9 @@ class SettledRatings:
             for side in SIDES
         }
 
-    def residuals(self, side: Side, owners: Array) -> Residuals:
+    def residuals(self, side: Side, owners: Array | None = None) -> Residuals:
+        """Of these owners, or else of all."""
+        owners = np.arange(len(self._windows[side])) if owners is None else owners
         histories, opposite = self._windows[side].take(owners), other(side)
         rows = self._ratings.index[opposite][histories.reviews]
         biases, left = self._biases[side][owners], self._left[histories.reviews]

@@ -3,13 +3,15 @@
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.arrays import Array, chunks
-from rgnn.model.config import TasteConfig
-from rgnn.model.graph import Graphs
+from rgnn.arrays import Array, chunks, unit
+from rgnn.model.config import GraphConfig, TasteConfig
+from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
+from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import UNKNOWN, Vocabulary
 
 _ENTRIES_A_CHUNK = 100_000
+_ENTRIES_OF_GRAPHS = 20_000
 _TINY = 1e-9
 
 
@@ -33,17 +35,29 @@ def topics(graphs: Graphs, vocabulary: Vocabulary) -> Array:
     words = word_matrix(graphs, vocabulary)
     centred = words @ vocabulary.vectors - vocabulary.topic_centre
     centred[words.sum(axis=1) == 0] = 0
-    return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + _TINY))
+    return unit(centred)
+
+
+def read_topics(
+    corpus: Corpus, ratings: Array, owners: Histories, vocabulary: Vocabulary, config: GraphConfig
+) -> Array:
+    """[owners, topics], from graphs that are built a few at a time and then let go."""
+    rows, none = vocabulary.rows(corpus.keys), vocabulary.vectors[:0]
+    graphs = (
+        build_graphs(corpus, ratings, part, vocabulary, config, rows)
+        for part in owners.parts(_ENTRIES_OF_GRAPHS)
+    )
+    return np.concatenate([none, *(topics(part, vocabulary) for part in graphs)])
 
 
 def tastes(
-    histories: Histories, items: Array, item_topics: Array, residuals: Array, config: TasteConfig
+    histories: Histories, neighbours: Array, traits: Array, residuals: Array, config: TasteConfig
 ) -> Array:
-    """[users, topics]: the ridge regression of each user's residuals on their items' topics.
+    """[owners, traits]: the ridge regression of each one's residuals on its neighbours' traits.
 
-    `items` and `residuals` have one value for each entry of the histories.
+    `neighbours` and `residuals` have one value for each entry of the histories.
     """
-    size = item_topics.shape[1]
+    size = traits.shape[1]
     found = np.zeros((len(histories), size), np.float32)
     root_weights = np.sqrt(config.decay**histories.age)
     lengths = histories.lengths
@@ -52,7 +66,7 @@ def tastes(
         alike = np.flatnonzero(lengths == n)
         for group in chunks(lengths[alike], _ENTRIES_A_CHUNK):
             entries = histories.starts[alike[group], None] + np.arange(n)
-            x = item_topics[items[entries]] * root_weights[entries, None]  # [users, n, topics]
+            x = traits[neighbours[entries]] * root_weights[entries, None]  # [owners, n, traits]
             y = (residuals[entries] * root_weights[entries])[..., None]
             if n < size:
                 taste = x.mT @ np.linalg.solve(x @ x.mT + config.damping * np.eye(n), y)

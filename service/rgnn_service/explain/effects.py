@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, unit
 from rgnn.model.feature_set import CURRENT
 from rgnn.model.features import length_weights, summarise
 from rgnn.model.profile import Profile
@@ -47,17 +47,17 @@ class Effects:
 
     def on(self, user: Profile, item: Profile) -> Array:
         """[terms + 1], in stars."""
-        partner, factors = user.vector.copy(), len(item.vector) - len(item.topic)
-        partner[:factors] += item.vector[:factors]
+        factors = self.vectors.shape[1] - len(item.topic)
+        partner = np.append(user.vector[:factors] + item.vector[:factors], user.topic)
         return np.asarray(self.offsets + self.vectors @ partner)
 
 
 def _topic_shares(mentions: Mentions, kept: Array) -> Array:
     encoding, vocabulary = mentions.window.encoding, mentions.model.vocabulary
     weights = kept * word_weights(encoding.graphs, vocabulary)
-    centred = _unit(weights) @ vocabulary.vectors[encoding.graphs.nodes["row"]]
+    centred = unit(weights) @ vocabulary.vectors[encoding.graphs.nodes["row"]]
     centred -= vocabulary.topic_centre * weights.any(axis=1, keepdims=True)
-    return np.asarray(encoding.topics - _unit(centred))
+    return np.asarray((encoding.topics - unit(centred)) * mentions.window.topic_share)
 
 
 def _embedding_shares(mentions: Mentions, kept: Array) -> Array:
@@ -100,7 +100,3 @@ def _summary_shares(mentions: Mentions, terms: list[Term]) -> Array:
     shares[:-1, [_LENGTH, _SENTIMENT]] = weight * np.sum(changes, axis=2).T
     shares[-1, _SENTIMENT] = encoding.summaries[0, _SENTIMENT]
     return shares
-
-
-def _unit(rows: Array) -> Array:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + _TINY))

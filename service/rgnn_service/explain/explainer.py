@@ -136,4 +136,5 @@ class Explainer:
     def _encode(self, model: Model, owner: Owner) -> tuple[EncodedWindow, History]:
         [history] = self._store.reviews.histories([owner], model.window)
         [learned] = self._profiles.id_weights(model, [owner])
-        return model.encode(owner[0], history.reviews, learned), history
+        entry = self._profiles.entries([owner]).get(owner)
+        return model.encode(owner[0], history.reviews, learned, entry), history

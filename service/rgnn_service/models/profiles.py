@@ -11,6 +11,7 @@ from typing import cast
 from rgnn.arrays import unpack_arrays
 from rgnn.batches import batched
 from rgnn.errors import BundleError
+from rgnn.item import Item
 from rgnn.model.bundle import Bundle
 from rgnn.model.profile import Learned, Profile, is_current
 from rgnn.model.runtime import Model, Window
@@ -119,6 +120,12 @@ class ProfileCache:
         """As `learned`, for building profiles: only a model with id embeddings reads any."""
         return self.learned(model, owners) if model.id_weights else [None] * len(owners)
 
+    def entries(self, owners: Sequence[Owner]) -> dict[Owner, Item]:
+        """The items' catalogue entries. Read them after the revisions, so that none is older."""
+        items = [id_ for side, id_ in owners if side == "item"]
+        found = self._store.catalogue.get(items) if items else []
+        return {("item", entry.item): entry for entry in found if entry}
+
     def refresh(self, model: Model, owners: Iterable[Owner]) -> None:
         """Bring these ids' profiles up to their revisions, rebuilding each at most once."""
         for batch in batched(_items_first(dict.fromkeys(owners)), REBUILT_AT_ONCE):
@@ -166,12 +173,17 @@ class ProfileCache:
         rows = list(zip(owners, histories, self.id_weights(model, owners), strict=True))
         neighbours = {owner: _neighbours(owner, history) for owner, history, _ in rows}
         known = self._cached(model, list(set(chain.from_iterable(neighbours.values()))))
-        built = {owner: (history.revision, model.cold(owner[0])) for owner, history, _ in rows}
+        entries = self.entries(owners)
+        built = {owner: (0, model.cold(owner[0])) for owner in owners}
         for side in reversed(SIDES):
-            own = [row for row in rows if row[0][0] == side and row[1].reviews]
+            own = [row for row in rows if row[0][0] == side and row[1].revision]
             windows = [
                 Window(
-                    history.reviews, [*map(known.get, neighbours[owner])], history.count, learned
+                    history.reviews,
+                    [*map(known.get, neighbours[owner])],
+                    history.count,
+                    learned,
+                    entries.get(owner),
                 )
                 for owner, history, learned in own
             ]

@@ -137,9 +137,10 @@ def _fill(
             found = cache.id_weights(model, [(side, id_) for id_ in ids])
             learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
 
+    entries = (entry for entry in store.catalogue.scan() if entry.item in revisions["item"])
     rows = (
         ((side, id_), revisions[side][id_], profile)
-        for side, id_, profile in model.profiles(reviews, learned, progress)
+        for side, id_, profile in model.profiles(reviews, learned, progress, entries)
         if id_ in revisions[side]
     )
     for batch in batched(rows, BATCH):

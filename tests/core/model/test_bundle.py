@@ -6,11 +6,12 @@ import orjson
 import pytest
 
 from rgnn.errors import BundleError
+from rgnn.item import Item
 from rgnn.model import encoding, feature_set, statistics
 from rgnn.model.bundle import Bundle, Manifest
 from rgnn.model.feature_set import CURRENT, FORMAT_1
 from rgnn.model.review_table import ReviewTable
-from rgnn.model.runtime import Model
+from rgnn.model.runtime import Model, Window
 
 # As the release of format 1 wrote it, but for the settings, which are never read.
 RELEASED_MANIFEST = b"""{
@@ -68,6 +69,8 @@ def test_a_bundle_of_format_1_predicts_the_same_and_its_parts_still_sum(trained,
     assert np.array_equal(predictions(old, reviews), predictions(Model(trained.bundle), reviews))
     parts = old.parts(old.cold("user"), old.cold("item"))
     assert parts["mean"] == old.config.norms.mean
+    described = Window([], [], 0, entry=Item("new", title="A quiet kettle"))
+    assert old.rebuild("item", [described]) == [old.cold("item")]
     assert sum(parts.values()) == pytest.approx(old.predict(old.cold("user"), old.cold("item")))
 
 

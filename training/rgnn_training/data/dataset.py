@@ -11,12 +11,11 @@ import scipy.sparse as sp
 from rgnn.arrays import Array
 from rgnn.model.biases import residuals_of, settle_biases
 from rgnn.model.config import GraphConfig, Norms
-from rgnn.model.graph import build_graphs
 from rgnn.model.ratings import Histories, Ratings
 from rgnn.model.review_table import ReviewSource, ReviewTable
-from rgnn.model.taste import topics
+from rgnn.model.taste import read_topics
 from rgnn.progress import Progress
-from rgnn.review import SIDES, Side
+from rgnn.review import SIDES, UNDATED, Side
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import Vocabulary
@@ -26,6 +25,7 @@ ENTRIES_AT_ONCE = 20_000
 """Histories are taken in parts of this size where all of them would take much memory."""
 
 _EXACTLY_COUNTED = 2**24  # Single precision counts no further.
+_SHORTEST_ERA = 90 * 86_400e6  # In microseconds. Reviews of one day would make tomorrow far off.
 _SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
 
 
@@ -67,6 +67,7 @@ class Dataset:
         histories = {side: ratings.histories(side, window, known) for side in SIDES}
         biases = settle_biases(ratings, histories, values.mean(), damping, max_sweeps=10)
         smallest = _SMALLEST_SPREAD * (self.scale.high - self.scale.low)
+        dates = self.written[self.written != UNDATED]
         return Norms(
             mean=values.mean(),
             spread=max(values.std(), smallest),
@@ -74,6 +75,8 @@ class Dataset:
             top=values.max(),
             top_share=np.mean(values == values.max()),
             log_length=np.log1p(self.corpus.lengths[known]).mean(),
+            written=dates.mean() if len(dates) else 0,
+            written_spread=max(dates.std(), _SHORTEST_ERA) if len(dates) else 0,
         )
 
     def word_counts(self, histories: Histories) -> sp.csr_array:
@@ -89,13 +92,8 @@ class Dataset:
     def item_topics(
         self, histories: Histories, vocabulary: Vocabulary, config: GraphConfig
     ) -> Array:
-        """[items, topics], from graphs that are built a few at a time and then let go."""
-        corpus, values, rows = self.corpus, self.ratings.values, vocabulary.rows(self.corpus.keys)
-        graphs = (
-            build_graphs(corpus, values, part, vocabulary, config, rows)
-            for part in histories.parts(ENTRIES_AT_ONCE)
-        )
-        return np.concatenate([topics(part, vocabulary) for part in graphs])
+        """[items, topics], by their reviews' words alone."""
+        return read_topics(self.corpus, self.ratings.values, histories, vocabulary, config)
 
     def _summed(self, rows: Array, starts: Array) -> sp.csr_array:
         holds, ones = self.corpus.holds, np.ones(len(rows), np.float32)

@@ -8,12 +8,15 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.biases import bias_ratings, settle_biases
 from rgnn.model.config import GraphConfig, Norms, TasteConfig
+from rgnn.model.descriptions import Descriptions
 from rgnn.model.features import review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.model.statistics import SettledRatings
-from rgnn.review import SIDES, Side
+from rgnn.model.traits import APPEAL, shop_traits
+from rgnn.review import SIDES, Side, other
 from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
 from rgnn_training.data.vocabulary import recount
@@ -38,7 +41,9 @@ class SideExamples:
 class Examples:
     ratings: Array  # [pairs]
     by_biases: Array  # [pairs], what the bias baseline predicts
-    by_taste: dict[TasteConfig, Array]  # [pairs], taste · topic under each candidate config
+    by_taste: dict[TasteConfig, Array]  # [pairs], taste · the item's traits, under each candidate
+    by_appeal: Array  # [pairs], appeal · the user's traits
+    by_entry: dict[float, Array]  # [pairs], the item's bias's shift, under each candidate damping
     sides: dict[Side, SideExamples]
     vocabulary: Vocabulary
     norms: Norms
@@ -50,6 +55,7 @@ class Examples:
 @dataclass(frozen=True, slots=True)
 class ExampleMaker:
     data: Dataset
+    catalogue: Catalogue
     vocabulary: Vocabulary
     norms: Norms
     config: GraphConfig
@@ -62,6 +68,11 @@ class ExampleMaker:
             return [TasteConfig(damping=d, decay=decay) for d in (3, 8, 20) for decay in (1, 0.985)]
         return [TasteConfig(damping=damping) for damping in (3, 6, 12, 30)]
 
+    @property
+    def entry_dampings(self) -> list[float]:
+        """The more of the biases that entries explain, the more reviews one of them is worth."""
+        return [self.damping["item"] * times for times in (1, 2, 4, 8)]
+
     def __call__(self, fold: Fold) -> Examples:
         data, ratings, config = self.data, self.data.ratings, self.config
         vocabulary = recount(self.vocabulary, data, fold.known, self.norms, config)
@@ -70,10 +81,13 @@ class ExampleMaker:
         known = {side: ratings.histories(side, config.window, fold.known) for side in SIDES}
         is_hidden = np.isin(np.arange(len(ratings)), fold.targets)
 
-        steps = self._steps(fold, traits, data.item_topics(known["item"], vocabulary, config))
-        by_biases, by_taste, *statistics = (np.concatenate(x) for x in zip(*steps, strict=True))
+        word_topics = data.item_topics(known["item"], vocabulary, config)
+        steps = self._steps(fold, traits, word_topics, self.catalogue.known_from(fold.known))
+        by_biases, by_taste, of_users, by_appeal, by_entry, of_items = (
+            np.concatenate(x) for x in zip(*steps, strict=True)
+        )
         sides = {}
-        for side, found in zip(SIDES, statistics, strict=True):
+        for side, found in zip(SIDES, (of_users, of_items), strict=True):
             ids, graph_of_pair = np.unique(ratings.index[side][fold.targets], return_inverse=True)
             histories = known[side].take(ids)
             graphs = build_graphs(data.corpus, ratings.values, histories, vocabulary, config, rows)
@@ -87,12 +101,21 @@ class ExampleMaker:
                 graph_of_pair,
                 found,
             )
-        candidates = dict(zip(self.taste_configs, by_taste.T, strict=True))
-        truth = ratings.values[fold.targets]
-        return Examples(truth, by_biases, candidates, sides, vocabulary, self.norms)
+        return Examples(
+            ratings.values[fold.targets],
+            by_biases,
+            dict(zip(self.taste_configs, by_taste.T, strict=True)),
+            by_appeal[:, 0],
+            dict(zip(self.entry_dampings, by_entry.T, strict=True)),
+            sides,
+            vocabulary,
+            self.norms,
+        )
 
-    def _steps(self, fold: Fold, traits: Array, item_topics: Array) -> Iterator[list[Array]]:
-        """For each step: the biases' ratings, the taste terms, and each side's statistics."""
+    def _steps(
+        self, fold: Fold, traits: Array, word_topics: Array, said: Descriptions
+    ) -> Iterator[list[Array]]:
+        """For each step: the biases' ratings, and each side's terms and then its statistics."""
         ratings, norms, biases = self.data.ratings, self.norms, None
         for step in fold.steps():
             known = {s: ratings.histories(s, self.config.window, step.known) for s in SIDES}
@@ -102,13 +125,18 @@ class ExampleMaker:
             )
             found = [bias_ratings(ratings, biases, norms.mean, step.targets)]
             settled = SettledRatings(ratings, known, biases, norms)
-            for side in SIDES:
+            every = shop_traits(settled, self.data.written, said, word_topics)
+            for side, configs in zip(SIDES, (self.taste_configs, [APPEAL]), strict=True):
                 ids, of_pair = np.unique(ratings.index[side][step.targets], return_inverse=True)
                 residuals = settled.residuals(side, ids)
-                if side == "user":
-                    wanted = item_topics[ratings.index["item"][step.targets]]
-                    tastes = (residuals.tastes(item_topics, c) for c in self.taste_configs)
-                    found.append(np.stack([np.vecdot(t[of_pair], wanted) for t in tastes], axis=1))
+                theirs = every[other(side)]
+                wanted = theirs[ratings.index[other(side)][step.targets]]
+                tastes = (residuals.tastes(theirs, config) for config in configs)
+                found.append(np.stack([np.vecdot(t[of_pair], wanted) for t in tastes], axis=1))
+                if side == "item":
+                    given = residuals.biases, residuals.histories.lengths, self.damping[side]
+                    shifts = [said.take(ids).shifts(*given, d) for d in self.entry_dampings]
+                    found.append(np.stack(shifts, axis=1)[of_pair])
                 summaries = summarise(residuals.histories, traits)
                 found.append(np.hstack([summaries, residuals.leanings(self.recency)])[of_pair])
             yield found

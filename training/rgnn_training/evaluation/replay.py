@@ -30,9 +30,10 @@ class Replay:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
         self.table = ReviewTable.of(reviews, self.model.analyser, progress)
-        for side, id_, profile in self.model.profiles(self.table, trained.learned, progress):
+        for side, id_, profile in self.model.profiles(self.table, trained.learned, progress, items):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
+        self._entries = {("item", entry.item): entry for entry in items}
         self._remember(reviews)
         self._items, self._events = items, events
 
@@ -59,7 +60,8 @@ class Replay:
             for id_ in dict.fromkeys(review.owner(side) for review in reviews):
                 own = newest_first(self._reviews[side, id_])
                 neighbours = [theirs.get(review.owner(other(side))) for review in own]
-                windows[id_] = Window(own, neighbours, len(own), self.learned[side].get(id_))
+                learned, entry = self.learned[side].get(id_), self._entries.get((side, id_))
+                windows[id_] = Window(own, neighbours, len(own), learned, entry)
             rebuilt = self.model.rebuild(side, list(windows.values()))
             self.profiles[side].update(zip(windows, rebuilt, strict=True))
 

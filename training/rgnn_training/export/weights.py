@@ -4,18 +4,17 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.review import SIDES
-from rgnn_training.fit.linear import BIAS, Linear
+from rgnn_training.fit.linear import BIAS, TERMS, Linear
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
 
 
 def fm_arrays(network: RGNN, linear: Linear, gain: float) -> dict[str, Array]:
     """One FM, in stars, that equals `linear + gain × network`."""
     encoded = network.encoder["user"].size
-    product, taste = linear.weights[-2:]
-    arrays = {
-        "fm.intercept": np.array(linear.intercept + gain * network.fm.b0.item()),
-        "fm.taste_weight": np.array(taste, np.float32),
-    }
+    product, *terms = linear.weights[2 * STATISTICS_SIZE :]
+    arrays = {"fm.intercept": np.array(linear.intercept + gain * network.fm.b0.item())}
+    for term, weight in zip(TERMS, terms, strict=True):
+        arrays[f"fm.{term}_weight"] = np.array(weight, np.float32)
     all_w, all_v = network.fm.w.numpy(force=True), network.fm.v.numpy(force=True)
     halves = zip(SIDES, np.split(all_w, 2), np.split(all_v, 2), strict=True)
     for k, (side, w, v) in enumerate(halves):

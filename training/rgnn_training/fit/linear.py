@@ -4,8 +4,10 @@ There are few of them and they carry most of the gain over the biases, so they a
 first. Gradient descent then only has to find what the words add.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import TypeVar
 
 import numpy as np
 from sklearn.linear_model import RidgeCV
@@ -19,6 +21,11 @@ from rgnn_training.data.examples import Examples
 BIAS = SUMMARY_SIZE
 """Where the bias stands among one side's statistics."""
 
+TERMS = "taste", "appeal", "entry"
+"""These each have one weight, in the last columns."""
+
+Candidate = TypeVar("Candidate")
+
 _PENALTIES = np.geomspace(100, 1e7, 16)
 _SMALLEST_SPREAD = 0.04
 _UNSEEN_SPREAD = 2.0  # Divided by √rows, it is the larger of the two below 2,500 rows.
@@ -27,28 +34,34 @@ _UNSEEN_SPREAD = 2.0  # Divided by √rows, it is the larger of the two below 2,
 @dataclass(frozen=True, slots=True)
 class Linear:
     taste: TasteConfig
-    weights: Array  # the user's statistics, the item's, the product of the biases, and taste
+    entry_damping: float
+    weights: Array  # the user's statistics, the item's, the product of the biases, and TERMS
     intercept: float
 
     def __call__(self, examples: Examples) -> Array:
         """What it adds to the bias baseline's ratings."""
-        return np.asarray(_columns(examples, self.taste) @ self.weights + self.intercept)
+        columns = _columns(examples, self.taste, self.entry_damping)
+        return np.asarray(columns @ self.weights + self.intercept)
 
 
 def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> Linear:
     """The weights of the statistics, or of taste, stay at zero where they are not wanted."""
     missed = np.concatenate([fold.ratings - fold.by_biases for fold in folds])
 
-    def explained(config: TasteConfig) -> float:
-        term = np.concatenate([fold.by_taste[config] for fold in folds])
-        return float(term @ missed / (np.linalg.norm(term) + 1e-12))
+    def best(terms: Callable[[Examples], Mapping[Candidate, Array]]) -> Candidate:
+        def explained(candidate: Candidate) -> float:
+            term = np.concatenate([terms(fold)[candidate] for fold in folds])
+            return float(term @ missed / (np.linalg.norm(term) + 1e-12))
 
-    config = max(folds[0].by_taste, key=explained)
-    x = np.vstack([_columns(fold, config) for fold in folds])
+        return max(terms(folds[0]), key=explained)
+
+    chosen = best(attrgetter("by_taste")), best(attrgetter("by_entry"))
+    x = np.vstack([_columns(fold, *chosen) for fold in folds])
     units = np.full(x.shape[1], float(statistics))  # A unit of zero leaves its column out.
-    units[-1] = (taste and explained(config) > 0) / folds[0].norms.spread
+    helpful = missed @ x[:, -len(TERMS) :] > 0
+    units[-len(TERMS) :] = (helpful & [taste, taste, statistics]) / folds[0].norms.spread
     weights, intercept = ridge(x * units, missed)
-    return Linear(config, weights * units, intercept)
+    return Linear(*chosen, weights * units, intercept)
 
 
 def ridge(x: Array, y: Array) -> tuple[Array, float]:
@@ -63,7 +76,8 @@ def ridge(x: Array, y: Array) -> tuple[Array, float]:
     return fitted.coef_ / spreads, float(fitted.intercept_)
 
 
-def _columns(examples: Examples, taste: TasteConfig) -> Array:
+def _columns(examples: Examples, taste: TasteConfig, entry_damping: float) -> Array:
     user, item = (examples.sides[side].statistics for side in SIDES)
     both = user[:, BIAS] * item[:, BIAS]
-    return np.column_stack([user, item, both, examples.by_taste[taste]]).astype(np.float64)
+    terms = examples.by_taste[taste], examples.by_appeal, examples.by_entry[entry_damping]
+    return np.column_stack([user, item, both, *terms]).astype(np.float64)

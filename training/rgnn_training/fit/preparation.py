@@ -1,14 +1,17 @@
 """All that is settled before the network is trained: the folds, words and examples."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from rgnn.item import Item
 from rgnn.model.config import Norms
 from rgnn.progress import Progress
 from rgnn.review import Side
 from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.examples import ExampleMaker, Examples
 from rgnn_training.data.folds import Plan, plan_folds, usable_method
@@ -25,12 +28,15 @@ class Preparation:
     damping: dict[Side, float]
     norms: Norms
     vocabulary: Vocabulary
+    catalogue: Catalogue
     training: list[Examples]
     validation: list[Examples]
 
     @classmethod
     @without_library_threads()
-    def of(cls, data: Dataset, settings: Settings, progress: Progress) -> Self:
+    def of(
+        cls, data: Dataset, entries: Mapping[str, Item], settings: Settings, progress: Progress
+    ) -> Self:
         ratings, rng = data.ratings, np.random.default_rng(settings.seed)
         plan = plan_folds(len(ratings), usable_method(settings.validation, data.written), rng)
         recency = settings.recency and plan.method == "time"
@@ -43,11 +49,13 @@ class Preparation:
         damping = choose_damping(ratings, plan.training, settings.window)
         norms = data.norms(plan.trainable, damping, settings.window)
         vocabulary = fit_vocabulary(data, norms, settings.graph)
-        make = ExampleMaker(data, vocabulary, norms, settings.graph, damping, recency)
+        catalogue = Catalogue.of(entries, data, vocabulary, norms, damping, settings.graph)
+        make = ExampleMaker(data, catalogue, vocabulary, norms, settings.graph, damping, recency)
         examples = []
         for made in in_threads(make, folds):
             examples.append(made)
             progress("Building graphs", len(examples), len(folds))
 
         held = len(plan.validation)
-        return cls(plan, recency, damping, norms, vocabulary, examples[:-held], examples[-held:])
+        training, validation = examples[:-held], examples[-held:]
+        return cls(plan, recency, damping, norms, vocabulary, catalogue, training, validation)
