@@ -65,7 +65,8 @@ class Selection:
         scores[left_out[left_out < len(scores)]] = -np.inf
         passing = self._passing(visit)
         if self.filter.conditions:
-            scores = np.where(passing, scores, -np.inf)
+            # With `np.where`, a filter that half of the items pass would take thrice as long here.
+            np.minimum(scores, np.copysign(np.inf, passing - np.float32(0.5)), out=scores)
         rows = self._one_a_product(visit, scores, passing)
         if visit.has_older:
             searched = islice(rows, self.offset + MAX_SEARCHED)

@@ -59,7 +59,7 @@ def test_pages_neither_overlap_nor_skip(store, shop, monkeypatch, history, choos
     ]
     assert [item for page in pages for item in page] == whole
     assert len(whole) > 14 and pages[-1] == []
-    assert not set(order[:6]) & set(whole)
+    assert not {*order[:6], *order[5:30:3]} & set(whole)
 
 
 def test_a_group_takes_one_place_for_its_best_variant_that_is_available_and_passes(store):
