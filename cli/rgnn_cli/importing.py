@@ -1,14 +1,29 @@
 """Checking files and storing them, as `import`, `train` and `demo` all do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
-from rgnn.files import CheckedReviews, ReadOptions, check
+from rgnn.files import (
+    CheckedEvents,
+    CheckedItems,
+    CheckedReviews,
+    ReadOptions,
+    check,
+    check_events,
+    check_items,
+)
 from rgnn_cli import output, progress, stores
 from rgnn_service.records import metadata
+from rgnn_service.records.importing import events, reviews
+from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.results import Imported
 
-_RESULTS = {"hidden": "still hidden", "newer": "kept as newer than the export"}
+_RESULTS = {
+    "hidden": "still hidden",
+    "newer": "kept as newer than the export",
+    "linked": "linked to the catalogue by a handle, SKU or title",
+}
 
 
 def check_files(files: Sequence[str], options: ReadOptions, store: str | None) -> CheckedReviews:
@@ -20,6 +35,48 @@ def check_files(files: Sequence[str], options: ReadOptions, store: str | None) -
             options = replace(options, known_scale=recommender.known_scale)
     with progress.shown() as report:
         return check(files, options, report)
+
+
+def check_item_files(files: Sequence[str], options: ReadOptions) -> CheckedItems:
+    with progress.shown() as report:
+        return check_items(files, options, report)
+
+
+def check_event_files(
+    files: Sequence[str], options: ReadOptions, store: str | None
+) -> CheckedEvents:
+    with progress.shown() as report:
+        if stores.is_missing(store):
+            return check_events(files, options, report)
+        with stores.connect(store) as recommender:
+            return check_events(
+                files, options, report, partial(events.known_users, recommender.store)
+            )
+
+
+def store_records(
+    checked: CheckedItems | CheckedEvents,
+    store: str | None,
+    *,
+    sync: bool,
+    force: bool,
+    dry_run: bool,
+) -> ImportedRecords:
+    if dry_run and stores.is_missing(store):
+        return ImportedRecords()
+    with stores.connect(store, create=True) as recommender, progress.shown() as report:
+        is_items = isinstance(checked, CheckedItems)
+        run: Callable[..., ImportedRecords] = (
+            recommender.import_items if is_items else recommender.import_events
+        )
+        return run(checked, sync=sync, force=force, dry_run=dry_run, progress=report)
+
+
+def review_warnings(checked: CheckedReviews, store: str | None) -> tuple[str, ...]:
+    if stores.is_missing(store):
+        return ()
+    with stores.connect(store) as recommender:
+        return reviews.warnings(recommender.store, checked)
 
 
 def store_checked(
@@ -48,10 +105,11 @@ def rehearse(checked: CheckedReviews, store: str | None, *, sync: bool, force: b
 def import_for_training(files: Sequence[str], options: ReadOptions, store: str | None) -> None:
     with check_files(files, options, store) as checked:
         output.note(*checked.describe())
+        output.warn(*review_warnings(checked, store))
         output.note(describe(store_checked(checked, store, refresh=False)))
 
 
-def describe(imported: Imported) -> str:
-    found = asdict(imported).items()
+def describe(imported: Imported | ImportedRecords, kind: str = "Reviews") -> str:
+    found = ((name, count) for name, count in asdict(imported).items() if name != "warnings")
     counts = [f"{count:,} {_RESULTS.get(result, result)}" for result, count in found if count]
-    return f"Reviews: {', '.join(counts) or 'none'}"
+    return f"{kind}: {', '.join(counts) or 'none'}"

@@ -20,6 +20,7 @@ from rgnn_cli.commands import (
     blocks,
     demo,
     evaluate,
+    imports,
     insights,
     lists,
     models,
@@ -33,7 +34,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
-    "import": reviews.import_,
+    "import": imports.import_,
     "train": train.train,
     "serve": serve.serve,
     "evaluate": evaluate.evaluate,

@@ -35,6 +35,10 @@ def note(*lines: str) -> None:
     print("".join(f"{inert(line)}\n" for line in lines), end="", file=sys.stderr, flush=True)
 
 
+def warn(*warnings: str) -> None:
+    note(*(f"Warning: {warning}" for warning in warnings))
+
+
 def complain(message: str) -> None:
     for password in _PASSWORDS:
         message = password.sub(r"\1***", message)

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, Self
 
 from rgnn.event import Event
-from rgnn.files import CheckedReviews, ReadOptions, Source, check
+from rgnn.files import CheckedEvents, CheckedItems, CheckedReviews, ReadOptions, Source, check
 from rgnn.filters import Criteria
 from rgnn.item import Item, ItemUpdate
 from rgnn.model.profile import table
@@ -27,9 +27,13 @@ from rgnn_service.models.rescaling import follow_scale
 from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
 from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection, every_list
-from rgnn_service.records import backups, erasing, importing, metadata, writing
+from rgnn_service.records import backups, erasing, metadata, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
-from rgnn_service.records.syncing import Sync
+from rgnn_service.records.importing import events as event_import
+from rgnn_service.records.importing import items as item_import
+from rgnn_service.records.importing import reviews as review_import
+from rgnn_service.records.importing.results import ImportedRecords
+from rgnn_service.records.importing.syncing import Sync
 from rgnn_service.records.users import user_data
 from rgnn_service.results import (
     EventResult,
@@ -283,8 +287,7 @@ class Recommender:
         allows that for a large share. `refresh=False` saves rebuilding the touched profiles when a
         training follows at once.
         """
-        if not self._sample:
-            metadata.refuse_sample(self.store)
+        self._refuse_mixing()
         with ExitStack() as stack:
             if not isinstance(sources, CheckedReviews):
                 options = dataclasses.replace(
@@ -292,7 +295,7 @@ class Recommender:
                 )
                 sources = stack.enter_context(check(sources, options, progress))
             plan = self.check_import(sources, sync=sync, force=force)
-            imported = importing.run(self.store, sources, plan, progress)
+            imported = review_import.run(self.store, sources, plan, progress)
         if refresh:
             self._catch_up(progress)
         return imported
@@ -301,11 +304,47 @@ class Recommender:
         self, checked: CheckedReviews, *, sync: bool = False, force: bool = False
     ) -> Sync | None:
         """Refuse what `import_reviews` would, and say what a sync would do. Changes nothing."""
-        importing.check(self.store, checked, sync)
+        review_import.check(self.store, checked, sync)
         plan = Sync.plan(self.store, checked) if sync else None
         if plan and not force:
             plan.check()
         return plan
+
+    def import_items(
+        self,
+        sources: Source | Sequence[Source] | CheckedItems,
+        options: ReadOptions | None = None,
+        *,
+        sync: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> ImportedRecords:
+        """As `import_reviews`, for catalogues. A sync never removes a review or an event."""
+        self._refuse_mixing()
+        with item_import.opened(sources, options, progress) as checked:
+            imported = item_import.run(self.store, checked, sync, force, dry_run, progress)
+        if not dry_run:
+            self._catch_up(progress)
+        return imported
+
+    def import_events(
+        self,
+        sources: Source | Sequence[Source] | CheckedEvents,
+        options: ReadOptions | None = None,
+        *,
+        sync: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
+        progress: Progress = silent,
+    ) -> ImportedRecords:
+        """As `import_reviews`, for events and order exports. A refunded order is taken back."""
+        self._refuse_mixing()
+        with event_import.opened(self.store, sources, options, progress) as checked:
+            imported = event_import.run(self.store, checked, sync, force, dry_run, progress)
+        if imported.linked:
+            self._catch_up(progress)
+        return imported
 
     def set_hidden(self, user: Id, item: Id, hidden: bool) -> bool:
         """Take a review out of every answer, or show it again. False if the pair has none."""
@@ -435,6 +474,10 @@ class Recommender:
     def start_repairs(self, every: float = 5.0) -> None:
         """Repair in a background thread until `close`."""
         self._repairer = self._repairer or Repairer(self.store, self.profiles, every)
+
+    def _refuse_mixing(self) -> None:
+        if not self._sample:
+            metadata.refuse_sample(self.store)
 
     def _catch_up(self, progress: Progress) -> None:
         follow_scale(self.store, self.profiles)

@@ -120,7 +120,7 @@ def test_after_ctrl_c_the_same_import_completes(rgnn, shop, shop_file, location,
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("rgnn_service.records.importing.BATCH_ROWS", 150)
+        patch.setattr("rgnn_service.records.importing.reviews.BATCH_ROWS", 150)
         patch.setattr(progress.Lines, "__call__", interrupt)
         assert rgnn("import", shop_file, "--store", location).status == 130
     again = rgnn("import", shop_file, "--store", location)

@@ -97,7 +97,7 @@ def test_an_interrupted_import_leaves_the_store_whole(live, few, tmp_path, monke
         if stage == "Storing reviews":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("rgnn_service.records.importing.BATCH_ROWS", 10)
+    monkeypatch.setattr("rgnn_service.records.importing.reviews.BATCH_ROWS", 10)
     path = saved(tmp_path / "more.jsonl", [replace(r, user=f"new {r.user}") for r in few[:25]])
     with pytest.raises(KeyboardInterrupt):
         live.import_reviews(path, progress=interrupt)

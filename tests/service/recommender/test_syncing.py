@@ -5,7 +5,7 @@ import pytest
 
 from rgnn.files import to_json_line
 from rgnn.review import Review
-from rgnn_service.records.syncing import DoubtfulSyncError
+from rgnn_service.records.importing.guards import DoubtfulSyncError
 from rgnn_service.results import Imported
 from tests.service.recommender.models import assert_fresh
 from tests.service.stores.steps import day, imported

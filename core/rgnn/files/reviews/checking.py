@@ -1,73 +1,44 @@
-"""Import in two steps: check every source to its end, then hand out what it holds."""
+"""Checking files of reviews."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
+from rgnn.files.checked import Checked
+from rgnn.files.names import GUEST_PREFIX
 from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import OtherContentError, UnusableFileError, quoted
+from rgnn.files.refusals import UnusableFileError, quoted
 from rgnn.files.reviews.columns import (
     ReviewColumns,
     map_columns,
-    refuse_another_header,
     review_schema,
 )
-from rgnn.files.reviews.report import FileReport, printable
+from rgnn.files.reviews.report import ReviewReport
 from rgnn.files.reviews.retraction import Retraction
-from rgnn.files.reviews.rows import GUEST_PREFIX, RowReader
+from rgnn.files.reviews.rows import RowReader
 from rgnn.files.reviews.scales import bucket, choose_scale, infer_scale
-from rgnn.files.reviews.spool import Listing, Spool
+from rgnn.files.reviews.spool import Listing, ReviewSpool
 from rgnn.files.reviews.truncation import Counterparts, LastCell, Stored
-from rgnn.files.tables.sources import Source, mapped_tables, modified
+from rgnn.files.tables.sources import Source
 from rgnn.files.tables.table import Cause, SkippedRowError, Table
-from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
 from rgnn.review import Review
 from rgnn.scale import Scale
 
-_PROGRESS_ROWS = 2_000
 _SAMPLED_ROWS = 10_000
 _FEW_DOUBLES = 10
 _NO_FAULT = (Cause.SPAM, Cause.UNPUBLISHED, Cause.REPLY)
-_ADVICE = {
-    Cause.BAD_DATE: "Write dates as in 2024-03-13, or add --column time=NAME (no name for none).",
-    Cause.ROUNDED_ID: "Export the file again, and import it without opening it in a spreadsheet.",
-    Cause.MALFORMED: "Check its separators and quotes.",
-}
 
 
-class CheckedReviews:
-    """The content of sources that passed every check. Close it, or use it in a `with`."""
-
+class CheckedReviews(Checked[ReviewReport, ReviewSpool]):
     def __init__(self, options: ReadOptions) -> None:
-        self.files: list[FileReport] = []
-        self.passed_over: list[OtherContentError] = []
-        """The files in archives, and sheets in workbooks, that hold no reviews."""
+        super().__init__(options, review_schema(options), ReviewSpool())
         self.scale = Scale()
         self.retracted = 0
-        self.unidentified = 0
-        """Rows skipped for a fault that also hides whose review they are."""
-        self.exported = datetime.now(UTC)
-        """The latest moment at which the export can have been made."""
+        self.handles: dict[str, str] = {}
+        """The handle that the files give beside each item's id."""
         self._last_cells: list[LastCell] = []
         self._respelled: set[tuple[str, str]] = set()
-        self._options = options
-        self._spool = Spool()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._spool.close()
-
-    @property
-    def count(self) -> int:
-        return sum(file.reviews for file in self.files)
 
     @property
     def textless(self) -> list[str]:
@@ -81,6 +52,9 @@ class CheckedReviews:
 
     def reviews(self) -> Iterator[Review]:
         return (change for change in self.changes() if isinstance(change, Review))
+
+    def item_ids(self) -> Iterator[str]:
+        return self._spool.items()
 
     def latest(self) -> list[Review]:
         """What an empty store would hold after these changes: one review a pair, in memory."""
@@ -130,28 +104,17 @@ class CheckedReviews:
         return self._spool.listing(review.user, review.item) is not None
 
     def describe(self) -> list[str]:
-        lines = [line for file in self.files for line in file.describe()]
-        lines += [printable(f"Passed over {refusal}") for refusal in self.passed_over]
         origin = "the store's" if self._options.known_scale else "inferred; --scale sets it"
-        lines.append(f"Rating scale: {self.scale} ({'given' if self._options.scale else origin})")
-        return lines
+        scale = f"Rating scale: {self.scale} ({'given' if self._options.scale else origin})"
+        return [*super().describe(), scale]
 
     def as_dict(self) -> dict[str, Any]:
-        return {
-            "reviews": self.count,
-            "retracted": self.retracted,
-            "scale": {"low": self.scale.low, "high": self.scale.high},
-            "files": [file.as_dict() for file in self.files],
-            "passed_over": [{"name": r.name, "reason": r.problem} for r in self.passed_over],
-        }
+        scale = {"low": self.scale.low, "high": self.scale.high}
+        return super().as_dict() | {"retracted": self.retracted, "scale": scale}
 
     def _load(self, sources: Sequence[Source], progress: Progress) -> None:
-        schema, mapper = review_schema(self._options), partial(map_columns, options=self._options)
-        for source in sources:
-            self.exported = min(self.exported, modified(source) or self.exported)
-            tables = mapped_tables(source, self._options, schema, mapper, self.passed_over)
-            for table, columns in tables:
-                self._refuse_if_unusable(self._read(table, columns, progress))
+        for table, columns in self._tables(sources, partial(map_columns, options=self._options)):
+            self._refuse_if_unusable(self._read(table, columns, progress))
         self._spool.index()
         for last in self._last_cells:
             for other in self._spool.changes(last.pair) if last.pair and last.change else ():
@@ -166,30 +129,28 @@ class CheckedReviews:
         self._spool.spare_published_twins()
         self.retracted = self._spool.retractions()
 
-    def _read(self, table: Table, columns: ReviewColumns, progress: Progress) -> FileReport:
+    def _read(self, table: Table, columns: ReviewColumns, progress: Progress) -> ReviewReport:
         file = len(self.files)
         reader = RowReader(table, columns, self._options, partial(self._spool.occurrence, file))
-        report = FileReport(table.name, table.format, table.unit, columns.describe(table.header))
+        report = ReviewReport.of("review", table, columns.by_field())
+        self.samples += columns.samples(table)
         report.tops = reader.ratings.tops
         self.files.append(report)
-        stage, done = printable(f"Reading {table.name}"), 0
-        for done, (line, row) in enumerate(table.rows(reader.positions), 1):
-            if done % _PROGRESS_ROWS == 0:
-                progress(stage, done, table.size)
+        for done, (line, row) in enumerate(self._rows(table, reader.positions, progress), 1):
             change, skip, pairs = outcome = reader.read(row)
             if change:
                 self._spool.add(file, line, change)
             if isinstance(change, Review):
-                report.reviews += 1
+                report.count += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
+            if change and not isinstance(row, SkippedRowError) and (handle := reader.handle(row)):
+                self.handles[change.item] = handle
             is_sampled = max(done, len(self._respelled)) < _SAMPLED_ROWS
             if change and is_sampled and not isinstance(row, SkippedRowError):
                 self._respelled |= reader.as_written(row) - pairs
             if skip:
-                report.skip(line, skip)
-                if table.hand_edited:
-                    refuse_another_header(table, (line, row), reader.positions)
+                self._skip(table, reader.positions, (line, row), skip)
                 if skip.cause not in _NO_FAULT:
                     self._spool.add_faulty(pairs)
                     self.unidentified += not pairs and skip.cause is not Cause.NO_ITEM
@@ -198,7 +159,6 @@ class CheckedReviews:
                 self._last_cells.append(LastCell(table, *last, outcome))
         if unknown := report.skipped.get(Cause.UNKNOWN_STATUS):
             reader.moderation.refuse_if_not_understood(unknown)
-        progress(stage, done, done)
         return report
 
     def _skip_off_scale(self) -> None:
@@ -206,27 +166,19 @@ class CheckedReviews:
         has_stars = [max(file.ratings, default=0) > 1 for file in self.files]
         for index, line, rating, user in self._spool.skip_off_scale(self.scale):
             file = self.files[index]
-            file.reviews -= 1
+            file.count -= 1
             file.guests -= user.startswith(GUEST_PREFIX)
             file.unrated += rating in (0, -1) and has_stars[index]
             detail = f"{rating:g} is not within {self.scale}"
             file.skip(line, SkippedRowError(Cause.OFF_SCALE, detail))
 
-    def _refuse_if_unusable(self, file: FileReport) -> None:
-        skipped = sum(cause.count for cause in file.skipped.values())
-        if 2 * file.faulty > file.reviews + skipped:
-            commonest = max(file.skipped, key=lambda cause: file.skipped[cause].count)
-            advice = _ADVICE.get(commonest, "If a column is wrong, add --column FIELD=NAME.")
-            if commonest is Cause.OFF_SCALE and self._options.known_scale:
-                advice = f"Convert its ratings to the store's scale, {self._options.known_scale}."
-            elif commonest is Cause.OFF_SCALE:
-                own = infer_scale(file.ratings, file.tops) or "LOW-HIGH"
-                advice = f"Give the scale that its ratings are on, as in --scale {own}."
-            problem = f"is mostly unusable: {file.faulty:,} of {file.reviews + skipped:,} rows."
-            raise UnusableFileError(file.name, "\n".join([f"{problem} {advice}", *file.details()]))
-        if self._options.strict and skipped:
-            problem = f"--strict refuses it, since {counted(skipped, 'row')} would be skipped."
-            raise UnusableFileError(file.name, "\n".join([problem, *file.details()]))
+    def _advice(self, file: ReviewReport, commonest: Cause) -> str:
+        if commonest is not Cause.OFF_SCALE:
+            return super()._advice(file, commonest)
+        if self._options.known_scale:
+            return f"Convert its ratings to the store's scale, {self._options.known_scale}."
+        own = infer_scale(file.ratings, file.tops) or "LOW-HIGH"
+        return f"Give the scale that its ratings are on, as in --scale {own}."
 
 
 def check(
@@ -235,15 +187,4 @@ def check(
     progress: Progress = silent,
 ) -> CheckedReviews:
     """Read all sources in bounded memory. Raises UnusableFileError if any cannot be imported."""
-    if isinstance(sources, str) or not isinstance(sources, Sequence):
-        sources = [sources]
-    checked = CheckedReviews(options or ReadOptions())
-    try:
-        checked._load(sources, progress)
-    except BaseException as error:
-        checked.close()
-        if isinstance(error, sqlite3.OperationalError):
-            problem = f"{error}; point TMPDIR at a folder with room for the unpacked reviews"
-            raise UnusableFileError("temporary file", problem) from error
-        raise
-    return checked
+    return CheckedReviews(options or ReadOptions()).load(sources, progress)

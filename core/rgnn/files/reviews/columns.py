@@ -1,24 +1,25 @@
 """Which column holds which field."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from rgnn.files.columns import ColumnFinder, best, is_filled, listing
+from rgnn.files.names import EMAILS
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import OtherContentError, UnusableFileError, quoted
 from rgnn.files.reviews import names
 from rgnn.files.reviews.moderation import is_a_place, looks_like_a_status
-from rgnn.files.tables.schema import Schema, plain, words
-from rgnn.files.tables.table import Row, SkippedRowError, Table
+from rgnn.files.samples import IdSample
+from rgnn.files.tables.schema import Schema, words
+from rgnn.files.tables.table import Table
 from rgnn.review import SIDES
 
 _REQUIRED = frozenset({"user", "item", "rating"})
 _MODERATION = names.STATUS_COLUMNS | names.SHOWN_FLAGS | names.HIDDEN_FLAGS | names.SPAM_FLAGS
-_FIELD_OF = {name: field for field, ranks in names.NAMES.items() for r in ranks for name in r}
-_LISTED_COLUMNS = 60
+_KNOWN = {name for ranks in names.NAMES.values() for rank in ranks for name in rank}
 _SAMPLED_ROWS = 2_000
-_CLOCK = re.compile(r"\d\d?:\d\d[\d:.]* ?(?:[AaPp][Mm])?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD_PAIR = re.compile(r"[^\W\d_][,.!?;:]? (?=([^\W\d_]))")
@@ -45,66 +46,51 @@ class ReviewColumns:
     verbatim: bool
     """A program wrote that layout, so not even a mask or a float is anything but an id."""
 
-    def describe(self, header: Sequence[str]) -> dict[str, list[str]]:
+    def by_field(self) -> dict[str, list[int]]:
         used = {field: [position] for field, position in self.fields.items()}
         if self.email is not None:
             used["user"].append(self.email)
         used["text"] = self.more_texts + used.get("text", [])
-        used |= {"status": self.moderation, "reply": self.replies}
-        return {field: [header[p].strip() for p in found] for field, found in used.items() if found}
+        return used | {"status": self.moderation, "reply": self.replies}
+
+    def samples(self, table: Table) -> list[IdSample]:
+        rivals = {"user": [] if self.email is None else [self.email], "item": self.other_items}
+        found = (side for side in SIDES if side in self.fields)
+        return [IdSample.of(table, side, [self.fields[side]], rivals[side]) for side in found]
 
 
 def review_schema(options: ReadOptions) -> Schema:
-    chosen = {plain(c): field for field, columns in options.chosen.items() for c in columns}
-    return Schema(_FIELD_OF | chosen, _REQUIRED - {"item"} if options.item else _REQUIRED)
-
-
-def refuse_another_header(table: Table, row: Row, positions: Sequence[int]) -> None:
-    """Under the header of a second export in the same file, the columns would be misread."""
-    line, cells = row
-    cells = cells.candidates[0] if isinstance(cells, SkippedRowError) else cells
-    if any(_NUMBER.fullmatch(str(cell).strip()) for cell in cells):
-        return
-    found = [plain(str(cell)[:200]) for cell in cells]
-    fields = {_FIELD_OF[name] for name in found if name in _FIELD_OF}
-    if len(fields) > 1 and found != [plain(table.header[p]) for p in positions]:
-        problem = f"{table.unit} {line:,} is another header, with other columns"
-        raise UnusableFileError(table.name, f"{problem}; import each export as a file of its own")
+    required = _REQUIRED - {"item"} if options.item else _REQUIRED
+    return Schema.of("reviews", names.NAMES, options, required)
 
 
 def map_columns(
     table: Table, options: ReadOptions, fields: Sequence[str] = tuple(names.NAMES)
 ) -> ReviewColumns:
-    header = [plain(column) for column in table.header]
-    chosen = {f: [_locate(table, f, c) for c in columns] for f, columns in options.chosen.items()}
+    finder = ColumnFinder(table, options)
+    header, chosen, among = finder.names, finder.chosen, finder.among
     if options.item:
         chosen["item"] = []
-    named = {position for positions in chosen.values() for position in positions}
-
-    def among(wanted: Collection[str]) -> list[int]:
-        return [p for p, name in enumerate(header) if name in wanted and p not in named]
-
-    ranked = {field: [among(rank) for rank in names.NAMES[field]] for field in fields}
-    emails = [] if "user" in chosen else [p for rank in names.EMAILS for p in among(rank)]
+    ranked = {field: finder.ranked(names.NAMES[field]) for field in fields}
+    emails = [] if "user" in chosen else [p for rank in EMAILS for p in among(rank)]
     display_names = among(names.DISPLAY_NAMES)
     if emails or "item" not in header:  # Outside our own layout, `User` is often a name.
         display_names += [p for p in among({"user"}) if table.mostly(p, _is_a_name)]
         ranked["user"] = [[p for p in rank if p not in display_names] for rank in ranked["user"]]
-    if "time" in ranked and sum(map(len, ranked["time"])) > 1:  # `Time` may stand beside `Date`.
-        clocks = [p for p in among({"time"}) if table.mostly(p, _CLOCK.fullmatch)]
-        ranked["time"] = [[p for p in rank if p not in clocks] for rank in ranked["time"]]
+    if "time" in ranked:
+        ranked["time"] = finder.without_clocks(ranked["time"])
     missing = [f for f in fields if f in _REQUIRED and f not in chosen and not any(ranked[f])]
     if missing:
         raise OtherContentError(table.name, _ask_for(table, missing, display_names))
 
-    best = {f: chosen[f][-1:] if f in chosen else _best(table, f, ranked[f]) for f in fields}
-    found = {field: positions[0] for field, positions in best.items() if positions}
+    first = {f: chosen[f][-1:] if f in chosen else _best(table, f, ranked[f]) for f in fields}
+    found = {field: positions[0] for field, positions in first.items() if positions}
     unread = [p for p in among(set(header) - _MODERATION) if p not in found.values()]
     more_texts, status = chosen.get("text", [])[:-1], chosen.get("status", [])
     if "text" in fields and "text" not in chosen:
         more_texts = [p for p in among(names.PROS_AND_CONS) if _holds_words(table, p)]
-        if not more_texts and not any(_is_filled(table, p) for p in best["text"]):
-            unknown = [p for p in unread if header[p] not in _FIELD_OF and p not in display_names]
+        if not more_texts and not any(is_filled(table, p) for p in first["text"]):
+            unknown = [p for p in unread if header[p] not in _KNOWN and p not in display_names]
             _refuse_unread_prose(table, unknown, found)
     if "rating" in fields and "status" not in chosen:
         status = [position for position in among(_MODERATION) if not is_a_place(table, position)]
@@ -167,26 +153,9 @@ def _holds_words(table: Table, position: int) -> bool:
     return isinstance(first, str) and bool(_LETTER.search(first))
 
 
-def _is_filled(table: Table, position: int) -> bool:
-    return next(table.values(position), None) is not None
-
-
 def _is_a_name(value: str) -> bool:
     """Whether it is like "Sam K." or "Mary O'Neil", and unlike "U17" or "sam_k"."""
     return value.istitle() and not value.isupper() and not re.search(r"[\d_@]", value)
-
-
-def _locate(table: Table, field: str, column: str) -> int:
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, plain)
-    for spell in spellings:
-        found = [p for p, name in enumerate(table.header) if spell(name) == spell(column) != ""]
-        if len(found) > 1:
-            problem = f"has {len(found)} columns called {quoted(column)}; rename all but one"
-            raise UnusableFileError(table.name, problem)
-        if found:
-            return found[0]
-    problem = f"has no column {quoted(column)}, which --column gives for {field}. {_listing(table)}"
-    raise OtherContentError(table.name, problem)
 
 
 def _best(table: Table, field: str, ranked: list[list[int]]) -> list[int]:
@@ -194,23 +163,12 @@ def _best(table: Table, field: str, ranked: list[list[int]]) -> list[int]:
     if field in ("title", "text"):
         # Where reviewers wrote nothing, the next best column may be the shop's answers.
         ranked = [rank for rank in ranked if rank][:1]
-    candidates = [position for rank in ranked for position in rank]
-    if len(candidates) > 1:
-        for rank in ranked:
-            # Exports keep columns that the shop never fills; those do not compete.
-            filled = [position for position in rank if _is_filled(table, position)]
-            if len(filled) > 1:
-                rivals = " or ".join(quoted(table.header[position]) for position in filled)
-                problem = f"{field} could be {rivals}; say which with --column {field}=NAME."
-                raise UnusableFileError(table.name, f"{problem} {_listing(table)}")
-            if filled:
-                return filled
-    return candidates[:1]
+    return best(table, field, ranked)
 
 
 def _ask_for(table: Table, missing: list[str], display_names: list[int]) -> str:
     options = " ".join(f"--column {field}=NAME" for field in missing)
-    problem = f"found no column for {' or '.join(missing)}; add {options}. {_listing(table)}"
+    problem = f"found no column for {' or '.join(missing)}; add {options}. {listing(table)}"
     if len(missing) > 1 and any(_NUMBER.fullmatch(cell.strip()) for cell in table.header):
         advice = "add a header row, or name the columns as in --header user,item,rating,time"
         return f"{problem} If those are values, {advice}."
@@ -225,12 +183,3 @@ def _ask_for(table: Table, missing: list[str], display_names: list[int]) -> str:
     if "item" in missing:
         problem += " If the whole file is about one item, add --item ID."
     return problem
-
-
-def _listing(table: Table) -> str:
-    columns = [quoted(column.strip()) for column in table.header if column.strip()]
-    more = ", …" if len(columns) > _LISTED_COLUMNS else ""
-    listing = f"Its columns are {', '.join(columns[:_LISTED_COLUMNS])}{more}"
-    if table.separator:
-        listing += f" (split at {table.separator!r}; --separator sets that)"
-    return f"{listing}."

@@ -7,10 +7,10 @@ from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from rgnn.files.names import NO, YES, status_word
 from rgnn.files.refusals import UnusableFileError
+from rgnn.files.report import Skipped
 from rgnn.files.reviews import names
-from rgnn.files.reviews.names import status_word
-from rgnn.files.reviews.report import Skipped
 from rgnn.files.tables.schema import plain, words
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
 
@@ -35,8 +35,8 @@ class _Verdict(IntEnum):
 STATUSES = (
     {"": _Verdict.NOTHING}
     | dict.fromkeys(names.UNDECIDED, _Verdict.UNDECIDED)
-    | dict.fromkeys(names.SHOWN | names.YES, _Verdict.SHOWN)
-    | dict.fromkeys(names.UNPUBLISHED | names.NO, _Verdict.HIDDEN)
+    | dict.fromkeys(names.SHOWN | YES, _Verdict.SHOWN)
+    | dict.fromkeys(names.UNPUBLISHED | NO, _Verdict.HIDDEN)
     | dict.fromkeys(names.SPAM, _Verdict.SPAM)
 )
 _CAUSES = {
@@ -115,9 +115,9 @@ class _Column:
         return _Verdict.SHOWN if vouched else verdict
 
     def _hiding_flag(self, word: str, text: str) -> _Verdict:
-        if word in names.YES or word == self._kind or _DATE.match(text):
+        if word in YES or word == self._kind or _DATE.match(text):
             return _Verdict.SPAM if self._kind in names.SPAM_FLAGS else _Verdict.HIDDEN
-        if word in names.NO or word in ("ham", f"not{self._kind}"):
+        if word in NO or word in ("ham", f"not{self._kind}"):
             return _Verdict.NOTHING
         # Words such as "active" could as well say that the flag is set.
         return _Verdict.UNKNOWN if word in names.SHOWN else _status(word)
@@ -145,7 +145,7 @@ def looks_like_a_status(table: Table, position: int) -> bool:
     is_flag = plain(name) in names.LIKELY_FLAGS
     if not is_flag and (parts.isdisjoint(names.STATUS_WORDS) or parts & names.OTHER_SUBJECTS):
         return False
-    hiding = names.NO if is_flag else names.UNPUBLISHED | names.SPAM
+    hiding = NO if is_flag else names.UNPUBLISHED | names.SPAM
     hides, balance = False, 0
     for cell in table.values(position):
         word = status_word(str(cell)[:_LONGEST_VALUE])

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from rgnn.files.names import status_word
 from rgnn.files.reviews import names
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank, unusable
 
@@ -55,4 +56,4 @@ def _normal(cell: str) -> str:
 
 
 def _thumb(cell: str) -> float | None:
-    return _THUMBS.get(names.status_word(_normal(cell)))
+    return _THUMBS.get(status_word(_normal(cell)))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rgnn.errors import InvalidInputError
 from rgnn.files.cells import NO_ID, IdReader, is_rounded, to_text
 from rgnn.files.dates import DateReader
+from rgnn.files.names import EMAILS, GUEST_PREFIX, HANDLES, NO, NO_ROW, is_shared, status_word
 from rgnn.files.options import ReadOptions
 from rgnn.files.reviews import names
 from rgnn.files.reviews.columns import ReviewColumns
@@ -20,9 +21,8 @@ from rgnn.files.reviews.ratings import RatingReader
 from rgnn.files.reviews.retraction import Retraction
 from rgnn.files.tables.schema import plain
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
-from rgnn.review import Review, as_id, check_id, microseconds
+from rgnn.review import MAX_ID_LENGTH, Review, as_id, check_id, microseconds
 
-GUEST_PREFIX = "guest-"
 ANY_GUEST = f"{GUEST_PREFIX}*"
 
 _Cells = dict[str | int, Any]
@@ -57,6 +57,8 @@ class RowReader:
         self.positions = [*used.values(), *unkeyed]
         self._keys: list[str | int] = [*used, *unkeyed]
         self._table, self._columns, self._item = table, columns, options.item
+        handles = (p for p in columns.other_items if header[p] in HANDLES)
+        self._handle = next(map(self.positions.index, handles), None)
         self._replies = {position: header[position] for position in columns.replies}
         self.moderation = Moderation(table, columns.moderation, options.published)
         self.ratings = RatingReader(table, used["rating"])
@@ -67,7 +69,7 @@ class RowReader:
 
         self._wordpress = not names.WORDPRESS_COLUMNS.isdisjoint(header)
         # A `name` may be a data set's product, and its item 0 must not be lost on that evidence.
-        from_a_shop = self._wordpress or any(rank.intersection(header) for rank in names.EMAILS)
+        from_a_shop = self._wordpress or any(rank.intersection(header) for rank in EMAILS)
         self._zero_is_none = {"item": from_a_shop, "user": from_a_shop or "name" in used}
         self._unique_ids = "id" in used and header[used["id"]] != "id"
         self._occurrence = occurrence
@@ -96,6 +98,11 @@ class RowReader:
             if position == last and not (field == "text" and self._columns.more_texts):
                 return field, str(cells[field])
         return ("status", str(cells[last])) if last in self._columns.moderation else None
+
+    def handle(self, row: Sequence[object]) -> str:
+        """What Shopify's catalogue calls the row's item, if the row says so beside its id."""
+        cell = row[self._handle] if self._handle else None
+        return cell.strip()[:MAX_ID_LENGTH] if isinstance(cell, str) else ""
 
     def as_written(self, row: Sequence[object]) -> set[tuple[str, str]]:
         """The row's user and item before floats and masks are recognised, if it has both."""
@@ -167,9 +174,8 @@ class RowReader:
         """A name that many share would merge guests into one user, with one review an item."""
         for key in keys:
             user = self._id(cells, key)
-            is_stock = not self._columns.own_layout and names.STOCK_NAME.fullmatch(user[:100])
-            is_masked = names.MASK.search(user) and not names.DECORATED.fullmatch(user[:100])
-            if user and (self._columns.verbatim or not (is_stock or is_masked)):
+            shared = is_shared(user, stock_names=not self._columns.own_layout)
+            if user and (self._columns.verbatim or not shared):
                 return user
         return ""
 
@@ -177,7 +183,7 @@ class RowReader:
         if key not in self._ids:
             return self._item if key == "item" and self._item else ""
         found = self._ids[key].read(cells[key])
-        no_row = found in names.NO_ROW and self._zero_is_none.get(key, True)
+        no_row = found in NO_ROW and self._zero_is_none.get(key, True)
         return "" if not self._columns.own_layout and (no_row or found.lower() in NO_ID) else found
 
     def _guest(
@@ -201,12 +207,12 @@ class RowReader:
 
 def _tells_apart(review_id: str) -> bool:
     """A placeholder, or an id that a spreadsheet has rounded, is shared by many reviews."""
-    return review_id.lower() not in NO_ID | names.NO_ROW and not is_rounded(review_id)
+    return review_id.lower() not in NO_ID | NO_ROW and not is_rounded(review_id)
 
 
 @lru_cache(maxsize=1024)
 def _marks_a_reply(column: str, cell: str) -> bool:
-    word = names.status_word(cell)
+    word = status_word(cell)
     if column in names.PARENT_COLUMNS:
-        return bool(word) and word not in names.NO
+        return bool(word) and word not in NO
     return word in names.NOT_REVIEWS

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import UnusableFileError
-from rgnn.files.reviews.report import FileReport
+from rgnn.files.reviews.report import ReviewReport
 from rgnn.scale import Scale
 
 _TOPS = (5, 10, 20, 100)
@@ -16,7 +16,7 @@ _UNRATED_RATIO = 3
 _TELLING_COUNT = 20
 
 
-def choose_scale(files: Sequence[FileReport], options: ReadOptions) -> Scale:
+def choose_scale(files: Sequence[ReviewReport], options: ReadOptions) -> Scale:
     """The given scale, else the store's, else the inferred one. A file on another is refused."""
     names = ", ".join(file.name for file in files)
     tops = sorted({top for file in files for top in file.tops})

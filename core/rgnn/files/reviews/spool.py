@@ -1,13 +1,14 @@
-"""Checked rows waiting on disk, so that nothing is stored before every file has passed."""
+"""Checked reviews waiting on disk."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Literal, get_args
 
+from rgnn.files.names import GUEST_PREFIX
 from rgnn.files.reviews.retraction import CLOCK_SLACK, Retraction
-from rgnn.files.reviews.rows import ANY_GUEST, GUEST_PREFIX
-from rgnn.review import EPOCH, UNDATED, Review, microseconds
+from rgnn.files.reviews.rows import ANY_GUEST
+from rgnn.files.spool import Spool, moment
+from rgnn.review import Review, microseconds
 from rgnn.scale import Scale
 
 Listing = Literal["shown", "skipped", "hidden"]
@@ -15,22 +16,13 @@ Listing = Literal["shown", "skipped", "hidden"]
 _SHOWN, _SKIPPED, _HIDDEN = range(3)
 
 _SCHEMA = """
-    PRAGMA journal_mode = OFF;
-    PRAGMA temp_store = FILE;
     CREATE TABLE rows (file, line, kind, user, item, time, updated, id, text, rating, title, lang);
     CREATE TABLE guests (file, key, seen, PRIMARY KEY (file, key)) WITHOUT ROWID;
 """
 
 
-class Spool:
-    """A temporary SQLite file: its memory is bounded, and it is gone even after a kill."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.executescript(_SCHEMA)
-
-    def close(self) -> None:
-        self._db.close()
+class ReviewSpool(Spool):
+    schema = _SCHEMA
 
     def add(self, file: int, line: int, c: Review | Retraction) -> None:
         common = c.user, c.item, microseconds(c.time), microseconds(c.updated), c.id, c.text
@@ -87,6 +79,10 @@ class Spool:
         """
         return self._db.execute(query).fetchall()
 
+    def items(self) -> Iterator[str]:
+        query = f"SELECT DISTINCT item FROM rows WHERE kind = {_SHOWN}"
+        return (item for [item] in self._db.execute(query))
+
     def retractions(self) -> int:
         query = f"SELECT count(*) FROM rows WHERE kind = {_HIDDEN}"
         return int(self._db.execute(query).fetchone()[0])
@@ -97,12 +93,8 @@ class Spool:
         query = f"SELECT * FROM rows WHERE kind != {_SKIPPED} {where} ORDER BY rowid"
         for row in self._db.execute(query, pair):
             _, _, kind, user, item, time, updated, review_id, text, rating, title, lang = row
-            dates = _moment(time), _moment(updated)
+            dates = moment(time), moment(updated)
             if kind == _SHOWN:
                 yield Review(user, item, rating, title, text, *dates, lang, review_id)
             else:
                 yield Retraction(user, item, text, *dates, review_id)
-
-
-def _moment(stamp: int) -> datetime | None:
-    return None if stamp == UNDATED else EPOCH + timedelta(microseconds=stamp)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 
 from rgnn.batches import batched
+from rgnn.files.names import GUEST_PREFIX, status_word
 from rgnn.files.refusals import UnusableFileError, quoted, unclosed
 from rgnn.files.reviews.moderation import STATUSES
-from rgnn.files.reviews.names import status_word
-from rgnn.files.reviews.rows import GUEST_PREFIX, Outcome
+from rgnn.files.reviews.rows import Outcome
 from rgnn.files.tables.table import Cause, Table
 from rgnn.review import Review, Side
 

@@ -21,7 +21,7 @@ from rgnn.files.refusals import (
 )
 from rgnn.files.tables.schema import Schema
 from rgnn.files.tables.table import MAX_NESTING, Row, Table
-from rgnn.files.tables.wrappers import WRAPPER_KEYS, Record, Wrappers
+from rgnn.files.tables.wrappers import Record, Wrappers
 
 _START = re.compile(r"""\s*(?:(?:```|//|#).*\n)*(?:\{\s*(?:u?["'}]|\w+:)|\[\s*[{\[\]])""")
 _SINGLE_QUOTED = re.compile(r"[\s\[]*\{\s*u?'")
@@ -64,7 +64,7 @@ class JsonTable(Table):
             self.unit = "record"  # Every record is at line 1.
 
         start = _FRAME_START.match(head)
-        self.header = self._keys(bool(start and start[1].lower() not in WRAPPER_KEYS))
+        self.header = self._keys(bool(start and start[1].lower() not in self._wrappers.keys))
 
     def _keys(self, may_be_a_frame: bool) -> list[str]:
         """All records' keys. A frame saved by columns shows as one record that is no review."""
@@ -89,8 +89,9 @@ class JsonTable(Table):
 
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:
         keys = [self.header[position] for position in positions]
+        absent = [self.absent] * len(keys)
         for number, (line, record) in enumerate(self._records(), 1):
-            cells = list(map(record.get, keys)) if isinstance(record, dict) else record
+            cells = list(map(record.get, keys, absent)) if isinstance(record, dict) else record
             yield line if self.unit == "line" else number, cells
 
     def _records(self) -> Iterator[tuple[int, Record]]:
@@ -176,7 +177,7 @@ class _Document:
         for _ in self._elements("}"):
             key = str(self._value())
             self._take(":")
-            inner = self._peek() if key.lower() in WRAPPER_KEYS else ""
+            inner = self._peek() if key.lower() in self._wrappers.keys else ""
             if inner == "[":
                 rest[key] = []
                 yield from self._array()

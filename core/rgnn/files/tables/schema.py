@@ -6,7 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
+from rgnn.files.options import ReadOptions
 from rgnn.files.tables.table import is_blank
 
 HEADER_SEARCH_ROWS = 50
@@ -24,9 +26,24 @@ def words(name: str) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Schema:
+    holds: str
+    """What the rows are, as in "reviews"."""
     field_of: Mapping[str, str]
     """The field that each column name stands for. Names are spelled as `plain` leaves them."""
     required: frozenset[str]
+
+    @classmethod
+    def of(
+        cls,
+        holds: str,
+        names: Mapping[str, Iterable[Iterable[str]]],
+        options: ReadOptions,
+        required: Iterable[str],
+    ) -> Self:
+        """From each field's ranks of names, and the columns that the options give."""
+        known = {name: field for field, ranks in names.items() for rank in ranks for name in rank}
+        chosen = {plain(c): field for field, columns in options.chosen.items() for c in columns}
+        return cls(holds, known | chosen, frozenset(required))
 
     def fields(self, columns: Iterable[str]) -> set[str]:
         names = (plain(column) for column in columns if len(column) < 200)

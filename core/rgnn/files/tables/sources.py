@@ -15,6 +15,7 @@ from rgnn.files.refusals import OtherContentError, UnusableFileError
 from rgnn.files.tables.archives import ZIP_MAGIC, Unpacker, on_disk
 from rgnn.files.tables.delimited import DelimitedTable
 from rgnn.files.tables.excel import SheetTable, xls_sheets, xlsx_sheets
+from rgnn.files.tables.feeds import FeedTable, is_feed
 from rgnn.files.tables.frames import FrameTable
 from rgnn.files.tables.json_records import JsonTable, is_json
 from rgnn.files.tables.schema import Schema
@@ -64,7 +65,7 @@ def mapped_tables(
     if not found:
         reasons = "".join(f"\n  {refusal}" for refusal in others[:10])
         only = others[0] if len(others) == 1 else None
-        raise only or OtherContentError(name, f"holds no reviews{reasons}")
+        raise only or OtherContentError(name, f"holds no {schema.holds}{reasons}")
     passed_over += others
 
 
@@ -110,6 +111,8 @@ def _openers(
                 sheets = xlsx_sheets if head.startswith(ZIP_MAGIC) else xls_sheets
                 for title, grid in sheets(member, path):
                     yield partial(SheetTable, f"{member}[{title}]", grid, options, schema)
+            elif is_feed(head):
+                yield partial(FeedTable, member, path, options)
             else:
                 reader = JsonTable if is_json(head) else DelimitedTable
                 yield partial(reader, member, path, options, schema)

@@ -22,6 +22,12 @@ class Cause(StrEnum):
     NESTED = "nested reviews"
     REPLY = "a reply or question"
     NO_ITEM = "no item"
+    TAKEN_BACK = "cancelled, refunded or unpaid"
+    OTHER_EVENT = "another type of event"
+    NO_USER = "no user"
+    NO_PRODUCT = "a variant of a product that is not in the file"
+    BAD_PRICE = "unreadable price"
+    BAD_AVAILABILITY = "unknown availability"
     NO_RATING = "no rating"
     BAD_RATING = "rating is not a number"
     OFF_SCALE = "rating outside the scale"
@@ -67,6 +73,8 @@ class Table(ABC):
     """The last row's line if nothing closes it, so that it may have been cut short."""
     ends_in_quotes = False
     """Whether that row's last cell is quoted."""
+    absent: object = None
+    """What stands for a key that a record lacks, for a reader that tells it from a null."""
 
     @abstractmethod
     def rows(self, positions: Sequence[int]) -> Iterator[Row]:

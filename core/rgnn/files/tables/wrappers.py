@@ -9,7 +9,12 @@ from rgnn.files.tables.schema import Schema
 from rgnn.files.tables.table import MAX_NESTING, Cause, SkippedRowError
 
 _REVIEW_LISTS = frozenset({"reviews", "productreviews"})
-WRAPPER_KEYS = _REVIEW_LISTS | {"data", "results", "records", "rows", "response"}
+_ANY_LISTS = frozenset({"data", "results", "records", "rows", "response"})
+_LISTS = {
+    "reviews": _REVIEW_LISTS,
+    "items": frozenset({"items", "products"}),
+    "events": frozenset({"events", "orders"}),
+}
 
 Record = dict[str, object] | SkippedRowError
 
@@ -18,6 +23,8 @@ class Wrappers:
     """Judges an object by the fields that its keys name, and those that its lists' records do."""
 
     def __init__(self, schema: Schema) -> None:
+        self.keys = _ANY_LISTS | _LISTS[schema.holds]
+        """The keys under which an answer lists its records."""
         self._required = schema.required
         telling = schema.required | {"item", "text"}
         self._named = lru_cache(maxsize=64)(lambda keys: schema.fields(keys) & telling)
@@ -27,7 +34,7 @@ class Wrappers:
         if not isinstance(value, dict):
             malformed = SkippedRowError(Cause.MALFORMED, "not a JSON object")
             yield value if isinstance(value, SkippedRowError) else malformed
-        elif not depth or not (lists := list(_lists(value))):
+        elif not depth or not (lists := list(self._lists(value))):
             yield _flatten(value)
         elif self.wraps(value):
             yield from self.unread_reviews(value)
@@ -40,7 +47,7 @@ class Wrappers:
                 yield SkippedRowError(Cause.NESTED, "the outer one is read")
 
     def wraps(self, value: object) -> bool:
-        if not isinstance(value, dict) or not (lists := list(_lists(value))):
+        if not isinstance(value, dict) or not (lists := list(self._lists(value))):
             return False
         own = self.fields(value)
         if own >= self._required:
@@ -53,7 +60,7 @@ class Wrappers:
     def unread_reviews(self, wrapper: dict[str, Any]) -> Iterator[SkippedRowError]:
         """Reports on what else in a wrapper could be a review: itself, or another list."""
         for key, value in wrapper.items():
-            unread = isinstance(value, list) and key.lower() not in WRAPPER_KEYS
+            unread = isinstance(value, list) and key.lower() not in self.keys
             if unread and any(self.fields(element) >= self._required for element in value):
                 yield SkippedRowError(Cause.NESTED, f"those under {quoted(key)} are not read")
         if self.fields(wrapper) >= {"item", "rating"}:
@@ -69,15 +76,16 @@ class Wrappers:
             return set()
         return self._named(tuple(k for k, v in _flatten(value).items() if not isinstance(v, list)))
 
-
-def _lists(record: dict[str, Any], depth: int = MAX_NESTING) -> Iterator[tuple[str, list[Any]]]:
-    if WRAPPER_KEYS.isdisjoint(map(str.lower, record)):
-        return
-    for key, value in record.items():
-        if key.lower() in WRAPPER_KEYS and isinstance(value, list):
-            yield key.lower(), value
-        elif key.lower() in WRAPPER_KEYS and isinstance(value, dict) and depth:
-            yield from _lists(value, depth - 1)
+    def _lists(
+        self, record: dict[str, Any], depth: int = MAX_NESTING
+    ) -> Iterator[tuple[str, list[Any]]]:
+        if self.keys.isdisjoint(map(str.lower, record)):
+            return
+        for key, value in record.items():
+            if key.lower() in self.keys and isinstance(value, list):
+                yield key.lower(), value
+            elif key.lower() in self.keys and isinstance(value, dict) and depth:
+                yield from self._lists(value, depth - 1)
 
 
 def _flatten(record: dict[str, Any], depth: int = MAX_NESTING) -> dict[str, Any]:

@@ -5,24 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from rgnn.batches import batched
-from rgnn.errors import RgnnError
 from rgnn.files import CheckedReviews
-from rgnn.phrasing import counted
 from rgnn.review import UNDATED, Review, microseconds
 from rgnn_service.records import erasing
+from rgnn_service.records.importing import guards
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Change, Hiding, Removal, Write
 from rgnn_service.stores.records import FOREVER, Pair, Record, State
 
-SHARE = 0.1
-FEW = 10
-"""A sync may remove SHARE of the reviews unasked, or these few if they are no more than half."""
-
 _BATCH = 1_000
-
-
-class DoubtfulSyncError(RgnnError):
-    """A sync would have removed reviews, but its export looks incomplete. Nothing was changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,18 +52,9 @@ class Sync:
 
     def check(self) -> None:
         lost = len(self.missing) + len(self.earlier)
-        if lost > max(SHARE * self.stored, min(FEW, self.stored / 2)):
-            verb = "remove or roll back" if self.earlier else "remove"
-            raise DoubtfulSyncError(
-                f"the sync would {verb} {lost:,} of the store's {counted(self.stored, 'review')}, "
-                "so nothing was changed. If this is the whole, current export, add --force"
-            )
-        if self.missing and self.unidentified:
-            raise DoubtfulSyncError(
-                f"the sync would remove {counted(len(self.missing), 'review')}, which may be in "
-                f"the {counted(self.unidentified, 'skipped row')} without a readable user and "
-                "item, so nothing was changed. Export again, or add --force"
-            )
+        verb = "remove or roll back" if self.earlier else "remove"
+        guards.refuse_many("review", lost, self.stored, verb)
+        guards.refuse_unidentified("review", len(self.missing), self.unidentified, "user and item")
 
     def revert(self, store: Store) -> int:
         return _count(store, (_Reversion(review, self.exported) for review in self.earlier))

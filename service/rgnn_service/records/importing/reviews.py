@@ -1,4 +1,4 @@
-"""Storing checked files, a batch at a time. Each batch is whole, so Ctrl-C is safe."""
+"""Storing checked reviews, a batch at a time. Each batch is whole, so Ctrl-C is safe."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,8 @@ from rgnn.files import CheckedReviews, Retraction, UnusableFileError
 from rgnn.progress import Progress
 from rgnn.review import Review, microseconds
 from rgnn_service.records import metadata
-from rgnn_service.records.syncing import Sync
+from rgnn_service.records.importing import links, overlap
+from rgnn_service.records.importing.syncing import Sync
 from rgnn_service.results import Imported
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Hiding, Write
@@ -36,6 +37,11 @@ def check(store: Store, checked: CheckedReviews, sync: bool) -> None:
         )
 
 
+def warnings(store: Store, checked: CheckedReviews) -> tuple[str, ...]:
+    linked = links.originals(store, checked.item_ids(), store.catalogue.scan(), checked.handles)
+    return overlap.warnings(store, checked.samples, "reviews", linked)
+
+
 def _would_blank_a_text(store: Store, checked: CheckedReviews) -> bool:
     writes = (Write(review) for review in checked.reviews() if not review.text)
     return any(
@@ -61,6 +67,8 @@ def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Prog
             updated=reverted, stale=-reverted, removed=sync.remove(store), newer=sync.newer
         )
     store.reviews.mend(age=0)  # An earlier import may have been stopped between the two sides.
+    links.remember_handles(store, checked.handles)
+    links.link_new(store, checked.item_ids())
     return Imported(**tally)
 
 

@@ -1,0 +1,1 @@
+"""Events: plain tables, and the order exports of Shopify and WooCommerce."""

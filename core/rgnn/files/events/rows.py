@@ -1,0 +1,194 @@
+"""From a row's cells to what it says of an event."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from functools import lru_cache
+
+from rgnn.errors import InvalidInputError
+from rgnn.event import EventType
+from rgnn.files.cells import NO_ID, IdReader
+from rgnn.files.columns import ColumnFinder, listing
+from rgnn.files.dates import DateReader
+from rgnn.files.events import names
+from rgnn.files.events.line_items import by_line
+from rgnn.files.names import NO, NO_ROW, is_shared, status_word
+from rgnn.files.options import ReadOptions
+from rgnn.files.refusals import OtherContentError, UnusableFileError
+from rgnn.files.samples import IdSample
+from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
+from rgnn.review import as_id
+
+KnownUsers = Callable[[Collection[str]], int]
+"""How many of these ids a store has as users."""
+
+_NONE_LEFT = re.compile(r"0+(?:[.,]0+)?|[-−].*\d.*")
+_ITEM_FIELDS = ("item", "sku", "name")
+
+
+class Standing(IntEnum):
+    """What became of an order or one of its lines. Of two, the later one here holds."""
+
+    STANDS = 0
+    UNPAID = 1
+    TAKEN_BACK = 2
+
+
+@dataclass(slots=True)
+class Line:
+    """What is None here may stand in another row of the order."""
+
+    order: str | None = None
+    user: str | None = None
+    time: datetime | None = None
+    standing: Standing | None = None
+    item: str | None = None
+    type: EventType = "purchase"
+    is_empty: bool = False
+    """None of it was bought, or all was refunded. The order's other lines stand."""
+    fault: SkippedRowError | None = None
+
+
+class EventReader:
+    """Reads rows that hold its table's cells at `positions`."""
+
+    def __init__(self, table: Table, options: ReadOptions, known: KnownUsers | None) -> None:
+        self.table = table = by_line(table)
+        self._options = options
+        self._finder = finder = ColumnFinder(table, options)
+        self.layout, ranks = _layout(finder.names)
+        found = {field: finder.find(field, ranks[field]) for field in ranks if field != "email"}
+        if "user" not in finder.chosen:
+            found["email"] = next(filter(None, finder.ranked(ranks["email"])), [])
+        if options.item or "item" in finder.chosen:
+            found |= {field: [] for field in _ITEM_FIELDS if options.item or field != "item"}
+        self._fields = {field: positions[0] for field, positions in found.items() if positions}
+        self._refuse_if_incomplete()
+        users = [p for rank in finder.ranked([*names.PLAIN["user"], *ranks["email"]]) for p in rank]
+        if self._names_buyers_by_address(users, known):
+            del self._fields["user"]
+        self.samples = [
+            IdSample.of(table, "user", self._at("user", "email"), users),
+            IdSample.of(table, "item", self._at(*_ITEM_FIELDS), range(len(table.header))),
+        ]
+        self.positions = list(self._fields.values())
+        self._own_layout = [finder.names[p] for p in self._at("user", "item")] == ["user", "item"]
+        self._verbatim = self._own_layout and not table.hand_edited
+        self._ids = {f: IdReader(table, p, self._verbatim) for f, p in self._fields.items()}
+        self._dates = DateReader(table, self._at("time"), options.dates)
+        self._order: str | None = None
+
+    def by_field(self) -> dict[str, list[int]]:
+        joined = {
+            "user": ("user", "email"),
+            "item": _ITEM_FIELDS,
+            "status": ("status", "cancelled"),
+        }
+        fields = ("user", "item", "type", "time", "order", "status", "quantity")
+        return {field: self._at(*joined.get(field, [field])) for field in fields}
+
+    def read(self, row: Sequence[object]) -> Line:
+        """A faulty row gives what can be read of it, since it may hold its order's status."""
+        cells, line = dict(zip(self._fields, row, strict=True)), Line()
+        line.is_empty = bool(_NONE_LEFT.fullmatch(str(cells.get("quantity")).strip()[:50]))
+        line.standing = self._standing(cells)
+        try:
+            line.order = self._id(cells, "order")
+            line.user = self._user(cells)
+            if self.layout and not (line.order or line.user) and is_blank(cells.get("time")):
+                line.order = self._order  # Some exports leave out even this after the first line.
+            self._order = line.order
+            self._read_type(cells, line)
+            ids = (self._id(cells, field) for field in _ITEM_FIELDS)
+            line.item = self._options.item or next(filter(None, ids), None)
+            line.time = self._dates.read(cells.get("time"))
+            if not line.item:
+                raise SkippedRowError(Cause.NO_ITEM)
+        except SkippedRowError as fault:
+            line.fault = fault
+        return line
+
+    def _read_type(self, cells: Mapping[str, object], line: Line) -> None:
+        if "type" not in cells:
+            line.type = self._options.type or "purchase"
+            return
+        word = _word(str(cells["type"])[:50])
+        if word in names.TAKEN_BACK:
+            line.standing = Standing.TAKEN_BACK
+        elif type_ := names.TYPES.get(word) if word else self._options.type:
+            line.type = type_
+        else:
+            column = self.table.header[self._fields["type"]].strip()
+            raise SkippedRowError(Cause.OTHER_EVENT, values={column: str(cells["type"] or "")[:50]})
+
+    def _standing(self, cells: Mapping[str, object]) -> Standing | None:
+        if (cancelled := _word(str(cells.get("cancelled"))[:50])) and cancelled not in NO:
+            return Standing.TAKEN_BACK
+        word = _word(str(cells.get("status"))[:50]).removeprefix("wc")
+        if word in names.TAKEN_BACK:
+            return Standing.TAKEN_BACK
+        if word in names.UNPAID or (word == "pending" and self.layout == "WooCommerce"):
+            return Standing.UNPAID
+        return Standing.STANDS if word else None
+
+    def _user(self, cells: Mapping[str, object]) -> str | None:
+        for field in ("user", "email"):
+            user = self._id(cells, field)
+            if user and (self._verbatim or not is_shared(user, stock_names=not self._own_layout)):
+                return user
+        return None
+
+    def _id(self, cells: Mapping[str, object], field: str) -> str | None:
+        found = self._ids[field].read(cells[field]) if field in cells else ""
+        if field == "sku":
+            found = found.removeprefix("'")
+        # A shop's own tables write 0 for a guest, and for a product that was deleted.
+        no_row = found in NO_ROW and bool(self.layout or (field == "user" and "email" in cells))
+        if not found or (not self._own_layout and (no_row or found.lower() in NO_ID)):
+            return None
+        try:
+            return as_id(field, found)
+        except InvalidInputError as error:
+            raise SkippedRowError(Cause.INVALID, str(error)) from None
+
+    def _at(self, *fields: str) -> list[int]:
+        return [self._fields[field] for field in fields if field in self._fields]
+
+    def _names_buyers_by_address(self, users: list[int], known: KnownUsers | None) -> bool:
+        """Of an account and an address, the buyer goes by the one that the store knows better.
+
+        If it knows neither, a platform's buyer goes by the address, as in most exports of reviews.
+        """
+        if len(both := self._at("user", "email")) < 2 or self._finder.names[both[0]] == "user":
+            return False
+        sample = IdSample.of(self.table, "user", both, users)
+        accounts, addresses = (known(sample.values[c]) if known else 0 for c in sample.used)
+        return addresses > accounts if addresses != accounts else bool(self.layout)
+
+    def _refuse_if_incomplete(self) -> None:
+        table, options, fields = self.table, self._options, self._fields
+        missing = [] if self._at("user", "email") or "user" in options.columns else ["user"]
+        missing += [] if self._at(*_ITEM_FIELDS) or options.item else ["item"]
+        if missing:
+            advice = " ".join(f"--column {field}=NAME" for field in missing)
+            problem = f"found no column for {' or '.join(missing)}; add {advice}."
+            raise OtherContentError(table.name, f"{problem} {listing(table)}")
+        is_of_orders = self.layout or "order" in fields or "quantity" in fields
+        if not ("type" in fields or options.type or is_of_orders):
+            advice = "add --column type=NAME, or --type view, --type cart or --type purchase"
+            problem = f"does not say what its events are; {advice}. {listing(table)}"
+            raise UnusableFileError(table.name, problem)
+
+
+def _layout(header: Sequence[str]) -> tuple[str, names.Names]:
+    is_shopifys_json = "financialstatus" in header and "lineitemssku" in header
+    if is_shopifys_json or not names.SHOPIFY_COLUMNS.isdisjoint(header):
+        return "Shopify", names.SHOPIFY
+    if "eventtype" not in header and not names.WOOCOMMERCE_COLUMNS.isdisjoint(header):
+        return "WooCommerce", names.WOOCOMMERCE
+    return "", names.PLAIN
+
+
+_word = lru_cache(maxsize=1024)(status_word)

@@ -1,0 +1,1 @@
+"""Storing the reviews, items and events of checked files."""

@@ -1,0 +1,85 @@
+"""Storing checked events, and taking back those that an export withdraws or lacks."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import partial
+
+from rgnn.batches import batched
+from rgnn.event import Event
+from rgnn.files import CheckedEvents, ReadOptions, Source, check_events
+from rgnn.progress import Progress
+from rgnn.review import microseconds
+from rgnn_service.records.importing import guards, links, overlap
+from rgnn_service.records.importing.results import ImportedRecords
+from rgnn_service.stores import Store
+
+_BATCH = 5_000
+_ASKED_USERS = 200
+
+
+def opened(
+    store: Store,
+    sources: Source | Sequence[Source] | CheckedEvents,
+    options: ReadOptions | None,
+    progress: Progress,
+) -> AbstractContextManager[CheckedEvents]:
+    if isinstance(sources, CheckedEvents):
+        return nullcontext(sources)
+    return check_events(sources, options, progress, partial(known_users, store))
+
+
+def known_users(store: Store, users: Collection[str]) -> int:
+    """How many of some of these users have a review or an event."""
+    asked = sorted(users)[:: len(users) // _ASKED_USERS + 1]
+    histories = store.reviews.histories([("user", user) for user in asked], 1)
+    return sum(
+        bool(history.count) or store.events.search(user, 1) == [user]
+        for user, history in zip(asked, histories, strict=True)
+    )
+
+
+def run(
+    store: Store, checked: CheckedEvents, sync: bool, force: bool, dry_run: bool, progress: Progress
+) -> ImportedRecords:
+    linked = links.originals(store, checked.item_ids(), store.catalogue.scan())
+    result = ImportedRecords(warnings=overlap.warnings(store, checked.samples, "events", linked))
+    missing, newer = _missing(store, checked, force) if sync else ([], 0)
+    if dry_run:
+        return replace(result, removed=len(missing), newer=newer)
+    tally: Counter[str] = Counter(newer=newer)
+    tally["removed"] += _remove(store, checked.taken_back(), for_good=True)
+    tally["removed"] += _remove(store, checked.unpaid(), for_good=False)
+    tally["removed"] += _remove(store, missing, for_good=False)
+    done = 0
+    for batch in batched(checked.events(), _BATCH):
+        tally.update(store.events.add(batch))
+        progress("Storing events", done := done + len(batch), checked.count)
+    store.events.mend(age=0)  # An earlier import may have been stopped between the two sides.
+    tally["linked"] = links.link_new(store, linked)
+    return replace(result, **tally)  # type: ignore[arg-type]
+
+
+def _missing(store: Store, checked: CheckedEvents, force: bool) -> tuple[list[Event], int]:
+    """What the files lack of the types that they hold, and how many more came after them."""
+    types, exported = checked.types(), microseconds(checked.exported)
+    missing, newer, stored = [], 0, 0
+    for event in store.events.scan():
+        if event.type in types:
+            stored += 1
+            if checked.lists(event):
+                continue
+            if event.happened > exported:
+                newer += 1
+            else:
+                missing.append(event)
+    if not force:
+        guards.refuse_many("event", len(missing), stored)
+        guards.refuse_unidentified("event", len(missing), checked.unidentified, "user and item")
+    return missing, newer
+
+
+def _remove(store: Store, events: Iterable[Event], for_good: bool) -> int:
+    batches = batched(events, _BATCH)
+    return sum(sum(store.events.remove(batch, for_good=for_good)) for batch in batches)

@@ -1,0 +1,120 @@
+"""Storing a checked catalogue, and making the store hold no more than it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Self
+
+from rgnn.batches import batched
+from rgnn.files import CheckedItems, ReadOptions, Source, check_items
+from rgnn.files.items.entries import applied
+from rgnn.item import MAX_LABELS, Item, ItemUpdate
+from rgnn.progress import Progress
+from rgnn.review import microseconds
+from rgnn_service.records.importing import guards, links, overlap
+from rgnn_service.records.importing.results import ImportedRecords
+from rgnn_service.stores import Store
+
+DISCONTINUED = "discontinued"
+"""The attribute of an item that a sync made unavailable, so that a later file can undo that."""
+
+_BATCH = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Sync:
+    """What a sync will do, worked out before anything is stored."""
+
+    removed: list[str]
+    discontinued: list[str]
+    """Without an entry, their reviews or events would get these recommended."""
+    blanked: int
+    """How many listed items would lose a title or a description for want of its column."""
+    newer: int
+    stored: int
+
+    @classmethod
+    def plan(cls, store: Store, checked: CheckedItems, used: set[str], linked: set[str]) -> Self:
+        exported, unlisted = microseconds(checked.exported), set(used)
+        missing, blanked, newer, stored = [], 0, 0, 0
+        for record in store.catalogue.records():
+            item = record.item
+            unlisted.discard(item.item)
+            stored += item.available or item.item not in used
+            if (fields := checked.fields(item.item)) is not None:
+                blanked += bool(item.given().keys() & {"title", "description"} - fields.keys())
+            elif checked.lists(item.item) or item.item in linked:
+                continue
+            elif links.is_posted(record) and record.as_of > exported:
+                newer += 1
+            elif item.available or (item.describing() and item.item not in used):
+                missing.append(item.item)
+        stored += len(unlisted)
+        missing += (id_ for id_ in sorted(unlisted - linked) if not checked.lists(id_))
+        kept = used | _with_hidden_reviews(store) if missing else used
+        removed = [id_ for id_ in missing if id_ not in kept]
+        return cls(removed, [id_ for id_ in missing if id_ in kept], blanked, newer, stored)
+
+    def check(self, unidentified: int, warnings: Sequence[str]) -> None:
+        missing = len(self.removed) + len(self.discontinued)
+        verb = "withdraw or blank" if self.blanked else "withdraw"
+        guards.refuse_many("item", missing + self.blanked, self.stored, verb, warnings)
+        guards.refuse_unidentified("item", missing, unidentified, "id")
+
+
+def opened(
+    sources: Source | Sequence[Source] | CheckedItems,
+    options: ReadOptions | None,
+    progress: Progress,
+) -> AbstractContextManager[CheckedItems]:
+    if isinstance(sources, CheckedItems):
+        return nullcontext(sources)
+    return check_items(sources, options, progress)
+
+
+def run(
+    store: Store, checked: CheckedItems, sync: bool, force: bool, dry_run: bool, progress: Progress
+) -> ImportedRecords:
+    used = links.reviewed(store).union(store.events.items())
+    linked = set(links.originals(store, used, checked.items()))
+    result = ImportedRecords(warnings=overlap.warnings(store, checked.samples, "items", linked))
+    plan = _Sync.plan(store, checked, used, linked) if sync else _Sync([], [], 0, 0, 0)
+    if not force:
+        plan.check(checked.unidentified, result.warnings)
+    tally = Counter(
+        removed=len(plan.removed), discontinued=len(plan.discontinued), newer=plan.newer
+    )
+    if not dry_run:
+        done = 0
+        for batch in batched(checked.updates(), _BATCH):
+            tally.update(_store(store, batch, sync))
+            progress("Storing items", done := done + len(batch), checked.count)
+        for ids in batched(plan.removed, _BATCH):
+            links.write(store, ids, lambda old: Item(old.item))
+        for ids in batched(plan.discontinued, _BATCH):
+            links.write(store, ids, _discontinued)
+        tally["linked"] = links.link(store, linked if sync else used)
+    return replace(result, **tally)  # type: ignore[arg-type]
+
+
+def _store(store: Store, updates: list[ItemUpdate], sync: bool) -> list[str]:
+    by_item = {update.item: update for update in updates}
+
+    def updated(old: Item) -> Item:
+        """Only a column, or the end of a discontinuation, makes an item available again."""
+        available = old.available or old.attributes.get(DISCONTINUED) is True
+        own = {k: v for k, v in old.attributes.items() if k not in (DISCONTINUED, links.SAME_AS)}
+        kept = Item(old.item) if sync else replace(old, attributes=own)
+        return applied(by_item[old.item], replace(kept, available=available))
+
+    return [result for _, result in links.write(store, by_item, updated)]
+
+
+def _discontinued(old: Item) -> Item:
+    attributes = dict([*old.attributes.items()][: MAX_LABELS - 1]) | {DISCONTINUED: True}
+    return replace(old, available=False, attributes=attributes) if old.available else old
+
+
+def _with_hidden_reviews(store: Store) -> set[str]:
+    return {item for _, item in store.reviews.hidden()}

@@ -1,0 +1,124 @@
+"""Joining the ids that one shop's exports have for one product.
+
+Shopify's catalogue has only handles, where Judge.me has product numbers, and an order may have only
+a SKU or a title. Such an id gets a copy of its item's entry, in the same group. Reviews and events
+stay under the id that they came with, so the files can be imported in any order.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import orjson
+
+from rgnn.batches import batched
+from rgnn.item import MAX_LABELS, Item
+from rgnn_service.stores import Store
+from rgnn_service.stores.catalogue import ItemRecord, Updated
+
+SAME_AS = "same_as"
+"""The attribute by which a copy names the item that it stands for."""
+
+_HANDLES = "handles"
+_BATCH = 1_000
+_SECOND = 1_000_000
+_MOST_OPTIONS = 5
+
+
+def write(store: Store, items: Iterable[str], decide: Callable[[Item], Item]) -> list[Updated]:
+    """Change entries for an import, which dates them to a whole second so that it is no post."""
+    ids = list(items)
+
+    def decided(_: int, old: ItemRecord, now: int) -> ItemRecord:
+        return ItemRecord(decide(old.item), now - now % _SECOND)
+
+    return store.catalogue.change(ids, decided)
+
+
+def is_posted(record: ItemRecord) -> bool:
+    return record.as_of % _SECOND != 0
+
+
+def remember_handles(store: Store, handles: Mapping[str, str]) -> None:
+    """Only an export of reviews has both a product's number and its handle."""
+    if handles and (merged := {**(known := _handles(store)), **handles}) != known:
+        store.set_setting(_HANDLES, orjson.dumps(merged).decode())
+
+
+def reviewed(store: Store) -> set[str]:
+    return {item for item, _ in store.reviews.revisions("item")}
+
+
+def originals(
+    store: Store,
+    ids: Iterable[str],
+    items: Iterable[Item],
+    handles: Mapping[str, str] | None = None,
+) -> dict[str, Item]:
+    """For each of the ids that has no entry of its own, the one product of these that it names."""
+    handles = handles or _handles(store)
+    names: dict[str, list[tuple[str, str]]] = {}
+    for batch in batched(ids, _BATCH):
+        for id_, entry in zip(batch, store.catalogue.get(batch), strict=True):
+            if entry is None or not entry.describing() or SAME_AS in entry.attributes:
+                known = [entry and entry.attributes.get(SAME_AS), handles.get(id_)]
+                names[id_] = [*(("id", n) for n in known if isinstance(n, str)), *_names(id_)]
+    wanted = {name for own in names.values() for name in own}
+    found: defaultdict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
+    for item in items if wanted else ():
+        if SAME_AS not in item.attributes:
+            names.pop(item.item, None)
+            own = ("id", item.item), ("sku", item.attributes.get("sku")), ("title", item.title)
+            for name in wanted.intersection(own):
+                found[name].setdefault(item.product, item)
+    best = {id_: next((found[n] for n in own if n in found), {}) for id_, own in names.items()}
+    return {id_: item for id_, named in best.items() if len(named) == 1 for item in named.values()}
+
+
+def link(store: Store, ids: Iterable[str]) -> int:
+    """Give these ids their copies, or bring them up to date, and count the new ones.
+
+    A copy is recommended only if it has reviews, which its item would have to do without.
+    """
+    found = originals(store, ids, store.catalogue.scan())
+    with_reviews, new = reviewed(store) if found else set(), set()
+
+    def copy(old: Item) -> Item:
+        item = found[old.item]
+        if SAME_AS not in old.attributes:
+            new.add(old.item)
+        is_held_back = old.item in new and not old.available
+        available = item.available and old.item in with_reviews and not is_held_back
+        attributes = dict([*item.attributes.items()][: MAX_LABELS - 1]) | {SAME_AS: item.item}
+        changes = {"item": old.item, "group": item.product, "available": available}
+        return replace(item, attributes=attributes, **changes)  # type: ignore[arg-type]
+
+    for batch in batched(found, _BATCH):
+        write(store, batch, copy)
+    return len(new)
+
+
+def link_new(store: Store, ids: Iterable[str]) -> int:
+    """As `link`, but it leaves the copies that exist, which only a catalogue changes."""
+
+    if not store.catalogue.count():
+        return 0
+
+    def undescribed() -> Iterator[str]:
+        for batch in batched(ids, _BATCH):
+            entries = zip(batch, store.catalogue.get(batch), strict=True)
+            yield from (id_ for id_, entry in entries if not (entry and entry.describing()))
+
+    return link(store, undescribed())
+
+
+def _names(id_: str) -> Iterator[tuple[str, str]]:
+    """An order's line is called as in `Hoodie - Red / M`, and its product `Hoodie`."""
+    yield "sku", id_
+    parts = id_.split(" - ")
+    for end in range(len(parts), max(len(parts) - _MOST_OPTIONS, 0), -1):
+        yield "title", " - ".join(parts[:end])
+
+
+def _handles(store: Store) -> dict[str, str]:
+    return dict(orjson.loads(store.setting(_HANDLES) or "{}"))
