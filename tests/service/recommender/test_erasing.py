@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from rgnn.event import EVENT_TYPES, Event
 from rgnn.review import Review
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommend.items import read_items, scan_items
@@ -26,7 +27,9 @@ def test_an_erasure_leaves_no_trace_in_any_kept_version(any_location, few, train
         recommender.add_reviews(few + reviews)
         for version in ("v1", "v2"):
             publish(recommender.store, variant(trained, version, learned=learned))
-        recommender.set_available({reviews[0].item: False})
+        recommender.update_item(reviews[0].item, available=False, title="Gadget")
+        events = [Event(*pair, type_, order=WORD) for pair in pairs for type_ in EVENT_TYPES]
+        recommender.add_events(events)
         found = recommender.lookup([reviews[0].user], [reviews[0].item])
         assert WORD in (found.users if side == "user" else found.items)[0].keywords
         before = raw_contents(any_location)
@@ -36,6 +39,7 @@ def test_an_erasure_leaves_no_trace_in_any_kept_version(any_location, few, train
         after = raw_contents(any_location)
         assert name.encode() not in after and WORD.encode() not in after
         assert {receipt.result for receipt in recommender.add_reviews(reviews)} == {"stale"}
+        assert set(recommender.add_events(events)) == {"stale"}
         assert set(recommender.export()) == set(few)
         publish(recommender.store, "v1")
         assert_fresh(recommender)
@@ -61,15 +65,20 @@ def test_profiles_past_the_limit_of_one_deletion_are_rebuilt_later(live, few, mo
     assert live.backlog() == 0
 
 
-def test_repair_finishes_an_erasure_and_spares_a_later_review(live, few, monkeypatch):
+def test_repair_finishes_an_erasure_and_spares_later_records(live, few, monkeypatch):
     item = few[0].item
+    live.add_event(Event("earlier", item, "purchase"))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(live.store.reviews, "apply", lambda _: 1 / 0)
         live.delete_item(item)
     live.add_review(Review("ann", item, 5))
+    live.add_event(Event("ann", item, "purchase"))
+    live.update_item(item, price=5)
     assert live.repair(age=600) == 0
     assert live.repair(age=0) == 1
     assert [r.user for r in live.export() if r.item == item] == ["ann"]
+    assert [event.user for event in live.store.events.scan()] == ["ann"]
+    assert live.item(item).price == 5
     assert live.backlog() == 0
 
 

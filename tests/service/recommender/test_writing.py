@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rgnn.errors import InvalidInputError
+from rgnn.event import Event
 from rgnn.model.runtime import Model
 from rgnn.review import Review
 from rgnn.scale import Scale
@@ -14,7 +15,7 @@ from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.sharding import shard_of
 from tests.redis_servers import wait_until
-from tests.service.recommender.models import assert_fresh
+from tests.service.recommender.models import assert_fresh, variant
 from tests.service.stores.steps import ODD_IDS
 
 COMPLAINTS = [
@@ -227,3 +228,26 @@ def test_any_other_value_is_refused_by_name(empty, bad):
             call()
     with pytest.raises(InvalidInputError, match="text must be text"):
         Review("ann", "bag", 5, text=bad)
+
+
+def test_events_leave_ratings_and_profiles_alone(live, few):
+    user, item = few[0].user, few[0].item
+    owners = [("user", user), ("item", item), ("user", "new"), ("item", "new")]
+
+    def answers():
+        cached = live.store.profiles.get(live.model().version, owners)
+        return live.predict(user, item), live.item(item), live.store.reviews.counts(), cached
+
+    before = answers()
+    live.add_events([Event(u, i, "purchase") for u in (user, "new") for i in (item, "new")])
+    assert (answers(), live.backlog()) == (before, 0)
+
+
+def test_an_item_with_only_a_description_has_a_profile_in_each_model(live, trained):
+    live.update_item("new", title="A quiet kettle")
+    assert live.backlog() == 0
+    publish(live.store, variant(trained, "next"))
+    assert (live.backlog(), live.predict("ann", "new").item_reviews) == (0, 0)
+    _, [(revision, built, _)] = live.store.profiles.get("next", [("item", "new")])
+    assert built == revision > 0
+    assert live.insights().reviews == live.status().reviews
