@@ -91,10 +91,13 @@ class Client:
         since: date | None = None,
         until: date | None = None,
         item: str | None = None,
+        category: str | None = None,
         k: int = 10,
     ) -> Json:
         of_item = {} if item is None else {"item": item}
-        return self._send("GET /insights", since=since, until=until, k=k, **of_item)
+        return self._send(
+            "GET /insights", since=since, until=until, category=category, k=k, **of_item
+        )
 
     def recommend(
         self,

@@ -160,16 +160,17 @@ class Recommender:
         since: date | None = None,
         until: date | None = None,
         item: Id | None = None,
+        category: str | None = None,
         k: int = 10,
         screened: bool = False,
         progress: Progress = silent,
     ) -> Insights:
-        """What reviewers complain about and praise, by month and by item, and what is rising.
+        """What reviewers complain about and praise, what is rising, and bursts of reviews.
 
         With `screened`, a name or a topic that is unfit for shoppers is withheld.
         """
-        scope = Scope(since, until, None if item is None else as_id("item", item), k, screened)
-        return self._analyst.insights(scope, progress)
+        id_ = None if item is None else as_id("item", item)
+        return self._analyst.insights(Scope(since, until, id_, category, k, screened), progress)
 
     def recommend(
         self,
@@ -380,7 +381,9 @@ class Recommender:
 
     def add_events(self, events: Sequence[Event]) -> list[EventResult]:
         """Store views, carts and purchases. One without a time is dated now."""
-        return self.store.events.add(events, posted=True)
+        results = self.store.events.add(events, posted=True)
+        self.profiles.credit_buyers(events)
+        return results
 
     def delete_event(self, event: Event) -> int:
         """Take an event back for good. Without a time or an order, it stands for all like it."""

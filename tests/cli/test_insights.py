@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from rgnn.event import Event
 from rgnn.review import Review
 
 ITEM = '=HYPERLINK("x")<script>alert(1)</script>'
@@ -62,3 +63,22 @@ def test_a_mistyped_year_does_not_squeeze_a_plot(rgnn, stocked, tmp_path):
     )
     rgnn("insights", "--item", "new", "--html", "r.html")
     assert 'viewBox="0 -1 7 2"' in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_burst_and_its_title_are_in_every_form(rgnn, stocked, tmp_path):
+    stocked.add_events([Event(r.user, r.item, "purchase") for r in stocked.export()])
+    assert rgnn("publish", stocked.model().version).status == 0
+    stocked.update_item("lamp", title="=A <b>lamp</b>", categories=["Lamps"])
+    days = [datetime(2025, 5, 1 + n % 2, tzinfo=UTC) for n in range(40)]
+    stocked.add_reviews([Review(f"new-{n}", "lamp", 5, time=day) for n, day in enumerate(days)])
+    lines = rgnn("insights", "--category", "Lamps").out.splitlines()
+    assert lines[0] == "40 reviews in Lamps"
+    row = " ".join(lines[lines.index("Bursts of reviews") + 2].split())
+    assert row == "=A <b>lamp</b> [lamp] 2025-05-01 to 2025-05-02 40 5.0 40 0"
+
+    rows = csv.DictReader(io.StringIO(rgnn("insights", "--csv", "--html", "r.html").out))
+    [burst] = (row for row in rows if (row["kind"], row["item"]) == ("burst", "lamp"))
+    expected = {"title": "'=A <b>lamp</b>", "until": "2025-05-02", "new_accounts": "40"}
+    assert expected.items() <= burst.items()
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "&lt;b&gt;lamp&lt;/b&gt; [lamp]</bdi></td><td>2025-05-01 to 2025-05-02" in page

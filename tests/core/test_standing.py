@@ -40,12 +40,16 @@ def burst(days, rating=5, item="item-0", name="fake"):
     return [Review(f"{name}-{k}", item, rating, time=ago(day)) for k, day in enumerate(days)]
 
 
+def evidence_of(reviews, purchases=()):
+    ratings = Ratings.of(reviews)
+    written = np.array([review.written for review in reviews], np.int64)
+    return Evidence.of(ratings, written, bought_rows(ratings, purchases))
+
+
 def lost(reviews, purchases=()):
     """The credence of each review that has less than 1, by norms that are fitted to them all."""
     reviews = newest_first(reviews)
-    ratings = Ratings.of(reviews)
-    written = np.array([review.written for review in reviews], np.int64)
-    evidence = Evidence.of(ratings, written, bought_rows(ratings, purchases))
+    evidence = evidence_of(reviews, purchases)
     credences = NewcomerNorms.fit(evidence, Scale(), WINDOW).credences(evidence)
     return {review: own for review, own in zip(reviews, credences, strict=True) if own < 1}
 
@@ -62,6 +66,11 @@ def test_an_honest_shop_loses_nothing_however_many_review_once(one_timers):
 @pytest.mark.parametrize("size", [0, 1, 9])
 def test_a_tiny_shop_loses_nothing(size):
     assert not lost(burst([0] * size))
+
+
+def test_a_shop_that_had_no_reviews_believes_its_first_ones():
+    norms = NewcomerNorms.fit(evidence_of([]), Scale(), WINDOW)
+    assert (norms.credences(evidence_of(burst([0] * 500))) == 1).all()
 
 
 @pytest.mark.parametrize("rating", [1, 3, 5])
@@ -112,14 +121,14 @@ def test_items_older_than_the_shops_orders_are_not_doubted():
 
 
 def test_a_long_past_does_not_hide_a_burst():
-    fakes, shop = burst([0] * 150), invented(each=20)[20:] + invented(items=1, each=3_000)
-    shop += [Review(f"regular-{k}", f"old-{k}", 5, time=ago(2_000)) for k in range(3_000)]
-    shop += [Review(f"regular-{k}", f"older-{k}", 5, time=ago(3_000)) for k in range(3_000)]
-    assert set(fakes) <= set(lost(shop + fakes))
+    past = burst(np.linspace(30, 1_000, 3_000), name="past")
+    evidence = evidence_of(burst([0] * 150) + past, pairs(past[k] for k in range(3_000) if k % 5))
+    norms = NewcomerNorms.fit(evidence_of(invented()), Scale(), WINDOW)
+    assert np.flatnonzero(norms.credences(evidence) < 1).tolist() == list(range(150))
 
 
 def test_bursts_on_several_items_do_not_make_bursts_usual():
-    fakes = [r for item in range(5) for r in burst([0] * 60, 5, f"item-{item}", f"ring-{item}")]
+    fakes = [r for item in range(25) for r in burst([0] * 60, 5, f"item-{item}", f"ring-{item}")]
     assert set(lost(invented() + fakes)) == set(fakes)
 
 
@@ -134,7 +143,9 @@ def test_standing_leaves_the_rest_of_a_profile_as_it_was(keywords):
     numbers = 60, 0.5, 0.75, 1, np.arange(4), 2, keywords
     praised, concerns = [Praise(3, 9, 1, 0, 1)], [Concern(3, 2, 0.5)]
     plain = Profile.of(*numbers, 4.5, praised, ["ann", "bo"])
-    item = plain.with_doubt(Doubt(1, 1), 0).with_doubt(Doubt(50, 5), -0.25)
+    cold = Profile.of(0, 0, 0.25, 1, np.full(4, 9), 2, ())
+    item = plain.with_doubt(Doubt(1, 1), 0, cold).with_doubt(Doubt(50, 5), -0.25, cold)
+    assert item.vector.tolist() == [9, 9, 2, 3]
     assert (item.doubt, item.bias, item.offset) == ((50, 5), -0.25, 0)
     assert (item.reviews, item.mean_rating, item.keywords) == (60, 4.5, keywords)
     assert (item.praised, item.praisers(praised[0])) == (praised, ["ann", "bo"])

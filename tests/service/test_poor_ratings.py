@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
+from rgnn.event import Event
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.ranking.learned import FADED_REVIEWS, PAST, pasts
 from rgnn.ranking.signals import GENERAL_WEIGHTS, PERSONAL_WEIGHTS
@@ -100,13 +101,17 @@ def test_one_poor_review_lowers_any_item_and_a_good_one_raises_it(
         np.testing.assert_allclose(scores(restarted, items, visitors), after, atol=1e-5)
 
 
-def test_a_flood_sinks_an_item_and_goes_on_sinking_it_beyond_its_window(recommender, visitors):
+def test_a_flood_of_buyers_sinks_an_item_and_goes_on_sinking_it_beyond_its_window(
+    recommender, visitors
+):
     item = order(recommender)[10]
     twin = recommender.similar(item).items[0].item
     assert item in [pick.item for pick in recommender.similar(twin).items]
     found = [scores(recommender, [item], visitors)]
     for start in (0, 200, 400):
-        recommender.add_reviews(flood(item, 1, 200, start))
+        reviews = flood(item, 1, 200, start)
+        recommender.add_events([Event(review.user, item, "purchase") for review in reviews])
+        recommender.add_reviews(reviews)
         found.append(scores(recommender, [item], visitors))
         assert order(recommender)[-1] == item
         assert item in order(recommender, items=[twin])[-10:]

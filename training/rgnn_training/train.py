@@ -68,7 +68,6 @@ def train(
     purchases = ((event.user, event.item) for event in events if event.type == "purchase")
     evidence = Evidence.of(ratings, data.written, bought_rows(ratings, purchases))
     newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
-    arrays |= newcomers.to_arrays()
     said = rater.describe([catalogue.get(item) for item in ratings.ids["item"]])
     traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"], said)
     standings = Standings(scale, config.norms.mean, config.damping["item"])

@@ -21,6 +21,9 @@ def insights(
         datetime | None, Option(formats=_DAY, metavar="YYYY-MM-DD", help="The last day to count.")
     ] = None,
     item: Annotated[str | None, Option(metavar="ID", help="One item. Default: all.")] = None,
+    category: Annotated[
+        str | None, Option(metavar="NAME", help="The items of one category of the catalogue.")
+    ] = None,
     k: Annotated[int, Option("-k", metavar="N", help="Entries in each list.")] = 10,
     as_csv: Annotated[bool, Option("--csv", help="Print the counts as CSV.")] = False,
     html: Annotated[
@@ -29,12 +32,13 @@ def insights(
     store: options.Store = None,
     json: options.Json = False,
 ) -> None:
-    """Show what reviewers complain about and praise, on which items, and what is rising.
+    """Show what reviewers complain about and praise, what is rising, and bursts of reviews.
 
     \b
     Examples:
       rgnn insights
       rgnn insights --item kettle-02 --since 2024-07-01
+      rgnn insights --category Kettles
       rgnn insights --csv > insights.csv
       rgnn insights --html insights.html
     """
@@ -44,7 +48,9 @@ def insights(
         raise BadParameter("give either --csv or --json")
     first, last = (day.date() if day else None for day in (since, until))
     with stores.connect(store) as recommender, progress.shown() as report:
-        found = recommender.insights(since=first, until=last, item=item, k=k, progress=report)
+        found = recommender.insights(
+            since=first, until=last, item=item, category=category, k=k, progress=report
+        )
     if found.advice:
         raise RgnnError(found.advice)
     if html:

@@ -138,13 +138,17 @@ class Profile(bytes):
         return Doubt(*self._standing()) if self._has_standing() else None
 
     def with_tenure(self, days: float) -> Self:
-        return self._with_standing(self[: _HEADER.size], _STANDING.pack(days, 0))
+        return self._with_standing(b"", _STANDING.pack(days, 0))
 
-    def with_doubt(self, doubt: Doubt, bias: float) -> Self:
-        """`bias` is that of the reviews that are believed."""
-        reviews, old, offset, *rest = _HEADER.unpack_from(self)
-        header = _HEADER.pack(reviews, bias, offset - old + bias, *rest)
-        return self._with_standing(header, _STANDING.pack(*doubt))
+    def with_doubt(self, doubt: Doubt, bias: float, cold: "Profile") -> Self:
+        """`bias` is that of the believed reviews.
+
+        The other numbers have read the burst too, so all but the topic become a `cold` item's.
+        """
+        reviews, _, _, *rest = _HEADER.unpack_from(self)
+        header = _HEADER.pack(reviews, bias, cold.offset + bias, *rest)
+        cross = cold.vector[: -len(cold.topic)]
+        return self._with_standing(header + cross.tobytes(), _STANDING.pack(*doubt))
 
     @property
     def praised(self) -> list[Praise]:
@@ -183,9 +187,10 @@ class Profile(bytes):
     def _standing(self) -> tuple[float, ...]:
         return _STANDING.unpack_from(self, self._words_end)
 
-    def _with_standing(self, header: bytes, standing: bytes) -> Self:
-        body, mean = self[_HEADER.size : self._words_end], self[1 - _TAIL.size :]
-        return type(self)(b"".join([header, body, standing, _STANDING_MARK, mean]))
+    def _with_standing(self, start: bytes, standing: bytes) -> Self:
+        """`start` takes the place of as many of the first bytes."""
+        body, mean = self[len(start) : self._words_end], self[1 - _TAIL.size :]
+        return type(self)(b"".join([start, body, standing, _STANDING_MARK, mean]))
 
     @property
     def _words_end(self) -> int:

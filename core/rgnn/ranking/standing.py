@@ -7,8 +7,7 @@ reviewers make plausible in this shop. Its reviews share the credence of one; al
 Training, with `purchases` as (user, item) pairs:
 
     evidence = Evidence.of(ratings, written, bought_rows(ratings, purchases))
-    norms = NewcomerNorms.fit(evidence, scale, window)  # `norms.to_arrays()` goes into the bundle.
-    credence = norms.credences(evidence)  # [reviews], in the order of `ratings`
+    credence = NewcomerNorms.fit(evidence, scale, window).credences(evidence)  # [reviews]
 
 Whatever sums reviews for ranking weighs each by its credence: counts, means, trends and links. A
 review whose credence is below 1 is no choice to learn weights from. Serving gets the same sums from
@@ -16,7 +15,7 @@ review whose credence is below 1 is no choice to learn weights from. Serving get
 the burst, so no reason may cite them in its favour.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -33,8 +32,6 @@ LONG_RECORD = 20
 """A user with more reviews than this is no newcomer, so no more of them need be read."""
 MIN_BURST = 8
 BANDS = 3
-NORMS = "ranking.newcomers"
-"""The name in a bundle."""
 
 # Each kind of newcomer has at most so many reviews, written within so many days. The later kinds
 # catch accounts that review other items as cover, in shops where real reviewers are rarely so.
@@ -44,7 +41,7 @@ _DAY = 86_400e6
 _UNLIKELY, _ORDINARY = 1e-4, 0.05  # A burst is as unlikely as the first, and leaves the second.
 _LEAST_SHARE = 0.1  # Even a shop that has had no newcomers must be able to gain some.
 _CORRELATIONS = 0.02, 0.9  # The bounds on how much items differ in their share of newcomers.
-_TRIMMED = 0.02
+_TRIMMED, _ROUNDS = 0.1, 4
 _FULL_SAY = 30  # An item with more reviews than this says no more about what is usual.
 _PAUSE_DAYS, _PAUSE_GAPS = 2, 10  # A burst ends at a pause that is longer than both of these.
 
@@ -116,16 +113,8 @@ class NewcomerNorms:
     def fit(cls, evidence: Evidence, scale: Scale, window: int) -> Self:
         groups = _groups(evidence, scale)
         sizes = np.bincount(groups)
-        shapes = [_fit_beta(np.bincount(groups, own), sizes) for own in evidence.newcomers()]
-        return cls(np.array(shapes), scale, window)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], scale: Scale, window: int) -> Self | None:
-        """None for a model that was trained without them, under which all reviews are believed."""
-        return cls(arrays[NORMS], scale, window) if NORMS in arrays else None
-
-    def to_arrays(self) -> dict[str, Array]:
-        return {NORMS: self.shapes}
+        kinds = (np.bincount(groups[own], minlength=len(sizes)) for own in evidence.newcomers())
+        return cls(np.array([_usual(new, sizes) for new in kinds]), scale, window)
 
     def credences(self, evidence: Evidence) -> Array:
         """[reviews], each above 0 and at most 1."""
@@ -143,12 +132,10 @@ class NewcomerNorms:
         sizes, order = np.bincount(groups), np.lexsort((evidence.written, groups))
         starts, doubted = starts_of(sizes), np.zeros(len(groups), bool)
         for is_new, (a, b) in zip(evidence.newcomers(), self.shapes.tolist(), strict=True):
-            new = np.bincount(groups, is_new).astype(np.int64)
-            for group in np.flatnonzero((new >= MIN_BURST) & (new > sizes * a / (a + b))):
-                others = sizes[group] - new[group]
-                if _chance(new[group], others, a, b) < _UNLIKELY:
-                    rows = order[starts[group] : starts[group + 1]]
-                    doubted[_burst(rows[is_new[rows]], evidence.written, others, a, b)] = True
+            new = np.bincount(groups[is_new], minlength=len(sizes))
+            for group in _unlikely(new, sizes, a, b):
+                rows, others = order[starts[group] : starts[group + 1]], sizes[group] - new[group]
+                doubted[_burst(rows[is_new[rows]], evidence.written, others, a, b)] = True
         return doubted
 
 
@@ -170,22 +157,38 @@ def _groups(evidence: Evidence, scale: Scale) -> Array:
     return np.unique(keys, return_inverse=True)[1]
 
 
+def _usual(new: Array, sizes: Array) -> tuple[float, float]:
+    """The beta distribution of the groups' shares of newcomers. Bursts must set no norm.
+
+    So the groups that are richest in newcomers are left out, and return once they seem plausible.
+    """
+    surplus = (new - sizes * new.sum() / max(sizes.sum(), 1)) / np.sqrt(sizes)
+    left_out = np.argsort(surplus, kind="stable")[int(len(new) * (1 - _TRIMMED)) :]
+    for _ in range(_ROUNDS):
+        shape = _fit_beta(np.delete(new, left_out), np.delete(sizes, left_out))
+        left_out = _unlikely(new, sizes, *shape)
+    return shape
+
+
 def _fit_beta(new: Array, sizes: Array) -> tuple[float, float]:
-    """By moments, without the groups that are richest in newcomers, as bursts must set no norm."""
+    """By the method of moments."""
     say = np.minimum(sizes, _FULL_SAY) / sizes
-
-    def share_in(groups: Array) -> float:
-        return float((say[groups] @ new[groups] + 0.5) / (say[groups] @ sizes[groups] + 1))
-
-    surplus = (new - sizes * share_in(np.arange(len(new)))) / np.sqrt(sizes)
-    kept = np.argsort(surplus, kind="stable")[: int(len(new) * (1 - _TRIMMED))]
-    share = share_in(kept)
+    reviews = float(say @ sizes) + 1
+    # Until reviews show otherwise, nearly everybody is taken to be a newcomer.
+    share = (float(say @ new) + 0.99) / reviews
     beyond_chance = (new - sizes * share) ** 2 - sizes * share * (1 - share)
-    weights = np.square(say[kept])
-    variance = weights @ beyond_chance[kept] / max(weights @ (sizes * (sizes - 1))[kept], 1)
+    variance = say**2 @ beyond_chance / max(say**2 @ (sizes * (sizes - 1)), 1)
     share = max(share, _LEAST_SHARE)
-    weight = 1 / np.clip(variance / (share * (1 - share)), *_CORRELATIONS) - 1
+    correlation = float(np.clip(variance / (share * (1 - share)), *_CORRELATIONS))
+    weight = min(1 / correlation - 1, reviews)  # A few reviews make no sure norm.
     return weight * share, weight * (1 - share)
+
+
+def _unlikely(new: Array, sizes: Array, a: float, b: float) -> Array:
+    """The groups that hold a burst."""
+    groups = np.flatnonzero((new >= MIN_BURST) & (new > sizes * a / (a + b)))
+    chances = np.array([_chance(new[k], sizes[k] - new[k], a, b) for k in groups])
+    return groups[chances < _UNLIKELY]
 
 
 def _chance(new: int, others: int, a: float, b: float) -> float:

@@ -48,6 +48,8 @@ class Effects:
     def on(self, user: Profile, item: Profile) -> Array:
         """[terms + 1], in stars."""
         factors = self.vectors.shape[1] - len(item.topic)
+        if item.doubt:  # Its words reach the rating through its topic alone.
+            return np.asarray(self.vectors[:, factors:] @ user.topic)
         partner = np.append(user.vector[:factors] + item.vector[:factors], user.topic)
         return np.asarray(self.offsets + self.vectors @ partner)
 

@@ -4,12 +4,17 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import islice
 
 from rgnn.errors import InvalidInputError
+from rgnn.filters import ItemFilter
+from rgnn.item import MAX_LABEL_LENGTH
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress
-from rgnn.review import check_count
+from rgnn.review import check_count, check_text
+from rgnn_service.insights.bursts import bursts, overlaps
 from rgnn_service.insights.cache import MentionCache, ModelReplaced
+from rgnn_service.insights.catalogue import passing, titles
 from rgnn_service.insights.counts import VoteCounts
 from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, number_of
 from rgnn_service.insights.evidence import EvidenceFinder, topic_of
@@ -37,6 +42,7 @@ class Scope:
     since: date | None
     until: date | None
     item: str | None
+    category: str | None
     k: int
     screened: bool
     """Whether names and topics must be fit for shoppers, as quotes always are."""
@@ -50,9 +56,18 @@ class Scope:
             raise InvalidInputError("since", "is after until; give the earlier day first")
 
     def items(self, store: Store) -> list[str]:
-        if self.item is not None:
-            return [self.item]
-        return store.reviews.search("item", "", sys.maxsize)
+        items = store.reviews.search("item", "", sys.maxsize) if self.item is None else [self.item]
+        if self.category is None:
+            return items
+        return list(passing(store, items, _in_category(self.category)))
+
+
+def _in_category(category: str) -> ItemFilter:
+    check_text("category", category, MAX_LABEL_LENGTH)
+    try:
+        return ItemFilter.of({"category": category})
+    except InvalidInputError:
+        raise InvalidInputError("category", "is empty; give a name, or leave it out") from None
 
 
 class Analyst:
@@ -65,12 +80,12 @@ class Analyst:
                 return self._answer(self._profiles.model(), scope, progress)
 
     def _answer(self, model: Model, scope: Scope, progress: Progress) -> Insights:
-        answer = Insights(model.version, scope.item, scope.since, scope.until)
+        answer = Insights(model.version, scope.item, scope.category, scope.since, scope.until)
         if not reads_opinions(model):
             advice = f"Model {model.version} predates insights, so they need a new training"
             return replace(answer, advice=f"{advice}: run `rgnn train`.")
-        cache = MentionCache(self._store, model)
-        mentions = Mentions.of(cache.read(scope.items(self._store), progress))
+        items = scope.items(self._store)
+        mentions = Mentions.of(MentionCache(self._store, model).read(items, progress))
         votes = mentions.where(mentions.terms < FIRST_WORD)
 
         tomorrow = day_number(self._store.now()) + 1  # A local date may be ahead of UTC.
@@ -82,14 +97,19 @@ class Analyst:
         latest, rises = rising(mentions, votes, model.vocabulary)
 
         writer = _EntryWriter(self._store, model, self._screens.current(model), scope.screened)
-        return replace(
+        found = bursts(self._store, self._profiles, model, items)
+        answer = replace(
             answer,
             reviews=counts.reviews,
             undated=counts.undated,
             latest=date_of(latest) if latest else None,
             aspects=[writer.aspect(own, counts) for own in counts.leading(scope.k)],
             rising=list(filter(None, map(writer.complaint, rises[: scope.k]))),
+            bursts=list(
+                islice((b for b in found if overlaps(b, scope.since, scope.until)), scope.k)
+            ),
         )
+        return replace(answer, titles=titles(self._store, answer))
 
 
 class _EntryWriter:

@@ -62,9 +62,26 @@ class RisingComplaint:
 
 
 @dataclass(frozen=True, slots=True)
+class Burst:
+    """Alike ratings of one item, from far more new accounts than is usual in the shop."""
+
+    item: str
+    first: date | None
+    """Both days are None if the new accounts' reviews have no dates."""
+    last: date | None
+    reviews: int
+    """All the item's reviews of those days with alike ratings, whoever wrote them."""
+    mean_rating: float
+    new_accounts: int
+    """Those among them that lists count as one: by newcomers with no recorded purchase of it."""
+    buyers: int
+
+
+@dataclass(frozen=True, slots=True)
 class Insights:
     model: str
     item: str | None
+    category: str | None
     since: date | None
     until: date | None
     reviews: int = 0
@@ -77,5 +94,9 @@ class Insights:
     """The k most criticised and the k most praised, the most criticised first."""
     rising: list[RisingComplaint] = field(default_factory=list)
     """Up to k, the surest first."""
+    bursts: list[Burst] = field(default_factory=list)
+    """Up to k, starting with the item that has the most doubted reviews."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """The catalogue's title for each item that is named above and has one."""
     advice: str | None = None
     """Why nothing was counted, if the model cannot read opinions."""

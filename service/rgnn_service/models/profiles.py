@@ -11,6 +11,7 @@ from typing import cast
 from rgnn.arrays import unpack_arrays
 from rgnn.batches import batched
 from rgnn.errors import BundleError
+from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.bundle import Bundle
 from rgnn.model.profile import Learned, Profile, is_current
@@ -18,6 +19,7 @@ from rgnn.model.runtime import Model, Window
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Side, other
 from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionError
+from rgnn_service.models.standing import Judge
 from rgnn_service.stores import Store
 from rgnn_service.stores.profiles import Cached
 from rgnn_service.stores.records import Owner, now
@@ -145,6 +147,17 @@ class ProfileCache:
                 model.analyses.clear()
                 self.refresh(model, owners)
 
+    def credit_buyers(self, events: Sequence[Event]) -> None:
+        """After events were stored: rebuild each doubted item that a reviewer of it bought."""
+        pairs = {(event.user, event.item) for event in events if event.type == "purchase"}
+        with suppress(StoreFullError, BundleError):
+            if pairs and (model := self.model_if_any()):
+                known = self._cached(model, list({("item", item) for _, item in pairs}))
+                doubted = {item for (_, item), own in known.items() if own and own.doubt}
+                reviewed = self._store.reviews.records(p for p in pairs if p[1] in doubted)
+                for item in {record.review.item for record in reviewed}:
+                    self._put(model, self._build(model, [("item", item)]))
+
     def catch_up(self, model: Model, age: float = 0, progress: Progress = silent) -> int:
         """Refresh the ids that changed over `age` seconds ago and were left so. Count them."""
         total = self._store.profiles.count_outdated(model.version)
@@ -189,7 +202,7 @@ class ProfileCache:
             ]
             for (owner, history, _), profile in zip(own, model.rebuild(side, windows), strict=True):
                 known[owner], built[owner] = profile, (history.revision, profile)
-        return built
+        return Judge(self._store, model).rebuilt(built, dict(zip(owners, histories, strict=True)))
 
     def _cached(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, Profile | None]:
         """Neighbours as they stand: rebuilding the missing ones would cascade."""

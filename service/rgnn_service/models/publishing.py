@@ -24,6 +24,7 @@ from rgnn_service.insights.cache import MentionCache
 from rgnn_service.models.lease import Lease
 from rgnn_service.models.profiles import ProfileCache, load_model
 from rgnn_service.models.snapshot import Snapshot
+from rgnn_service.models.standing import Judge
 from rgnn_service.records import metadata
 from rgnn_service.results import Version
 from rgnn_service.stores import Store, StoredReviews
@@ -138,9 +139,10 @@ def _fill(
             learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
 
     entries = (entry for entry in store.catalogue.scan() if entry.item in revisions["item"])
+    profiles = model.profiles(reviews, learned, progress, entries)
     rows = (
         ((side, id_), revisions[side][id_], profile)
-        for side, id_, profile in model.profiles(reviews, learned, progress, entries)
+        for side, id_, profile in Judge(store, model).published(profiles, reviews)
         if id_ in revisions[side]
     )
     for batch in batched(rows, BATCH):

@@ -13,7 +13,9 @@ def test_a_key_that_only_reads_gets_insights(service):
     assert [period["period"] for period in found["aspects"][0]["periods"]] == ["2024-12"]
 
 
-@pytest.mark.parametrize("query", ["since=May", "since=2024-02-01&until=2024-01-01", "k=101"])
+@pytest.mark.parametrize(
+    "query", ["since=May", "since=2024-02-01&until=2024-01-01", "k=101", "category="]
+)
 def test_a_bad_question_names_its_field(api, query):
     answer = api.get(f"/insights?{query}")
     assert (answer.status_code, answer.json()["error"]["field"]) == (422, query.partition("=")[0])

@@ -14,6 +14,7 @@ router = api_router("Insights")
 
 Since = Annotated[date | None, Query(description="The first day to count, in UTC")]
 Until = Annotated[date | None, Query(description="The last day to count, in UTC")]
+Category = Annotated[str | None, Query(description="A name or a path, as in a list's `filter`")]
 K = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many entries a list has")]
 
 
@@ -24,13 +25,16 @@ async def insights(
     since: Since = None,
     until: Until = None,
     item: UrlId | None = None,
+    category: Category = None,
     k: K = 10,
 ) -> Insights:
-    """Aspects with their counts for and against, by month and by item, and what is rising.
+    """Aspects with their counts for and against, what is rising, and bursts of reviews.
 
     A key that only reads gets no name or topic that is unfit for shoppers.
     """
     screened = request.state.has_read_key
     return await backend.insights.run(
-        lambda r: r.insights(since=since, until=until, item=item, k=k, screened=screened)
+        lambda r: r.insights(
+            since=since, until=until, item=item, category=category, k=k, screened=screened
+        )
     )

@@ -1,0 +1,121 @@
+"""A burst of new accounts moves lists no more than one review does, and a real hit still rises."""
+
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+import pytest
+
+from rgnn.event import Event
+from rgnn.review import Review
+from rgnn_service.models import standing
+from rgnn_service.models.publishing import publish
+from rgnn_service.recommend import MAX_K
+from tests.service.http.conftest import published_once  # noqa: F401
+from tests.service.insights.conftest import whole  # noqa: F401
+from tests.service.recommender.conftest import empty, encoders_load_once, few  # noqa: F401
+
+# The fixtures above are also the names of the tests' arguments.
+# ruff: noqa: F811
+
+LONG_AGO = datetime(2001, 1, 1, tzinfo=UTC)
+
+
+def burst(item, rating=5, count=50, **fields):
+    return [Review(f"new-{n}", item, rating, **fields) for n in range(count)]
+
+
+def purchases(reviews):
+    return [Event(review.user, review.item, "purchase") for review in reviews]
+
+
+def regulars(shop, item, count=50):
+    """Users whose reviews of other items began long ago."""
+    others = {r.user for r in shop[:1_000]} - {r.user for r in shop if r.item == item}
+    return sorted(others)[:count]
+
+
+def order(recommender):
+    return [pick.item for pick in recommender.recommend(k=MAX_K).items]
+
+
+def doubted(recommender, item):
+    doubt = recommender.lookup(items=[item]).items[0].doubt
+    return round(doubt.reviews + 1) if doubt else 0
+
+
+@pytest.mark.parametrize(("place", "rating"), [(-8, 5), (0, 1)], ids=["raising", "burying"])
+@pytest.mark.parametrize("count", [50, 400])
+def test_a_burst_moves_neither_lists_nor_predictions_and_still_shows(whole, place, rating, count):
+    item = order(whole)[place]
+    page, predicted = whole.item(item), whole.predict("nobody", item).rating
+    whole.add_reviews(burst(item, rating, count))
+    assert doubted(whole, item) == count
+    assert (item in order(whole)[:10]) == (place == 0)
+    assert whole.predict("nobody", item).rating == pytest.approx(predicted, abs=0.35)
+    shown, reviews = whole.item(item), page.reviews + count
+    mean = (page.reviews * page.rating + count * rating) / reviews
+    assert (shown.reviews, shown.rating) == (reviews, pytest.approx(mean))
+
+
+def test_regulars_raise_an_item_even_in_a_file(whole, shop):
+    item = order(whole)[-8]
+    whole.import_reviews(pl.DataFrame({"user": regulars(shop, item), "item": item, "rating": 5}))
+    assert item in order(whole)[:10]
+
+
+def test_buyers_raise_an_item_whether_their_orders_come_first_or_last(whole):
+    items = first, last = order(whole)[-9:-7]
+    whole.add_events(purchases(burst(first)))
+    whole.add_reviews(burst(first) + burst(last))
+    assert [doubted(whole, item) for item in items] == [0, 50]
+    whole.add_events(purchases(burst(last)))
+    assert [doubted(whole, item) for item in items] == [0, 0]
+    assert set(items) <= set(order(whole)[:10])
+
+
+@pytest.fixture
+def bought(empty, few, trained):
+    """A small shop on each kind of store, all of whose reviewers are buyers."""
+    empty.add_events(purchases(few))
+    empty.add_reviews(few)
+    publish(empty.store, trained)
+    return empty
+
+
+def test_a_file_with_cover_is_judged_as_publishing_judges_it(bought, few, trained):
+    items = sorted({review.item for review in few})[:2]
+    rows = [(f"new-{n}", item, 1, LONG_AGO + timedelta(n)) for n in range(40) for item in items]
+    bought.import_reviews(pl.DataFrame(rows, ["user", "item", "rating", "time"], orient="row"))
+    before = bought.lookup(items=items).items
+    publish(bought.store, trained.bundle.manifest.version)
+    after = bought.lookup(items=items).items
+    assert [doubted(bought, item) for item in items] == [40, 40]
+    assert [(p.doubt, p.offset) for p in after] == [(p.doubt, p.offset) for p in before]
+
+
+def test_deleting_a_burst_ends_the_doubt(bought):
+    bought.add_reviews(fakes := burst("new", count=9))
+    assert doubted(bought, "new") == 9
+    for review in fakes[:2]:
+        bought.delete_user(review.user)
+    assert doubted(bought, "new") == 0
+
+
+def test_a_burst_is_found_behind_a_full_window_which_few_writes_look_behind(whole, monkeypatch):
+    buyers = [Review(f"buyer-{n}", "hit", 5) for n in range(1_020)]
+    whole.add_events(purchases(buyers))
+    whole.add_reviews(buyers[:1_000])
+    looks, look = [], standing.Judge.item
+    monkeypatch.setattr(standing.Judge, "item", lambda *a: looks.append(a) or look(*a))
+    for review in buyers[1_000:1_005]:
+        whole.add_review(review)
+    assert len(looks) <= 1
+    whole.add_reviews(burst("hit", 1, time=LONG_AGO))
+    whole.add_review(buyers[-1])
+    assert doubted(whole, "hit") == 50
+
+
+def test_a_burst_beyond_what_a_write_reads_is_still_doubted(whole, monkeypatch):
+    monkeypatch.setattr(standing, "DEPTH", 310)
+    whole.add_reviews(burst("new", count=400))
+    assert doubted(whole, "new") == 400
