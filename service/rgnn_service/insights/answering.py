@@ -13,7 +13,7 @@ from rgnn.model.runtime import Model
 from rgnn.progress import Progress
 from rgnn.review import check_count, check_text
 from rgnn_service.insights.bursts import bursts, overlaps
-from rgnn_service.insights.cache import MentionCache, ModelReplaced
+from rgnn_service.insights.cache import MentionCache
 from rgnn_service.insights.catalogue import passing, titles
 from rgnn_service.insights.counts import VoteCounts
 from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, number_of
@@ -27,6 +27,7 @@ from rgnn_service.insights.mentions import (
 )
 from rgnn_service.insights.results import AspectInsight, Insights, RisingComplaint
 from rgnn_service.insights.rising import Rise, rising
+from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.screening import Screen, Screens
 from rgnn_service.stores import Store

@@ -9,7 +9,6 @@ from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
-import xxhash
 
 from rgnn.arrays import starts_of
 from rgnn.batches import batched
@@ -20,17 +19,12 @@ from rgnn.review import SIDES, Side
 from rgnn.text.corpus import Corpus
 from rgnn_service.errors import StoreFullError
 from rgnn_service.insights.mentions import Terms, find_records, reads_opinions, sorted_mentions
+from rgnn_service.models.derived import DerivedCache
 from rgnn_service.stores import Store
-from rgnn_service.stores.models import mentions_cache
 from rgnn_service.stores.records import Owner, Pair
 
 _IDS_AT_ONCE = 2_000
 _REBUILT_AT_ONCE = 64
-_CHECKSUM_SIZE = 8
-
-
-class ModelReplaced(Exception):
-    """Another model went live, and this one's mentions may be gone."""
 
 
 class MentionCache:
@@ -38,7 +32,7 @@ class MentionCache:
 
     def __init__(self, store: Store, model: Model) -> None:
         self._store, self._model = store, model
-        self._name = mentions_cache(model.version)
+        self._stored = DerivedCache(store, model.version, "mentions")
 
     def fill(
         self, reviews: ReviewTable, revisions: Mapping[Side, Mapping[str, int]], progress: Progress
@@ -64,12 +58,11 @@ class MentionCache:
                     yield (side, id_), revisions[side][id_], join(records)
 
         for side in SIDES:
-            for batch in batched(entries(side), _IDS_AT_ONCE):
-                self._put(batch)
+            self._stored.put(entries(side))
 
     def read(self, items: Sequence[str], progress: Progress = silent) -> dict[str, memoryview]:
         """The current mentions of each of these items that has reviews."""
-        stored = self._get("item", items)
+        stored = self._stored.get("item", items)
         found = {item: blob for item, (revision, blob) in stored.items() if revision}
         lost = [item for item, blob in found.items() if not blob]
         for number, batch in enumerate(batched(lost, _REBUILT_AT_ONCE)):
@@ -83,7 +76,7 @@ class MentionCache:
         self._store.reviews.mend(age=0)
         links = self._store.reviews.links([("item", item) for item in revisions])
         reviewers = {item: own.shown for item, own in zip(revisions, links, strict=True)}
-        users = self._get("user", list({user for own in reviewers.values() for user in own}))
+        users = self._stored.get("user", list({user for own in reviewers.values() for user in own}))
 
         records: dict[str, list[bytes]] = {}
         unread: list[Pair] = []
@@ -102,8 +95,7 @@ class MentionCache:
             *((("item", item), revisions[item], blob) for item, blob in mentions.items()),
         ]
         with suppress(StoreFullError):  # A full store still answers.
-            for batch in batched((entry for entry in entries if entry[1]), _IDS_AT_ONCE):
-                self._put(batch)
+            self._stored.put(entry for entry in entries if entry[1])
         return mentions
 
     def _read_reviews(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, bytes]]:
@@ -113,22 +105,3 @@ class MentionCache:
             terms = Terms.of(self._model, corpus, np.array([r.rating for r in reviews], float))
             for row, r in enumerate(reviews):
                 yield (r.user, r.item), terms.record(row, r.user, r.item, r.written)
-
-    def _get(self, side: Side, ids: Sequence[str]) -> dict[str, tuple[int, memoryview]]:
-        """Each id's revision, and what is stored for it: nothing if that is behind or corrupt."""
-        found = {}
-        for batch in batched(ids, _IDS_AT_ONCE):
-            live, cached = self._store.profiles.get(self._name, [(side, id_) for id_ in batch])
-            if live != self._model.version:
-                raise ModelReplaced
-            for id_, (revision, built, blob) in zip(batch, cached, strict=True):
-                body = memoryview(blob or b"")[:-_CHECKSUM_SIZE]
-                is_good = blob and built == revision and blob.endswith(xxhash.xxh3_64_digest(body))
-                found[id_] = revision, body if is_good else body[:0]
-        return found
-
-    def _put(self, entries: Sequence[tuple[Owner, int, bytes]]) -> None:
-        sealed = [
-            (o, revision, blob + xxhash.xxh3_64_digest(blob)) for o, revision, blob in entries
-        ]
-        self._store.profiles.put(self._name, sealed, announce=False)

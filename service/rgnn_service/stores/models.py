@@ -5,6 +5,7 @@ which versions are kept expect the lease to be the caller's still.
 """
 
 from collections.abc import Callable
+from typing import Literal, get_args
 
 from rgnn_service.stores.entries import LIVE, SWITCHED, EntryStore, Key, Table
 from rgnn_service.stores.profiles import ProfileStore
@@ -12,13 +13,16 @@ from rgnn_service.stores.records import MINUTE
 
 _HOLDER, _ENDS = Key(Table.LEASE, b"holder"), Key(Table.LEASE, b"ends")
 
+Derived = Literal["mentions", "terms"]
+"""What a version keeps of an id beside its profile: for insights, and for search."""
 
-def mentions_cache(version: str) -> str:
-    """A version's mentions are kept as the profiles of this name, which no writer ever serves.
 
-    So every change to a review drops those of its user and its item, in the same step.
+def derived_name(version: str, kind: Derived) -> str:
+    """Derived data is kept as the profiles of this name, which no writer ever serves.
+
+    So every change to a review drops that of its user and its item, in the same step.
     """
-    return f"{version}+mentions"
+    return f"{version}+{kind}"
 
 
 class ModelStore:
@@ -64,13 +68,15 @@ class ModelStore:
     def track(self, version: str) -> None:
         """Start to keep the version's profiles, unless it was swept while the caller stalled."""
         self._profiles.track(version)
-        self._profiles.track(mentions_cache(version))
+        for kind in get_args(Derived):
+            self._profiles.track(derived_name(version, kind))
         if self.bundle(version) is None:
             self.untrack(version, learned=True)
 
     def untrack(self, version: str, *, learned: bool = False) -> None:
-        """Drop the version's profiles and mentions, and with `learned` its ids' weights too."""
-        self._profiles.drop(mentions_cache(version), learned=True)
+        """Drop the version's profiles and derived data, and with `learned` its ids' weights."""
+        for kind in get_args(Derived):
+            self._profiles.drop(derived_name(version, kind), learned=True)
         self._profiles.drop(version, learned=learned)
 
     def switch(self, version: str, holder: str) -> bool:

@@ -6,9 +6,10 @@ import pytest
 from rgnn.review import Review
 from rgnn.text.analysis import Analyser
 from rgnn_service.insights.cache import MentionCache
+from rgnn_service.models.derived import DerivedCache
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores.models import mentions_cache
+from rgnn_service.stores.models import derived_name
 from tests.service.recommender.models import variant
 
 UGLY, WRITTEN = "The design is ugly.", datetime(2023, 2, 1, tzinfo=UTC)
@@ -21,7 +22,7 @@ def design(recommender, item):
 
 
 def stored(recommender, *owners, version=None):
-    name = mentions_cache(version or recommender.model().version)
+    name = derived_name(version or recommender.model().version, "mentions")
     return [blob for _, _, blob in recommender.store.profiles.get(name, owners)[1]]
 
 
@@ -52,11 +53,11 @@ def test_a_deletion_itself_drops_what_was_stored_of_the_review(live, few):
 
 
 def test_a_deletion_during_a_rebuild_is_not_stored_again(live, few, monkeypatch):
-    item, put = few[0].item, MentionCache._put
+    item, put = few[0].item, DerivedCache.put
     before = design(live, item)
     live.add_review(Review("ann", item, 1, text=UGLY))
     with monkeypatch.context() as patch:
-        patch.setattr(MentionCache, "_put", lambda *a: (live.delete_review("ann", item), put(*a)))
+        patch.setattr(DerivedCache, "put", lambda *a: (live.delete_review("ann", item), put(*a)))
         live.insights()
     assert stored(live, ("user", "ann"), ("item", item)) == [None, None]
     assert design(live, item) == before
@@ -73,7 +74,7 @@ def test_after_a_write_only_that_review_is_read(live, few, monkeypatch):
 
 @pytest.mark.parametrize("loss", ["corrupt", "gone"])
 def test_lost_mentions_are_rebuilt_as_publishing_made_them(live, few, loss):
-    name, profiles = mentions_cache(live.model().version), live.store.profiles
+    name, profiles = derived_name(live.model().version, "mentions"), live.store.profiles
     items = list({("item", review.item) for review in few})
     before, published = live.insights(), stored(live, *items)
     if loss == "gone":

@@ -1,0 +1,46 @@
+"""What is made of an id's reviews beside its profile, and kept in the store as a profile is."""
+
+from collections.abc import Iterable, Sequence
+
+import xxhash
+
+from rgnn.batches import batched
+from rgnn.review import Side
+from rgnn_service.stores import Store
+from rgnn_service.stores.models import Derived, derived_name
+from rgnn_service.stores.records import Owner
+
+_IDS_AT_ONCE = 2_000
+_CHECKSUM_SIZE = 8
+
+
+class ModelReplaced(Exception):
+    """Another model went live, and what was derived under this one may be gone."""
+
+
+class DerivedCache:
+    """One kind of data under one model version."""
+
+    def __init__(self, store: Store, version: str, kind: Derived) -> None:
+        self._store, self._version, self._name = store, version, derived_name(version, kind)
+
+    def get(self, side: Side, ids: Sequence[str]) -> dict[str, tuple[int, memoryview]]:
+        """Each id's revision, and what is stored for it: nothing if that is behind or corrupt."""
+        found = {}
+        for batch in batched(ids, _IDS_AT_ONCE):
+            live, cached = self._store.profiles.get(self._name, [(side, id_) for id_ in batch])
+            if live != self._version:
+                raise ModelReplaced
+            for id_, (revision, built, blob) in zip(batch, cached, strict=True):
+                body = memoryview(blob or b"")[:-_CHECKSUM_SIZE]
+                is_good = blob and built == revision and blob.endswith(xxhash.xxh3_64_digest(body))
+                found[id_] = revision, body if is_good else body[:0]
+        return found
+
+    def put(self, entries: Iterable[tuple[Owner, int, bytes]]) -> None:
+        """The store refuses the data of an id that has changed since the revision beside it."""
+        sealed = (
+            (o, revision, blob + xxhash.xxh3_64_digest(blob)) for o, revision, blob in entries
+        )
+        for batch in batched(sealed, _IDS_AT_ONCE):
+            self._store.profiles.put(self._name, batch, announce=False)
