@@ -1,4 +1,4 @@
-"""Time `Recommender.recommend` over a million items, with and without filters.
+"""Time `Recommender.recommend` over a million items, with and without filters and queries.
 
     OMP_NUM_THREADS=1 python -m benchmarks.recommend STORE
 
@@ -7,6 +7,7 @@ fresh ids in the in-memory index, each as if it had a single review, so the real
 and every read that a list makes of the store is a real one. Links lead to real items only, so
 finding them is cheaper than it would be with links spread over the whole million. In the index,
 every item gets an invented entry, and a fifth of the copies are variants in groups of four.
+For search, each copy has the terms of one real review, too weakly to win.
 """
 
 import argparse
@@ -16,7 +17,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 
 import numpy as np
@@ -24,14 +25,18 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.filters import Criteria
 from rgnn.item import Item
+from rgnn.text.corpus import Corpus
 from rgnn_service.recommend.index import ItemIndex
 from rgnn_service.recommend.items import scan_items
 from rgnn_service.recommender import Recommender
+from rgnn_service.search.documents import Document, Windows, documents_of
+from rgnn_service.search.terms import Forms
 from tests.core.model.profiles import altered
 
 ROUNDS = 100
 K = 10
 CAMPAIGN_USERS = 500
+COPIED_REVIEWS = 2_000
 
 BASELINE, UNFILTERED = "matrix-vector product and top-k", "a user"
 FILTERS: dict[str, Criteria] = {
@@ -88,6 +93,31 @@ def pad(recommender: Recommender, size: int) -> ItemIndex:
     return index
 
 
+def pad_terms(recommender: Recommender, index: ItemIndex) -> list[str]:
+    """Load the search index, and give the words that most reviews have, the commonest first."""
+    model, rng = recommender.model(), np.random.default_rng(0)
+    reviews = list(islice(recommender.export(), COPIED_REVIEWS))
+    corpus = Corpus.of(map(model.analyser, reviews))
+    ratings, ones = np.array([r.rating for r in reviews]), np.ones(len(reviews), np.int64)
+    windows = Windows(corpus.tokens, Forms.of(corpus.tokens.distinct), ratings, [], ones)
+    documents = documents_of(model, windows, [None] * len(reviews))
+    for document in documents:
+        document.entries["strength"] = rng.integers(1, 8, len(document.entries))
+    terms, copies = recommender.searcher.index(index), cycle(documents)
+    read = terms.documents.read
+
+    def read_or_copy(items: list[str]) -> list[tuple[int, Document]]:
+        real = [item for item in items if not item.startswith("copy-")]
+        found = dict(zip(real, read(real), strict=True))
+        return [found.get(item) or (1, next(copies)) for item in items]
+
+    terms.documents.read = read_or_copy
+    terms.current(index)
+    terms.documents.read = read
+    uses = Counter(corpus.spellings[corpus.forms[corpus.first_use & ~corpus.negated]].tolist())
+    return [word for word, _ in uses.most_common(50) if word not in ("not", "no")]
+
+
 def report_small(recommender: Recommender) -> None:
     """These figures are for the store's own items, before any padding."""
     recommender.ready()
@@ -112,8 +142,10 @@ def main() -> None:
         viewed = recommender.search("item", limit=100)
         report_small(recommender)
         before = resident_bytes()
-        size = len(pad(recommender, arguments.items).ids) - 1
-        print(f"Memory: {(resident_bytes() - before) / size:.0f} bytes an item")
+        size = len((index := pad(recommender, arguments.items)).ids) - 1
+        print(f"Memory: {((padded := resident_bytes()) - before) / size:.0f} bytes an item")
+        words = pad_terms(recommender, index)
+        print(f"Search adds {(resident_bytes() - padded) / size:.0f} bytes an item")
         rng = np.random.default_rng(0)
         matrix, query = rng.standard_normal((size, 32), np.float32), rng.random(32, np.float32)
 
@@ -142,6 +174,17 @@ def main() -> None:
             cases[name] = lambda turn, criteria=criteria: recommender.recommend(
                 any_user(turn), k=K, filter=criteria
             )
+        for name, text in {
+            "the commonest word": words[0],
+            "the 4 commonest words": " ".join(words[:4]),
+            "3 usual words, 1 denied": "{} {} without {}".format(*words[-3:]),
+        }.items():
+            cases[f"query: {name}"] = lambda turn, text=text: recommender.recommend(
+                any_user(turn), k=K, query=text
+            )
+            cases[f"a stranger's query: {name}"] = lambda _, text=text: recommender.recommend(
+                k=K, query=text
+            )
         seconds: dict[str, list[Array]] = {name: [] for name in cases}
         for turn in range(ROUNDS):
             cases[UNFILTERED](turn)  # Otherwise the first case alone would read this user's quotes.
@@ -152,10 +195,10 @@ def main() -> None:
 
     print(f"{size:,} items, medians of {ROUNDS} interleaved rounds")
     medians = {name: np.median(found, axis=0) for name, found in seconds.items()}
-    print(f"{'':32} {'ms':>7} {'CPU ms':>7}  CPU ÷ baseline  CPU ÷ {UNFILTERED}")
+    print(f"{'':44} {'ms':>7} {'CPU ms':>7}  CPU ÷ baseline  CPU ÷ {UNFILTERED}")
     for name, (wall, cpu) in medians.items():
         ratios = "".join(f"{cpu / medians[other][1]:14.2f}" for other in (BASELINE, UNFILTERED))
-        print(f"{name:32} {wall * 1e3:7.1f} {cpu * 1e3:7.1f}{ratios}")
+        print(f"{name:44} {wall * 1e3:7.1f} {cpu * 1e3:7.1f}{ratios}")
 
 
 if __name__ == "__main__":

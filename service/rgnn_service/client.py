@@ -103,6 +103,7 @@ class Client:
         self,
         user: str | None = None,
         *,
+        query: str | None = None,
         items: Sequence[str] = (),
         filter: Criteria | None = None,
         exclude: Sequence[str] = (),
@@ -112,7 +113,9 @@ class Client:
         lang: str | None = None,
     ) -> Json:
         page = {"filter": filter, "exclude": exclude, "offset": offset, "k": k, "lang": lang}
-        return self._send("POST /recommend", user=user, items=items, min_rating=min_rating, **page)
+        return self._send(
+            "POST /recommend", user=user, query=query, items=items, min_rating=min_rating, **page
+        )
 
     def rank(
         self,

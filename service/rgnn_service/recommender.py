@@ -46,6 +46,7 @@ from rgnn_service.results import (
 )
 from rgnn_service.screening import Screens, blocks
 from rgnn_service.screening.blocks import Blocks
+from rgnn_service.search.searcher import Searcher
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability, open_store
 from rgnn_service.stores.blocks import Block
 
@@ -74,6 +75,7 @@ class Recommender:
         self._analyst = Analyst(self.store, self.profiles, self.screens)
         reasons = Reasons(self.store, self.profiles)
         self.lists = Lists(self.store, self.profiles, self.screens, reasons)
+        self.searcher = Searcher(self.store, self.screens)
         self._explainer = Explainer(self.store, self.profiles, self.screens, reasons)
         self._sample = sample
         self._repairer: Repairer | None = None
@@ -176,6 +178,7 @@ class Recommender:
         self,
         user: Id | None = None,
         *,
+        query: str | None = None,
         items: Sequence[Id] = (),
         filter: Criteria | None = None,
         exclude: Sequence[Id] = (),
@@ -184,9 +187,15 @@ class Recommender:
         min_rating: float | None = None,
         lang: str | None = None,
     ) -> Ranking:
-        """What a user, or a visitor who viewed these `items`, is likely to choose and like."""
-        selection = Selection.of(filter, exclude, offset, k, min_rating)
-        return self.lists.recommend(*_visitor(user, items), selection, language(lang))
+        """What a user, or a visitor who viewed these `items`, is likely to choose and like.
+
+        With a `query`, it is the items whose reviews or catalogue entry say that.
+        """
+        selection, search = (
+            Selection.of(filter, exclude, offset, k, min_rating),
+            self.searcher.search(query),
+        )
+        return self.lists.recommend(*_visitor(user, items), selection, language(lang), search)
 
     def recommend_all(
         self,

@@ -47,6 +47,14 @@ def test_each_list_takes_a_filter_and_shows_titles_and_prices(rgnn, stocked, sho
     assert "filter must be JSON" in rgnn("recommend", "--filter", "brand=Acme").err
 
 
+def test_a_query_lists_what_it_finds(rgnn, small):
+    small.update_item("teapot", title="Teapot", description="Made of porcelain.")
+    _, row = rgnn("recommend", "--query", "porcelain").out.splitlines()
+    assert row.startswith("teapot") and "“porcelain”" in row
+    assert "no item" in rgnn("recommend", "--query", "submarine").err
+    assert rgnn("recommend", "--all", "--query", "porcelain").status == 2
+
+
 def test_a_campaign_holds_every_users_list(rgnn, small, shop, monkeypatch):
     monkeypatch.setattr("rgnn_cli.campaign.ROWS_AT_ONCE", 7)
     users = sorted({review.user for review in shop[:25]} | {"=buyer"})

@@ -22,6 +22,7 @@ from rgnn_service.recommender import Recommender
 from rgnn_service.results import Imported
 from rgnn_service.stores import open_store
 from rgnn_service.stores.base import FORMAT
+from rgnn_service.stores.models import derived_name
 from rgnn_service.stores.redis.servers import Servers
 from rgnn_service.stores.redis.shards import Shards
 from rgnn_service.stores.sharding import shard_of
@@ -84,6 +85,15 @@ def test_the_old_model_predicts_as_it_did_and_its_leaked_keywords_go(upgraded):
     assert upgraded.backlog() == 0
     assert "kettle-02" not in [pick.item for pick in upgraded.recommend(pairs[0][0], k=50).items]
     assert upgraded.explain(*pairs[0]).item_keywords
+
+
+def test_the_old_model_answers_a_query(upgraded):
+    assert not upgraded.recommend(query="porcelain").items
+    upgraded.add_review(Review("ann", "teapot", old.SCALE.high, text="It is made of porcelain."))
+    [pick] = upgraded.recommend(query="porcelain").items
+    assert (pick.item, pick.reason.quote.text) == ("teapot", "It is made of porcelain.")
+    name = derived_name(upgraded.model().version, "terms")
+    assert upgraded.store.profiles.get(name, [("item", "teapot")])[1][0][2]
 
 
 def test_a_profile_that_an_old_replica_rebuilds_after_the_migration_is_not_served(upgraded):

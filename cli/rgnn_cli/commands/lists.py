@@ -31,6 +31,9 @@ def recommend(
     user: Annotated[
         str | None, Argument(metavar="USER", help="The user's id; none for a visitor.")
     ] = None,
+    query: Annotated[
+        str | None, Option(metavar="TEXT", help="Find items by what reviews and the catalogue say.")
+    ] = None,
     viewed: Annotated[
         list[str] | None,
         Option(metavar="ITEM", help="An item viewed or bought, newest first. Repeatable."),
@@ -65,20 +68,21 @@ def recommend(
     Examples:
       rgnn recommend shopper-017
       rgnn recommend --viewed kettle-03 -k 5 --filter '{"category": "Coffee"}'
+      rgnn recommend --query "quiet kettle"
       rgnn recommend --all -k 3 --output campaign.csv
     """
     asked = _asked(filter, exclude, k, lang)
     asked["min_rating"] = min_rating
     if everybody:
-        if user is not None or viewed or offset or json:
-            raise BadParameter("--all takes no USER, --viewed, --offset or --json")
+        if user is not None or query or viewed or offset or json:
+            raise BadParameter("--all takes no USER, --query, --viewed, --offset or --json")
         _campaign(store, asked, file)
         return
     if file:
         raise BadParameter("--output goes with --all")
     with stores.connect(store) as recommender:
-        found = recommender.recommend(user, items=viewed or (), offset=offset, **asked)
-    if found.items and not (found.personal or json):
+        found = recommender.recommend(user, query=query, items=viewed or (), offset=offset, **asked)
+    if found.items and not (found.personal or query or json):
         output.note("Nothing is known of this visitor, so these are the popular items")
     _show(found, json)
 

@@ -21,6 +21,7 @@ from rgnn.ranking.scoring import Purpose
 from rgnn.ranking.shopper import SEVERAL, Shopper
 from rgnn.ranking.signals import SIGNALS, Ranker
 
+SearchKind = Literal["mentioned", "catalogue", "title"]
 Kind = Literal[
     "again",
     "aspect",
@@ -35,6 +36,7 @@ Kind = Literal[
     "bestseller",
     "rating",
     "unreviewed",
+    SearchKind,
 ]
 
 PERSONAL = "again", "aspect", "linked", "alike", "brand", "category"

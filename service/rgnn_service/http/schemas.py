@@ -21,6 +21,7 @@ from rgnn.review import (
 from rgnn_service.http.limits import MAX_BATCH
 from rgnn_service.recommend import MAX_CANDIDATES, MAX_EXCLUDED, MAX_K, MAX_OFFSET, MAX_VIEWED
 from rgnn_service.results import Prediction, Receipt
+from rgnn_service.search.query import MAX_QUERY_LENGTH
 
 T = TypeVar("T")
 Record = TypeVar("Record")
@@ -68,6 +69,10 @@ FILTER_HELP = (
     "A JSON object of `category`, `brand`, `price` and attributes. Every key must hold. "
     "A value is text, a number, true, false, `{min, max}`, or a list of which any will do"
 )
+SearchQuery = Annotated[
+    str | None,
+    Field(max_length=MAX_QUERY_LENGTH, description="Words to find in reviews and the catalogue"),
+]
 Lang = Annotated[
     str | None,
     Field(max_length=MAX_LANG_LENGTH, description="The language of the reasons, such as de"),
@@ -165,6 +170,7 @@ class Visitor(ListRequest):
     model_config = example(items=["kettle-03"], filter={"price": {"max": 50}}, k=5)
 
     user: Id | None = None
+    query: SearchQuery = None
     items: Viewed = Field(default_factory=list)
     min_rating: Number | None = Field(None, description="The least predicted rating of a pick")
 

@@ -27,6 +27,7 @@ from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.models.standing import Judge
 from rgnn_service.records import metadata
 from rgnn_service.results import Version
+from rgnn_service.search.cache import DocumentCache
 from rgnn_service.stores import Store, StoredReviews
 
 VERSIONS_KEPT = 3
@@ -148,6 +149,7 @@ def _fill(
     for batch in batched(rows, BATCH):
         store.profiles.put(model.version, batch, announce=False)
     MentionCache(store, model).fill(reviews, revisions, progress)
+    DocumentCache(store, model).fill(reviews, revisions["item"], progress)
     cache.catch_up(model, progress=progress)
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rgnn.ranking.scoring import Purpose
+from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
 from rgnn_service.recommend.reasons import Reason, Reasons, because
@@ -44,6 +45,16 @@ class Ranking:
     """False where nothing is known of the user or the given items."""
 
 
+class Page(NamedTuple):
+    chosen: list[Chosen]
+    reasons: list[Reason] | None = None
+    """A search has its own."""
+
+
+Search = Callable[[Visit, Selection, str | None], Page]
+"""It answers one query, with reasons in the language that was asked for."""
+
+
 class Lists:
     def __init__(
         self, store: Store, cache: ProfileCache, screens: Screens, reasons: Reasons
@@ -58,11 +69,18 @@ class Lists:
         return index
 
     def recommend(
-        self, user: str | None, viewed: Sequence[str], selection: Selection, lang: str | None
+        self,
+        user: str | None,
+        viewed: Sequence[str],
+        selection: Selection,
+        lang: str | None,
+        search: Search | None = None,
     ) -> Ranking:
-        def choose(visit: Visit) -> list[Chosen]:
+        def choose(visit: Visit) -> Page:
+            if search:
+                return search(visit, selection, lang)
             scores = visit.catalogue_scores(selection.exclude)
-            return selection.best(visit, scores, viewed)
+            return Page(selection.best(visit, scores, viewed))
 
         found = self._answer(user, viewed, lang, choose)
         if (least := selection.min_rating) is None:
@@ -79,15 +97,17 @@ class Lists:
     ) -> Ranking:
         check_length("candidates", candidates, MAX_CANDIDATES)
         distinct = list(dict.fromkeys(candidates))
-        return self._answer(user, viewed, lang, lambda visit: selection.among(visit, distinct))
+        return self._answer(
+            user, viewed, lang, lambda visit: Page(selection.among(visit, distinct))
+        )
 
     def beside(
         self, item: str, purpose: Purpose, selection: Selection, lang: str | None
     ) -> Ranking:
         """What is similar to an item, or bought with it."""
 
-        def choose(visit: Visit) -> list[Chosen]:
-            return selection.best(visit, visit.catalogue_scores(selection.exclude), [item])
+        def choose(visit: Visit) -> Page:
+            return Page(selection.best(visit, visit.catalogue_scores(selection.exclude), [item]))
 
         return self._answer(None, [item], lang, choose, purpose)
 
@@ -96,7 +116,7 @@ class Lists:
         user: str | None,
         viewed: Sequence[str],
         lang: str | None,
-        choose: Callable[[Visit], list[Chosen]],
+        choose: Callable[[Visit], Page],
         purpose: Purpose = "recommend",
     ) -> Ranking:
         """Start again if another model goes live meanwhile."""
@@ -107,7 +127,10 @@ class Lists:
             if (index := self._live.current(model)) is None:
                 continue
             visit = Visit.of(self._store, self._cache, index, purpose, user, viewed, visitor)
-            page = choose(visit)
+            try:
+                page, reasons = choose(visit)
+            except ModelReplaced:
+                continue
             ids = [item for item, *_ in page]
             chosen = self._cache.lookup(items=ids)
             if chosen.model.version != model.version:
@@ -116,7 +139,9 @@ class Lists:
             shopper, screen = visit.shopper, self._screens.current(model)
             ratings = model.predict_many([shopper.profile] * len(ids), chosen.items).tolist()
             picks = visit.candidates(ids, chosen.items)
-            reasons = self._reasons.for_list(visit.grounds(), picks, ratings, chosen, screen, lang)
+            reasons = reasons or self._reasons.for_list(
+                visit.grounds(), picks, ratings, chosen, screen, lang
+            )
             words = because(shopper, picks, screen, lang)
             found = zip(page, ratings, words, reasons, self._shown(page), strict=True)
             items = tuple(

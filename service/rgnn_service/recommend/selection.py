@@ -63,7 +63,7 @@ class Selection:
         """The page, from a score for each row. It overwrites the scores."""
         left_out, _ = visit.index.rows_of_products(_products(visit, [*viewed, *self.exclude]))
         scores[left_out[left_out < len(scores)]] = -np.inf
-        passing = self._passing(visit)
+        passing = self.passing(visit)
         if self.filter.conditions:
             # With `np.where`, a filter that half of the items pass would take thrice as long here.
             np.minimum(scores, np.copysign(np.inf, passing - np.float32(0.5)), out=scores)
@@ -82,7 +82,7 @@ class Selection:
         rows, scores, passing = (
             visit.rows(candidates),
             visit.scores(candidates),
-            self._passing(visit),
+            self.passing(visit),
         )
         kept = passing[rows] & ~np.isin(
             _products(visit, candidates), _products(visit, self.exclude)
@@ -93,7 +93,7 @@ class Selection:
             for k in order[kept[order]][self.offset : self.offset + self.k].tolist()
         ]
 
-    def _passing(self, visit: Visit) -> Array:
+    def passing(self, visit: Visit) -> Array:
         return visit.index.facets.passing(self.filter, len(visit.columns.barred))
 
     def _one_a_product(self, visit: Visit, scores: Array, passing: Array) -> Iterator[int]:

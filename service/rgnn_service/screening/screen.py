@@ -66,6 +66,10 @@ class Screen:
         """Whether a word or phrase has several reviewers, and is no name, profanity or block."""
         return self._usage.is_printable(text, lang) and not self._words.are_in(text, lang)
 
+    def bans(self, text: str, lang: str) -> bool:
+        """Whether a text holds profanity or a blocked word."""
+        return is_profane(text, lang) or self._words.are_in(text, lang)
+
     def allows_review(self, review: Review) -> bool:
         return not (self._reviews and Block.of_review((review.user, review.item)) in self._reviews)
 
@@ -73,8 +77,7 @@ class Screen:
         """`text` is the part of the review's masked title or text that would be shown."""
         return self.allows_review(review) and not (
             ("[" in text and any(mask in text for mask in MASKS))
-            or is_profane(text, lang)
-            or self._words.are_in(text, lang)
+            or self.bans(text, lang)
             or self._usage.names.finds(text, lang)
         )
 

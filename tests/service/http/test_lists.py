@@ -55,3 +55,12 @@ def test_a_key_that_only_reads_gets_every_list(service, known):
         for ask in client.recommend, client.similar, client.bought_with:
             assert ask(known["item"], filter={"brand": "Nobody"})["items"] == []
         assert client.rank(order, filter={"brand": "Nobody"})["items"] == []
+
+
+def test_a_query_goes_by_get_and_post_and_has_a_limit(api, known):
+    asked = {"query": "sturdy lid", "k": 3}
+    found = api.get(f"/recommend/{known['user']}", params=asked).json()
+    assert found == api.post("/recommend", json=asked | {"user": known["user"]}).json()
+    assert [pick["reason"]["kind"] for pick in found["items"]] == ["mentioned"] * 3
+    assert api.post("/recommend", json={"query": "submarine"}).json()["items"] == []
+    assert api.post("/recommend", json={"query": "a" * 501}).status_code == 422

@@ -14,6 +14,7 @@ from rgnn_service.http.schemas import (
     ListLength,
     Number,
     Offset,
+    SearchQuery,
     UrlId,
     Visitor,
 )
@@ -39,10 +40,16 @@ ListQuery = Annotated[dict[str, Any], Depends(_list_query)]
 @router.get("/recommend/{user:id}")
 @router.get("/recommend")
 async def recommend(
-    backend: BackendDep, user: UrlId, asked: ListQuery, min_rating: Number | None = None
+    backend: BackendDep,
+    user: UrlId,
+    asked: ListQuery,
+    query: SearchQuery = None,
+    min_rating: Number | None = None,
 ) -> Ranking:
     """Items that the user is likely to choose and like. An unknown user gets popular ones."""
-    return await backend.lists.run(lambda r: r.recommend(user, min_rating=min_rating, **asked))
+    return await backend.lists.run(
+        lambda r: r.recommend(user, query=query, min_rating=min_rating, **asked)
+    )
 
 
 @router.post("/recommend")

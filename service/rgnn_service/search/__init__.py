@@ -1,0 +1,1 @@
+"""Finding items by what their reviewers and the catalogue say."""
