@@ -27,7 +27,7 @@ Criteria = Mapping[str, Any]
 Value = str | float
 """In the form in which values are compared."""
 
-_FIELDS = ("category", "brand", "price")
+_FIELDS = ("category", "categories", "brand", "price")
 # A code with leading zeros, or with more digits than a float keeps, stays text.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
 
@@ -136,6 +136,8 @@ def _value(value: str | float | bool) -> Value:
 def _condition(name: str, values: list[object]) -> Condition:
     check_text("filter", name, MAX_LABEL_LENGTH)
     field, key = f"filter.{name}", _fold(name)
+    if key == "categories":  # An item's field has this name, so callers write it.
+        key = "category"
     if not values:
         raise InvalidInputError(field, "is an empty list; give a value, or leave the key out")
     wanted = {_wanted(field, key, value) for value in values}

@@ -30,6 +30,7 @@ KETTLE = Item(
         {"category": "Home > Kitchen"},
         {"category": "home>kitchen>kettles"},
         {"category": "Kettles"},
+        {"categories": ["Gifts"]},
         {"Category": ["Toys", "Gifts"]},
         {"brand": " GROSSMANN "},
         {"price": 19.99},
