@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
 
 from rgnn.files import (
     CheckedEvents,
@@ -50,8 +51,15 @@ def check_event_files(
             return check_events(files, options, report)
         with stores.connect(store) as recommender:
             return check_events(
-                files, options, report, partial(events.known_users, recommender.store)
+                files, options, report, partial(events.goes_by_address, recommender.store)
             )
+
+
+CHECKS: dict[str, Callable[[Sequence[str], ReadOptions, str | None], Any]] = {
+    "items": lambda files, options, _: check_item_files(files, options),
+    "reviews": check_files,
+    "events": check_event_files,
+}
 
 
 def store_records(

@@ -73,17 +73,14 @@ def import_(
     if any(name.startswith("--") for name in [*(items or ()), *(events or ())]):
         raise BadParameter("the file comes right after --items or --events")
     read_options = replace(read_options, decimal=decimal, type=type_)
-    job = _Job(store, sync, force, json)
+    kinds = {"items": items, "reviews": files, "events": events}
+    given = {kind: names for kind, names in kinds.items() if names}
     with ExitStack() as stack:
         checked: _AllChecked = []
-        if items:
-            checked.append(stack.enter_context(importing.check_item_files(items, read_options)))
-        if files:
-            checked.append(stack.enter_context(importing.check_files(files, read_options, store)))
-        if events:
-            found = importing.check_event_files(events, read_options, store)
-            checked.append(stack.enter_context(found))
-        job.run(checked, dry_run)
+        for kind, names in given.items():
+            own = read_options.only_for(kind) if len(given) > 1 else read_options
+            checked.append(stack.enter_context(importing.CHECKS[kind](names, own, store)))
+        _Job(store, sync, force, json).run(checked, dry_run)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
 
 from rgnn.files.columns import refuse_another_header
+from rgnn.files.last_cell import LastCell
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import OtherContentError, UnusableFileError
 from rgnn.files.report import FileReport, printable
@@ -19,6 +20,8 @@ from rgnn.phrasing import counted
 from rgnn.progress import Progress
 
 _PROGRESS_ROWS = 2_000
+_REGULAR = ("user", "item", "type", "time", "order", "status", "price", "group", "available")
+"""The fields of items and events whose cells are alike enough for a cut one to stand out."""
 _ADVICE = {
     Cause.BAD_DATE: "Write dates as in 2024-03-13, or add --column time=NAME (no name for none).",
     Cause.ROUNDED_ID: "Export the file again, and import it without opening it in a spreadsheet.",
@@ -109,6 +112,16 @@ class Checked(ABC, Generic[_Report, _Spool]):
         self.files[-1].skip(row[0], why)
         if table.hand_edited:
             refuse_another_header(table, self._schema, row, positions)
+
+    def _refuse_if_cut(
+        self, table: Table, positions: Sequence[int], row: Row, why: SkippedRowError | None
+    ) -> None:
+        """Refuse a file that ends in what is the start of the cells above, as `2024-03-1` is."""
+        (line, cells), last = row, len(table.header) - 1
+        if line == table.unclosed_line and not isinstance(cells, SkippedRowError):
+            for field, columns in self.files[-1].columns.items():
+                if field in _REGULAR and table.header[last].strip() in columns[:1]:
+                    LastCell(table, field, str(cells[positions.index(last)]), why)
 
     def _refuse_if_unusable(self, file: _Report) -> None:
         skipped = sum(cause.count for cause in file.skipped.values())

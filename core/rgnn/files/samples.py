@@ -1,12 +1,13 @@
 """Some of a file's ids, beside what its other columns hold, to compare with a store's ids."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
-from rgnn.files.cells import to_text
-from rgnn.files.tables.table import Table
+from rgnn.files.cells import IdReader
+from rgnn.files.tables.table import SkippedRowError, Table
 from rgnn.review import Side
 
 _SAMPLED_ROWS = 2_000
@@ -30,11 +31,13 @@ class IdSample:
         positions = list(dict.fromkeys([*used, *rivals]))[:_SAMPLED_COLUMNS]
         names = [table.header[position].strip() for position in positions]
         values: dict[str, set[str]] = {name: set() for name in names}
+        readers = [IdReader(table, p, verbatim=p not in used) for p in positions]
         rows = 0
         for _, cells in islice(table.sound_rows(positions), _SAMPLED_ROWS):
             rows += 1
-            for name, cell in zip(names, cells, strict=True):
-                if isinstance(cell, str | int | float) and (text := to_text(cell).strip()):
-                    values[name].add(text[:_LONGEST])
+            for name, reader, cell in zip(names, readers, cells, strict=True):
+                with suppress(SkippedRowError):
+                    if id_ := reader.read(cell):
+                        values[name].add(id_[:_LONGEST])
         share = 1 if rows < _SAMPLED_ROWS else rows / max(rows, table.size or rows)
         return cls(table.name, side, names[: len(used)], values, share)

@@ -6,7 +6,7 @@ from functools import partial
 from rgnn.event import Event, EventType
 from rgnn.files.checked import Checked
 from rgnn.files.events import names
-from rgnn.files.events.rows import EventReader, KnownUsers, Standing
+from rgnn.files.events.rows import EventReader, GoesByAddress, Standing
 from rgnn.files.events.spool import EventSpool
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import UnusableFileError
@@ -18,13 +18,13 @@ from rgnn.progress import Progress, silent
 
 
 class CheckedEvents(Checked[FileReport, EventSpool]):
-    def __init__(self, options: ReadOptions, known: KnownUsers | None) -> None:
+    def __init__(self, options: ReadOptions, ask: GoesByAddress | None) -> None:
         plain = names.PLAIN
         users, items = [*plain["user"], *plain["email"]], [*plain["item"], names.SHOPIFY_COLUMNS]
         fields = {**plain, "email": (), "user": users, "item": items}
         required = {"user"} if options.item else {"user", "item"}
         super().__init__(options, Schema.of("events", fields, options, required), EventSpool())
-        self._known = known
+        self._ask = ask
 
     def events(self) -> Iterator[Event]:
         return self._spool.events()
@@ -48,7 +48,7 @@ class CheckedEvents(Checked[FileReport, EventSpool]):
         return self._spool.lists(event)
 
     def _load(self, sources: Sequence[Source], progress: Progress) -> None:
-        mapper = partial(EventReader, options=self._options, known=self._known)
+        mapper = partial(EventReader, options=self._options, ask=self._ask)
         for _, reader in self._tables(sources, mapper):
             self._read(reader, progress)
         self._spool.complete()
@@ -70,6 +70,7 @@ class CheckedEvents(Checked[FileReport, EventSpool]):
                 self.unidentified += 1
                 continue
             line = reader.read(row)
+            self._refuse_if_cut(table, reader.positions, (number, row), line.fault)
             self._spool.add(file, number, line)
             if line.fault:
                 self._skip(table, reader.positions, (number, row), line.fault)
@@ -87,7 +88,7 @@ def check_events(
     sources: Source | Sequence[Source],
     options: ReadOptions | None = None,
     progress: Progress = silent,
-    known: KnownUsers | None = None,
+    ask: GoesByAddress | None = None,
 ) -> CheckedEvents:
-    """As `check`, for events. `known` helps to choose between a buyer's account and address."""
-    return CheckedEvents(options or ReadOptions(), known).load(sources, progress)
+    """As `check`, for events. `ask` chooses between a buyer's account and address."""
+    return CheckedEvents(options or ReadOptions(), ask).load(sources, progress)

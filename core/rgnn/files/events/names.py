@@ -26,6 +26,7 @@ PLAIN: Names = {
         "transaction_id invoice_no invoice invoice_id basket_id",
     ),
     "status": ranks("financial_status", "order_status", "status"),
+    "refunded": ranks("item_refunded_qty item_refunded_quantity"),
     "cancelled": ranks("cancelled_at canceled_at"),
     "quantity": ranks("quantity_refund", "line_items_quantity lineitem_quantity", "quantity qty"),
 }

@@ -1,15 +1,15 @@
 """From a row's cells to what it says of an event."""
 
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 
 from rgnn.errors import InvalidInputError
 from rgnn.event import EventType
-from rgnn.files.cells import NO_ID, IdReader
+from rgnn.files.cells import NO_ID, IdReader, to_text
 from rgnn.files.columns import ColumnFinder, listing
 from rgnn.files.dates import DateReader
 from rgnn.files.events import names
@@ -21,10 +21,10 @@ from rgnn.files.samples import IdSample
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
 from rgnn.review import as_id
 
-KnownUsers = Callable[[Collection[str]], int]
-"""How many of these ids a store has as users."""
+GoesByAddress = Callable[[Mapping[str, str]], bool | None]
+"""Given some accounts with their addresses, whether a store knows its users by the address."""
 
-_NONE_LEFT = re.compile(r"0+(?:[.,]0+)?|[-−].*\d.*")
+_SAMPLED_ROWS = 2_000
 _ITEM_FIELDS = ("item", "sku", "name")
 
 
@@ -54,7 +54,7 @@ class Line:
 class EventReader:
     """Reads rows that hold its table's cells at `positions`."""
 
-    def __init__(self, table: Table, options: ReadOptions, known: KnownUsers | None) -> None:
+    def __init__(self, table: Table, options: ReadOptions, ask: GoesByAddress | None) -> None:
         self.table = table = by_line(table)
         self._options = options
         self._finder = finder = ColumnFinder(table, options)
@@ -67,11 +67,12 @@ class EventReader:
         self._fields = {field: positions[0] for field, positions in found.items() if positions}
         self._refuse_if_incomplete()
         users = [p for rank in finder.ranked([*names.PLAIN["user"], *ranks["email"]]) for p in rank]
-        if self._names_buyers_by_address(users, known):
+        if self._goes_by_address(ask):
             del self._fields["user"]
+        unread = [p for p in range(len(table.header)) if p not in self._fields.values()]
         self.samples = [
-            IdSample.of(table, "user", self._at("user", "email"), users),
-            IdSample.of(table, "item", self._at(*_ITEM_FIELDS), range(len(table.header))),
+            IdSample.of(table, "user", self._at("user", "email")[:1], users),
+            IdSample.of(table, "item", self._at(*_ITEM_FIELDS), unread),
         ]
         self.positions = list(self._fields.values())
         self._own_layout = [finder.names[p] for p in self._at("user", "item")] == ["user", "item"]
@@ -92,7 +93,7 @@ class EventReader:
     def read(self, row: Sequence[object]) -> Line:
         """A faulty row gives what can be read of it, since it may hold its order's status."""
         cells, line = dict(zip(self._fields, row, strict=True)), Line()
-        line.is_empty = bool(_NONE_LEFT.fullmatch(str(cells.get("quantity")).strip()[:50]))
+        line.is_empty = _is_empty(cells)
         line.standing = self._standing(cells)
         try:
             line.order = self._id(cells, "order")
@@ -156,16 +157,14 @@ class EventReader:
     def _at(self, *fields: str) -> list[int]:
         return [self._fields[field] for field in fields if field in self._fields]
 
-    def _names_buyers_by_address(self, users: list[int], known: KnownUsers | None) -> bool:
-        """Of an account and an address, the buyer goes by the one that the store knows better.
-
-        If it knows neither, a platform's buyer goes by the address, as in most exports of reviews.
-        """
+    def _goes_by_address(self, ask: GoesByAddress | None) -> bool:
+        """Unless the store says otherwise, a platform's buyers do, like most reviewers."""
         if len(both := self._at("user", "email")) < 2 or self._finder.names[both[0]] == "user":
             return False
-        sample = IdSample.of(self.table, "user", both, users)
-        accounts, addresses = (known(sample.values[c]) if known else 0 for c in sample.used)
-        return addresses > accounts if addresses != accounts else bool(self.layout)
+        rows = (map(_short, cells) for _, cells in self.table.sound_rows(both))
+        members = ((account, address) for account, address in rows if account not in ("", *NO_ROW))
+        answer = ask(dict(islice(members, _SAMPLED_ROWS))) if ask else None
+        return bool(self.layout) if answer is None else answer
 
     def _refuse_if_incomplete(self) -> None:
         table, options, fields = self.table, self._options, self._fields
@@ -189,6 +188,18 @@ def _layout(header: Sequence[str]) -> tuple[str, names.Names]:
     if "eventtype" not in header and not names.WOOCOMMERCE_COLUMNS.isdisjoint(header):
         return "WooCommerce", names.WOOCOMMERCE
     return "", names.PLAIN
+
+
+def _short(cell: object) -> str:
+    return "" if isinstance(cell, list | dict) else to_text(cell).strip()[:100]
+
+
+def _is_empty(cells: Mapping[str, object]) -> bool:
+    quantity, refunded = (_short(cells.get(f)).replace(",", ".") for f in ("quantity", "refunded"))
+    try:
+        return float(quantity) <= abs(float(refunded or 0))
+    except ValueError:
+        return False
 
 
 _word = lru_cache(maxsize=1024)(status_word)

@@ -15,8 +15,9 @@ from rgnn.files.items.rows import ItemReader
 from rgnn.files.items.shopify import ShopifyReader
 from rgnn.files.items.spool import ItemSpool
 from rgnn.files.items.woocommerce import WooCommerceReader
-from rgnn.files.options import ReadOptions
-from rgnn.files.refusals import quoted
+from rgnn.files.names import EMAILS, USERS, spellings
+from rgnn.files.options import FIELDS, ReadOptions
+from rgnn.files.refusals import OtherContentError, quoted
 from rgnn.files.report import FileReport
 from rgnn.files.samples import IdSample
 from rgnn.files.tables.schema import Schema, plain
@@ -28,6 +29,10 @@ from rgnn.progress import Progress, silent
 from rgnn.review import as_id
 
 _PLATFORMS = (ShopifyReader, WooCommerceReader, GoogleReader)
+_OF_OTHER_RECORDS = spellings(
+    "rating stars overall review_score text type event event_type order order_id order_number "
+    "lineitem_name time timestamp"
+)
 
 
 @dataclass
@@ -37,8 +42,9 @@ class ItemReport(FileReport):
     left_out: Counter[str] = field(default_factory=Counter)
 
     def remarks(self) -> list[str]:
-        counts = {"a variant": self.variants, "unavailable": self.unavailable}
-        lines = [f"{count:,} of them {kind}" for kind, count in counts.items() if count]
+        kinds = [counted(self.variants, "variant")] if self.variants else []
+        kinds += [f"{self.unavailable:,} unavailable"] if self.unavailable else []
+        lines = [f"among them {' and '.join(kinds)}"] if kinds else []
         lines += [
             f"{counted(count, 'value')} of {quoted(name)} left out: an attribute is a number, a "
             f"text of up to {MAX_LABEL_LENGTH} characters, or a list of such texts"
@@ -86,15 +92,25 @@ class CheckedItems(Checked[ItemReport, ItemSpool]):
 
     def _reader(self, table: Table) -> ItemReader:
         header = {plain(name) for name in table.header}
+        is_by_users = any(rank & header for rank in (*USERS, *EMAILS))
+        if is_by_users and header & _OF_OTHER_RECORDS and "item" not in self._options.columns:
+            problem = "looks like reviews or events, since it has a column of users"
+            raise OtherContentError(
+                table.name, f"{problem}; if it is a catalogue, add --column item=NAME"
+            )
         platform = next((each for each in _PLATFORMS if each.recognises(header)), ItemReader)
         return platform(table, self._options)
 
     def _read(self, table: Table, reader: ItemReader, progress: Progress) -> None:
         columns, positions = reader.by_field(), reader.positions
-        report = ItemReport.of("item", table, columns, reader.layout)
+        shown = {
+            f: found for f, found in columns.items() if f in (*FIELDS["items"], "sku", "attributes")
+        }
+        report = ItemReport.of("item", table, shown, reader.layout)
         report.left_out = reader.left_out
         self.files.append(report)
         for line, row in self._rows(table, positions, progress):
+            self._refuse_if_cut(table, positions, (line, row), None)
             try:
                 if isinstance(row, SkippedRowError):
                     raise row

@@ -108,9 +108,11 @@ def _read_text(text: str, is_price: bool) -> _Reading:
         return _Reading({}, None)
     values = {}
     for mark, form in _FORMS.items():
-        if form.fullmatch(digits := match["digits"]):
-            decimal = "." if mark == "point" else ","
-            number = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
+        digits = re.sub(r"[^\d.]" if mark == "point" else r"[^\d,]", "", match["digits"])
+        if form.fullmatch(match["digits"]) and not (
+            match["exponent"] and digits != match["digits"]
+        ):
+            number = digits.replace(",", ".")
             value = float(number + (match["exponent"] or ""))
             values[mark] = -value if match["minus"] else value
     return _Reading(values, currency)

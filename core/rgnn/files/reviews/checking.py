@@ -18,7 +18,7 @@ from rgnn.files.reviews.retraction import Retraction
 from rgnn.files.reviews.rows import RowReader
 from rgnn.files.reviews.scales import bucket, choose_scale, infer_scale
 from rgnn.files.reviews.spool import Listing, ReviewSpool
-from rgnn.files.reviews.truncation import Counterparts, LastCell, Stored
+from rgnn.files.reviews.truncation import Counterparts, LastReviewCell, Stored
 from rgnn.files.tables.sources import Source
 from rgnn.files.tables.table import Cause, SkippedRowError, Table
 from rgnn.progress import Progress, silent
@@ -37,7 +37,7 @@ class CheckedReviews(Checked[ReviewReport, ReviewSpool]):
         self.retracted = 0
         self.handles: dict[str, str] = {}
         """The handle that the files give beside each item's id."""
-        self._last_cells: list[LastCell] = []
+        self._last_cells: list[LastReviewCell] = []
         self._respelled: set[tuple[str, str]] = set()
 
     @property
@@ -156,7 +156,7 @@ class CheckedReviews(Checked[ReviewReport, ReviewSpool]):
                     self.unidentified += not pairs and skip.cause is not Cause.NO_ITEM
             is_open = line == table.unclosed_line and not (skip and skip.cause is Cause.REPLY)
             if is_open and isinstance(row, list) and (last := reader.last_field(row)):
-                self._last_cells.append(LastCell(table, *last, outcome))
+                self._last_cells.append(LastReviewCell(table, *last, outcome))
         if unknown := report.skipped.get(Cause.UNKNOWN_STATUS):
             reader.moderation.refuse_if_not_understood(unknown)
         return report

@@ -180,6 +180,8 @@ def _ask_for(table: Table, missing: list[str], display_names: list[int]) -> str:
         )
     if "user" in missing:
         problem += " To take every review as a guest's, add --column user= with no name."
+    if "rating" in missing:
+        problem += " For a catalogue or orders, put --items or --events before each file."
     if "item" in missing:
         problem += " If the whole file is about one item, add --item ID."
     return problem

@@ -16,6 +16,7 @@ from rgnn.review import SIDES, as_id
 def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[tuple[str, str]]:
     """One pair for each row, in order. A bad row is refused, so that answers line up with rows."""
     options = options or ReadOptions()
+    options.check_use("reviews")
     mapper = partial(map_columns, options=options, fields=SIDES)
     tables = mapped_tables(source, options, review_schema(options), mapper, [])
     for table, columns in tables:

@@ -9,15 +9,13 @@ from typing import Self
 from rgnn.batches import batched
 from rgnn.files import CheckedItems, ReadOptions, Source, check_items
 from rgnn.files.items.entries import applied
-from rgnn.item import MAX_LABELS, Item, ItemUpdate
+from rgnn.item import Item, ItemUpdate
 from rgnn.progress import Progress
 from rgnn.review import microseconds
-from rgnn_service.records.importing import guards, links, overlap
+from rgnn_service.records.importing import entries, guards, links, overlap
+from rgnn_service.records.importing.entries import DISCONTINUED, SAME_AS
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.stores import Store
-
-DISCONTINUED = "discontinued"
-"""The attribute of an item that a sync made unavailable, so that a later file can undo that."""
 
 _BATCH = 1_000
 
@@ -46,7 +44,7 @@ class _Sync:
                 blanked += bool(item.given().keys() & {"title", "description"} - fields.keys())
             elif checked.lists(item.item) or item.item in linked:
                 continue
-            elif links.is_posted(record) and record.as_of > exported:
+            elif entries.is_posted(record) and record.as_of > exported:
                 newer += 1
             elif item.available or (item.describing() and item.item not in used):
                 missing.append(item.item)
@@ -91,9 +89,9 @@ def run(
             tally.update(_store(store, batch, sync))
             progress("Storing items", done := done + len(batch), checked.count)
         for ids in batched(plan.removed, _BATCH):
-            links.write(store, ids, lambda old: Item(old.item))
+            entries.write(store, ids, lambda old: Item(old.item))
         for ids in batched(plan.discontinued, _BATCH):
-            links.write(store, ids, _discontinued)
+            entries.write(store, ids, _discontinued)
         tally["linked"] = links.link(store, linked if sync else used)
     return replace(result, **tally)  # type: ignore[arg-type]
 
@@ -103,16 +101,15 @@ def _store(store: Store, updates: list[ItemUpdate], sync: bool) -> list[str]:
 
     def updated(old: Item) -> Item:
         """Only a column, or the end of a discontinuation, makes an item available again."""
-        available = old.available or old.attributes.get(DISCONTINUED) is True
-        own = {k: v for k, v in old.attributes.items() if k not in (DISCONTINUED, links.SAME_AS)}
+        own = {k: v for k, v in old.attributes.items() if k not in (DISCONTINUED, SAME_AS)}
         kept = Item(old.item) if sync else replace(old, attributes=own)
-        return applied(by_item[old.item], replace(kept, available=available))
+        return applied(by_item[old.item], replace(kept, available=entries.is_offered(old)))
 
-    return [result for _, result in links.write(store, by_item, updated)]
+    return [result for _, result in entries.write(store, by_item, updated)]
 
 
 def _discontinued(old: Item) -> Item:
-    attributes = dict([*old.attributes.items()][: MAX_LABELS - 1]) | {DISCONTINUED: True}
+    attributes = entries.marked(old, DISCONTINUED, True)
     return replace(old, available=False, attributes=attributes) if old.available else old
 
 

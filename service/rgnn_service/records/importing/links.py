@@ -5,38 +5,21 @@ a SKU or a title. Such an id gets a copy of its item's entry, in the same group.
 stay under the id that they came with, so the files can be imported in any order.
 """
 
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import orjson
 
 from rgnn.batches import batched
-from rgnn.item import MAX_LABELS, Item
+from rgnn.item import Item
+from rgnn_service.records.importing.entries import SAME_AS, is_described, is_offered, marked, write
 from rgnn_service.stores import Store
-from rgnn_service.stores.catalogue import ItemRecord, Updated
-
-SAME_AS = "same_as"
-"""The attribute by which a copy names the item that it stands for."""
 
 _HANDLES = "handles"
 _BATCH = 1_000
-_SECOND = 1_000_000
 _MOST_OPTIONS = 5
-
-
-def write(store: Store, items: Iterable[str], decide: Callable[[Item], Item]) -> list[Updated]:
-    """Change entries for an import, which dates them to a whole second so that it is no post."""
-    ids = list(items)
-
-    def decided(_: int, old: ItemRecord, now: int) -> ItemRecord:
-        return ItemRecord(decide(old.item), now - now % _SECOND)
-
-    return store.catalogue.change(ids, decided)
-
-
-def is_posted(record: ItemRecord) -> bool:
-    return record.as_of % _SECOND != 0
 
 
 def remember_handles(store: Store, handles: Mapping[str, str]) -> None:
@@ -46,7 +29,7 @@ def remember_handles(store: Store, handles: Mapping[str, str]) -> None:
 
 
 def reviewed(store: Store) -> set[str]:
-    return {item for item, _ in store.reviews.revisions("item")}
+    return set(store.reviews.search("item", "", sys.maxsize))
 
 
 def originals(
@@ -60,8 +43,8 @@ def originals(
     names: dict[str, list[tuple[str, str]]] = {}
     for batch in batched(ids, _BATCH):
         for id_, entry in zip(batch, store.catalogue.get(batch), strict=True):
-            if entry is None or not entry.describing() or SAME_AS in entry.attributes:
-                known = [entry and entry.attributes.get(SAME_AS), handles.get(id_)]
+            if (same_as := entry and entry.attributes.get(SAME_AS)) or not is_described(entry):
+                known = [same_as, handles.get(id_)]
                 names[id_] = [*(("id", n) for n in known if isinstance(n, str)), *_names(id_)]
     wanted = {name for own in names.values() for name in own}
     found: defaultdict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
@@ -87,11 +70,12 @@ def link(store: Store, ids: Iterable[str]) -> int:
         item = found[old.item]
         if SAME_AS not in old.attributes:
             new.add(old.item)
-        is_held_back = old.item in new and not old.available
+        is_held_back = old.item in new and not is_offered(old)
         available = item.available and old.item in with_reviews and not is_held_back
-        attributes = dict([*item.attributes.items()][: MAX_LABELS - 1]) | {SAME_AS: item.item}
-        changes = {"item": old.item, "group": item.product, "available": available}
-        return replace(item, attributes=attributes, **changes)  # type: ignore[arg-type]
+        attributes = marked(item, SAME_AS, item.item)
+        return replace(
+            item, item=old.item, group=item.product, available=available, attributes=attributes
+        )
 
     for batch in batched(found, _BATCH):
         write(store, batch, copy)
@@ -107,7 +91,7 @@ def link_new(store: Store, ids: Iterable[str]) -> int:
     def undescribed() -> Iterator[str]:
         for batch in batched(ids, _BATCH):
             entries = zip(batch, store.catalogue.get(batch), strict=True)
-            yield from (id_ for id_, entry in entries if not (entry and entry.describing()))
+            yield from (id_ for id_, entry in entries if not is_described(entry))
 
     return link(store, undescribed())
 

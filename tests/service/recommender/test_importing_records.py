@@ -1,0 +1,187 @@
+import io
+import os
+from datetime import UTC, datetime
+from itertools import permutations
+
+import pytest
+
+from rgnn.event import Event
+from rgnn.item import Item
+from rgnn.review import Review
+from rgnn_service.recommender import Recommender
+from rgnn_service.records.importing.guards import DoubtfulSyncError
+from rgnn_service.records.importing.results import ImportedRecords
+from tests.core.files.test_items import SHOPS
+
+SHOPIFY = "shopify-products.csv", "shopify-orders.csv", "judgeme-reviews.csv"
+WOOCOMMERCE = "woocommerce-products.csv", "woocommerce-orders.csv", "woocommerce-reviews.csv"
+
+
+@pytest.fixture
+def local(tmp_path):
+    with Recommender(tmp_path / "shop.db") as recommender:
+        yield recommender
+
+
+def table(header, *rows):
+    return io.StringIO("\n".join([header, *rows, ""]))
+
+
+def catalogue(ids):
+    return table("item,title", *(f"{id_},Title {id_}" for id_ in ids))
+
+
+def entries(recommender):
+    return {item.item: item for item in recommender.store.catalogue.scan()}
+
+
+def purchases(recommender):
+    return sorted((e.user, e.item, e.order) for e in recommender.store.events.scan())
+
+
+def load(recommender, names, order=(0, 1, 2)):
+    verbs = recommender.import_items, recommender.import_events, recommender.import_reviews
+    return [verbs[k](SHOPS / names[k]) for k in order]
+
+
+def test_importing_a_shop_twice_changes_nothing(empty):
+    load(empty, SHOPIFY)
+    digests = empty.store.catalogue.digest(), empty.store.events.digest()
+    assert load(empty, SHOPIFY)[:2] == [ImportedRecords(unchanged=9), ImportedRecords(unchanged=5)]
+    assert empty.import_items(SHOPS / SHOPIFY[0], sync=True) == ImportedRecords(unchanged=9)
+    assert empty.import_events(SHOPS / SHOPIFY[1], sync=True) == ImportedRecords(unchanged=5)
+    assert (empty.store.catalogue.digest(), empty.store.events.digest()) == digests
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize(
+    ("names", "bought", "reviewed"),
+    [(SHOPIFY, {"rain-coat", "wool-hat"}, "rain-coat"), (WOOCOMMERCE, {"12", "21"}, "12")],
+    ids=["Shopify", "WooCommerce"],
+)
+def test_a_platforms_exports_meet_in_any_order(local, names, order, bought, reviewed):
+    load(local, names, order)
+    found, ann = entries(local), local.user("ann@example.com")
+    assert {found[event.item].product for event in ann.events} == bought
+    assert [found[review.item].product for review in ann.reviews] == [reviewed]
+    assert found[ann.reviews[0].item].title == found[reviewed].title
+
+
+def test_a_linked_id_follows_its_item_and_is_offered_only_with_reviews(local):
+    load(local, SHOPIFY)
+    found = entries(local)
+    offered = [found[id_].available for id_ in ("7000000000001", "7000000000004")]
+    assert offered == [True, False]  # The second is archived.
+    assert not found["Wool Hat - Classic - Grey"].available
+    local.import_items(table("item,title,available", "rain-coat,Storm Coat,no"))
+    copy = entries(local)["7000000000001"]
+    assert (copy.title, copy.available, copy.group) == ("Storm Coat", False, "rain-coat")
+
+
+def test_a_title_that_two_products_share_links_neither(local):
+    local.import_items(table("item,title", "a,Mug", "b,Mug", "c,Jug"))
+    imported = local.import_events(table("user,item,order", "u,Mug,1", "u,Jug,1"))
+    assert (imported.linked, set(entries(local))) == (1, {"a", "b", "c", "Jug"})
+
+
+def test_an_import_keeps_what_the_file_has_no_column_for(empty):
+    empty.update_item("a", title="Ale", available=False, attributes={"abv": 5, "ibu": 30})
+    assert empty.import_items(table("item,price,ibu", "a,3,")) == ImportedRecords(updated=1)
+    assert entries(empty) == {"a": Item("a", False, "Ale", price=3, attributes={"abv": 5})}
+
+
+def test_a_sync_withdraws_items_but_never_their_reviews_or_events(empty):
+    empty.import_items(catalogue("abcdefghij"))
+    empty.add_reviews([Review("u", "a", 5), Review("u", "never-listed", 5), Review("u", "off", 5)])
+    empty.add_event(Event("u", "b", "purchase"))
+    empty.set_available({"off": False, "d": False})
+    for _ in range(2):
+        imported = empty.import_items(catalogue("defghij"), sync=True)
+        assert {id_ for id_, item in entries(empty).items() if item.available} == set("efghij")
+    assert (imported.unchanged, imported.removed, imported.discontinued) == (7, 0, 0)
+    assert "c" not in entries(empty) and entries(empty)["a"].title == "Title a"
+    assert (empty.status().reviews, len(purchases(empty))) == (3, 1)
+    empty.import_items(catalogue(["a", "off"]))
+    found = entries(empty)
+    assert (found["a"], found["off"].available) == (Item("a", title="Title a"), False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "problem"),
+    [
+        (["item,title", *(f"{k},T" for k in range(18))], "withdraw 12 of the store's 30 items"),
+        (["item,price", *(f"{k},1" for k in range(30))], "withdraw or blank 30 of"),
+        (["item,title", *(f"{k},T" for k in range(29)), "8.48313E+12,T"], "1 skipped row"),
+    ],
+)
+def test_a_doubtful_sync_is_refused_until_it_is_forced(local, rows, problem):
+    local.import_items(catalogue(range(30)))
+    before = entries(local)
+    with pytest.raises(DoubtfulSyncError, match=problem):
+        local.import_items(table(*rows), sync=True)
+    local.import_items(table(*rows), sync=True, force=True, dry_run=True)
+    assert entries(local) == before
+    local.import_items(table(*rows), sync=True, force=True)
+    assert entries(local) != before
+
+
+def test_a_sync_keeps_a_skipped_rows_item_and_one_posted_after_the_export(local, tmp_path):
+    path = tmp_path / "items.csv"
+    path.write_text("item,price\na,1\nb,2\nc,ask\n")
+    os.utime(path, (1e9, 1e9))
+    local.import_items(table("item,price", "a,1", "b,2", "c,3", "d,4"))
+    local.update_item("e", price=5)
+    assert local.import_items(path, sync=True) == ImportedRecords(unchanged=2, removed=1, newer=1)
+    assert set(entries(local)) == set("abce")
+
+
+def orders(*statuses):
+    rows = (f"{k},a@example.com,7,{status}" for k, status in enumerate(statuses, 1))
+    return table("order_id,billing_email,product_id,status", *rows)
+
+
+def test_a_later_export_takes_a_refund_back_for_good_and_lets_a_payment_in(empty):
+    assert empty.import_events(orders("completed", "on-hold", "pending")).created == 2
+    assert empty.import_events(orders("refunded", "failed", "pending")).removed == 2
+    again = empty.import_events(orders("completed", "completed", "completed"))
+    assert again == ImportedRecords(created=2, stale=1)
+    assert [order for _, _, order in purchases(empty)] == ["2", "3"]
+
+
+def test_a_sync_of_orders_leaves_views_and_later_purchases(empty, tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text(orders(*["completed"] * 3).getvalue())
+    os.utime(path, (1e9, 1e9))
+    empty.import_events(orders(*["completed"] * 4))
+    long_ago = datetime(2000, 1, 1, tzinfo=UTC)
+    empty.add_events([Event("b", "7", "view", long_ago), Event("b", "7", "purchase")])
+    with pytest.raises(DoubtfulSyncError, match="remove 4 of the store's 5 events"):
+        empty.import_events(orders("completed"), sync=True)
+    assert empty.import_events(path, sync=True) == ImportedRecords(unchanged=3, removed=1, newer=1)
+    assert len(purchases(empty)) == 5
+
+
+@pytest.mark.parametrize(
+    ("reviewer", "buyer"),
+    [("3", "3"), ("99", "3"), ("a@example.com", "a@example.com"), ("z@a.com", "a@example.com")],
+)
+def test_buyers_go_by_what_reviewers_do_and_stay_so(local, reviewer, buyer):
+    header = "order_id,customer_id,billing_email,product_id"
+    rows = "1,3,a@example.com,7", "2,0,guest.b@example.com,7"
+    local.add_review(Review(reviewer, "7", 5))
+    local.import_events(table(header, *rows))
+    assert [user for user, _, _ in purchases(local)] == [buyer, "guest.b@example.com"]
+    assert local.import_events(table(header, *rows)) == ImportedRecords(unchanged=2)
+
+
+def test_ids_that_do_not_meet_are_reported_with_the_column_that_would(local):
+    local.add_reviews([Review(f"{k}@example.com", f"400{k}", 5) for k in range(5)])
+    rows = [f"p{k},400{k}" for k in range(5)]
+    [warning] = local.import_items(table("id,ean", *rows), dry_run=True).warnings
+    assert "none of the ids under 'id'" in warning and "--column item='ean'" in warning
+    [warning] = local.import_items(table("id,part", "a,1", "b,2", "c,3"), dry_run=True).warnings
+    assert "use the same item ids" in warning
+    bought = table("user,email,item,order", *(f"u{k},{k}@example.com,400{k},{k}" for k in range(5)))
+    [warning] = local.import_events(bought).warnings
+    assert "--column user='email'" in warning
+    assert not local.import_items(table("id,ean", *(f"400{k},1" for k in range(5)))).warnings
