@@ -8,9 +8,9 @@ import numpy as np
 from rgnn.batches import batched
 from rgnn.model.runtime import Model
 from rgnn.ranking.standing import bands
-from rgnn_service.insights.cache import ModelReplaced
 from rgnn_service.insights.days import NO_DAY, date_of, day_number
 from rgnn_service.insights.results import Burst
+from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.models.standing import Judge
 from rgnn_service.stores import Store
