@@ -1,6 +1,7 @@
-"""Checking files and storing them, as `import`, `train` and `demo` all do."""
+"""Checking files and storing them, as `import`, `train`, `evaluate` and `demo` all do."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -110,11 +111,35 @@ def rehearse(checked: CheckedReviews, store: str | None, *, sync: bool, force: b
     return len(plan.missing) if plan else 0
 
 
-def import_for_training(files: Sequence[str], options: ReadOptions, store: str | None) -> None:
-    with check_files(files, options, store) as checked:
-        output.note(*checked.describe())
-        output.warn(*review_warnings(checked, store))
-        output.note(describe(store_checked(checked, store, refresh=False)))
+def import_for_training(
+    files: Sequence[str] | None,
+    options: ReadOptions,
+    store: str | None,
+    items: Sequence[str] | None = None,
+    events: Sequence[str] | None = None,
+) -> None:
+    """Check every file, and then store them. Options that describe one file go to the reviews."""
+    others = replace(options, scale=None)
+    if files:
+        others = replace(others, columns={}, header=(), item=None, published=(), separator=None)
+    with ExitStack() as stack:
+        checked: list[CheckedItems | CheckedReviews | CheckedEvents] = []
+        if items:
+            checked.append(stack.enter_context(check_item_files(items, replace(others, type=None))))
+        if files:
+            own = replace(options, type=None)
+            checked.append(stack.enter_context(check_files(files, own, store)))
+        if events:
+            checked.append(stack.enter_context(check_event_files(events, others, store)))
+        for each in checked:
+            output.note(*each.describe())
+            if isinstance(each, CheckedReviews):
+                output.warn(*review_warnings(each, store))
+                output.note(describe(store_checked(each, store, refresh=False)))
+            else:
+                stored = store_records(each, store, sync=False, force=False, dry_run=False)
+                output.warn(*stored.warnings)
+                output.note(describe(stored, each.holds.title()))
 
 
 def describe(imported: Imported | ImportedRecords, kind: str = "Reviews") -> str:

@@ -54,6 +54,22 @@ Published = Annotated[
 ]
 Strict = Annotated[bool, Option("--strict", help="Refuse a file in which any row is skipped.")]
 
+ItemFiles = Annotated[
+    list[str] | None,
+    Option("--items", metavar="FILE", help="A catalogue, or a Google Merchant feed. Repeatable."),
+]
+EventFiles = Annotated[
+    list[str] | None,
+    Option("--events", metavar="FILE", help="Views, carts and purchases, or orders. Repeatable."),
+]
+Decimal = Annotated[
+    Literal["point", "comma"] | None, Option(help="How to read a price such as 1.299.")
+]
+EventType = Annotated[
+    Literal["view", "cart", "purchase"] | None,
+    Option("--type", help="The type of every event, if no column gives it."),
+]
+
 Preset = Annotated[
     Literal["default", "paper"],
     Option(envvar="RGNN_PRESET", help="`paper` is the model as its authors published it."),

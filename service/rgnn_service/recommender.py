@@ -264,9 +264,12 @@ class Recommender:
         return user_data(self.store, self.profiles, as_id("user", user))
 
     def search(self, side: Side, prefix: Id = "", limit: int = 10) -> list[str]:
-        """The first ids that have reviews and start with the prefix."""
+        """The first ids that start with the prefix and have reviews, or for users events."""
         check_text("prefix", prefix := id_text("prefix", prefix), MAX_ID_LENGTH)
-        return self.store.reviews.search(side, prefix, max(limit, 0))
+        found = self.store.reviews.search(side, prefix, limit := max(limit, 0))
+        if side == "user":
+            found = sorted({*found, *self.store.events.search(prefix, limit)})
+        return found[:limit]
 
     def export(self) -> Iterator[Review]:
         """Every review that is not hidden, as a stream in no set order."""

@@ -1,8 +1,9 @@
 import json
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
+import orjson
 import pytest
 
 from rgnn.model.bundle import Bundle
@@ -139,3 +140,51 @@ def test_the_curl_line_keeps_ids_as_text():
     *_, header, _, _, _, body = shlex.split(curl_line("http://x", "o'$(id)", "é\x1b", True))
     assert json.loads(body) == {"user": "o'$(id)", "item": "é\x1b"}
     assert header == "Authorization: Bearer YOUR_KEY"
+
+
+@pytest.fixture
+def exports(rgnn, shop_items, shop_events):
+    """The options that name a catalogue and the first orders of buyers who write no review."""
+    items = [{"item": item.item, **item.given()} for item in shop_items]
+    events = [asdict(event) for event in shop_events if event.user.startswith("buyer")][:400]
+    for name, rows in (("items", items), ("events", events)):
+        Path(f"{name}.jsonl").write_bytes(b"\n".join(map(orjson.dumps, rows)))
+    return "--items", "items.jsonl", "--events", "events.jsonl"
+
+
+def test_a_shop_without_reviews_trains_on_its_files_and_says_what_it_got(rgnn, exports):
+    status, out, err = rgnn("train", *exports)
+    assert status == 0, err
+    assert "0 reviews; 111 items in the catalogue, 400 events" in out
+    assert "damped biases around 4.0" in out
+    shown = rgnn("status").out
+    assert "on 0 reviews and 400 events" in shown
+    assert "until a review or an import settles it" in shown
+    assert "MSE" not in shown
+    assert rgnn("models").out.split()[-2:] == ["none", "live"]
+    assert "Predictions stay" not in rgnn("scale", "1-10").err
+    assert rgnn("predict", "ann", "kettle-01", "--json").json()["rating"] == 7.75
+
+
+def test_options_for_the_reviews_leave_the_other_files_alone(rgnn, trainings, exports):
+    Path("few.csv").write_text("who;item;marks\nann;kettle-01;8\n")
+    options = "--column user=who --column rating=marks --scale 1-10 --separator ;"
+    assert rgnn("train", "few.csv", *options.split(), *exports).status == 0
+    found = rgnn("status", "--json").json()
+    assert (found["reviews"], found["catalogue"], found["events"]) == (1, 111, 400)
+
+
+def test_one_unusable_file_keeps_the_others_out(rgnn, shop_file, exports):
+    Path("events.jsonl").write_text('{"colour": "red"}')
+    assert rgnn("train", shop_file, *exports).status == 1
+    assert not Path("artifacts").exists()
+
+
+def test_orders_alone_are_evaluated_on_their_lists(rgnn, exports):
+    report = rgnn("evaluate", *exports, "--seeds", 1, "--json").json()
+    assert (report["reviews"], report["events"], report["splits"]) == (0, 400, {})
+    assert report["ranking"]["rgnn"] > report["ranking"]["popularity"] > 0
+    assert set(report["ranking_by_time"]) == {"rgnn", "popularity", "ease"}
+    assert report["verdict"]["ratings"] is None
+    assert report["verdict"]["text"] in Path("artifacts/evaluation.html").read_text()
+    assert not list(Path().rglob("*.db"))

@@ -1,17 +1,23 @@
 """rgnn evaluate"""
 
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from rgnn.files import ReadOptions, check
+from rgnn.files import ReadOptions
 from rgnn_cli import extras, options, output, progress
 
 
 @options.reads_files
 def evaluate(
-    files: Annotated[list[str], Argument(metavar="FILE", help="The reviews to evaluate on.")],
+    files: Annotated[
+        list[str] | None, Argument(metavar="FILE", help="The reviews to evaluate on.")
+    ] = None,
+    items: options.ItemFiles = None,
+    events: options.EventFiles = None,
     seeds: Annotated[
         int, Option(metavar="N", min=1, max=100, help="How many random splits to train on.")
     ] = 3,
@@ -24,25 +30,36 @@ def evaluate(
     assignments: options.Assignments = None,
     *,
     read_options: ReadOptions,
+    decimal: options.Decimal = None,
+    type_: options.EventType = None,
     json: options.Json = False,
 ) -> None:
-    """Find out whether the model beats simple baselines on your reviews.
+    """Find out whether the model beats simple baselines on your reviews and orders.
 
-    It trains once for each random split and once for a time split, and touches no store.
+    It trains once for each random split and once for a time split, and touches no store
+    of yours.
 
     \b
     Examples:
       rgnn evaluate reviews.csv
+      rgnn evaluate reviews.csv --items products.csv --events orders.csv
       rgnn evaluate reviews.csv --seeds 5 --preset paper --out reports/paper
     """
+    if not (files or events):
+        raise BadParameter("give a file of reviews, or --events FILE")
     extras.require_training()
 
-    from rgnn_cli import training
+    from rgnn_cli import importing, stores, training
 
     settings = training.settings(preset, assignments, seed=seed, device=device)
-    with progress.shown() as shown, check(files, read_options, shown) as checked:
-        reviews, found_scale, described = checked.latest(), checked.scale, checked.describe()
-    output.note(*described)
+    read_options = replace(read_options, decimal=decimal, type=type_)
+    # A store settles repeated rows and joins the files' ids, just as it does for a training.
+    with TemporaryDirectory(prefix="rgnn-") as folder:
+        location = str(Path(folder, "evaluation.db"))
+        importing.import_for_training(files, read_options, location, items, events)
+        with stores.connect(location) as shop:
+            reviews, scale = list(shop.export()), shop.scale
+            catalogue, happened = list(shop.store.catalogue.scan()), list(shop.store.events.scan())
     out.mkdir(parents=True, exist_ok=True)  # A bad folder must fail before the long work.
 
     from rgnn_training import evaluation
@@ -50,8 +67,11 @@ def evaluate(
     from rgnn_training.evaluation.tables import tables
 
     with progress.shown() as shown:
-        report = evaluation.evaluate(reviews, found_scale, settings, seeds, shown)
-    page = render_page(report, ", ".join(Path(file).name for file in files))
+        report = evaluation.evaluate(
+            reviews, scale, settings, seeds, shown, items=catalogue, events=happened
+        )
+    names = (Path(file).name for given in (files, items, events) for file in given or ())
+    page = render_page(report, ", ".join(names))
     for name, text in (("json", report.model_dump_json(indent=2)), ("html", page)):
         path = out / f"evaluation.{name}"
         path.write_text(text, encoding="utf-8", errors="replace")

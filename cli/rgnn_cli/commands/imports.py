@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
@@ -24,24 +24,13 @@ def import_(
             help="Reviews as CSV, JSON, Parquet or Excel, also packed; - is standard input.",
         ),
     ] = None,
-    items: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="A catalogue, or a Google Merchant feed. Repeatable."),
-    ] = None,
-    events: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="Views, carts and purchases, or orders. Repeatable."),
-    ] = None,
+    items: options.ItemFiles = None,
+    events: options.EventFiles = None,
     store: options.Store = None,
     *,
     read_options: "ReadOptions",
-    decimal: Annotated[
-        Literal["point", "comma"] | None, Option(help="How to read a price such as 1.299.")
-    ] = None,
-    type_: Annotated[
-        Literal["view", "cart", "purchase"] | None,
-        Option("--type", help="The type of every event, if no column gives it."),
-    ] = None,
+    decimal: options.Decimal = None,
+    type_: options.EventType = None,
     sync: Annotated[
         bool, Option("--sync", help="The files are a full export: remove what they lack.")
     ] = False,

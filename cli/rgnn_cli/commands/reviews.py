@@ -52,9 +52,8 @@ def scale(
 
     wanted = None if new is None else parse_scale(new)
     with stores.connect(store, create=wanted is not None) as recommender:
-        old = recommender.scale
         if wanted:
             recommender.set_scale(wanted)
         output.say(str(recommender.scale))
-        if wanted and wanted != old and recommender.store.models.live():
-            output.note(f"Predictions stay on {old} until you run `rgnn train`")
+        if wanted and (model := recommender.status().model) and model.scale != wanted:
+            output.note(f"Predictions stay on {model.scale} until you run `rgnn train`")

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,8 @@ def train(
     files: Annotated[
         list[str] | None, Argument(metavar="FILE", help="Reviews to import first.")
     ] = None,
+    items: options.ItemFiles = None,
+    events: options.EventFiles = None,
     store: options.Store = None,
     preset: options.Preset = "default",
     validation: options.Validation = None,
@@ -34,6 +37,8 @@ def train(
     artifacts: options.Artifacts = Path("artifacts"),
     *,
     read_options: ReadOptions,
+    decimal: options.Decimal = None,
+    type_: options.EventType = None,
     json: options.Json = False,
 ) -> None:
     """Train on the store's reviews, items and events, and publish the model.
@@ -43,6 +48,7 @@ def train(
     \b
     Examples:
       rgnn train reviews.csv
+      rgnn train reviews.csv --items products.csv --events orders.csv
       rgnn train --store redis://127.0.0.1:6379/0 --every 24h
       rgnn train --validation random --seed 3 --set epochs=10
     """
@@ -75,8 +81,8 @@ def train(
         else:
             output.say(*training.describe(manifest))
 
-    if files:
-        importing.import_for_training(files, read_options, store)
+    read_options = replace(read_options, decimal=decimal, type=type_)
+    importing.import_for_training(files, read_options, store, items, events)
     if interval is None:
         with connect() as recommender:
             train_once(recommender)

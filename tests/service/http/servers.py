@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx
 from starlette.testclient import TestClient
 
+from rgnn.item import ItemUpdate
 from rgnn_service.http.app import create_app
 from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
@@ -29,9 +30,11 @@ serve(ServiceSettings.load(), Path(sys.argv[1]).write_text)
 """
 
 
-def fill(location, reviews, trained):
+def fill(location, reviews, trained, items=(), events=()):
     with Recommender(location, timeout=30) as recommender:
         recommender.add_reviews(reviews)
+        recommender.update_items([ItemUpdate(item.item, item.given()) for item in items])
+        recommender.add_events(events)
         publishing.publish(recommender.store, trained)
     return str(location)
 

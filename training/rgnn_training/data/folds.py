@@ -67,7 +67,7 @@ class Plan:
 def usable_method(wanted: Method, written: Array) -> Method:
     """Validating on the newest reviews needs dates that tell the newer ones apart."""
     newer = written[: int(len(written) * _STREAMED_SHARE)]
-    dated = newer.min() != UNDATED and len(np.unique(newer)) > TRAINING_FOLDS
+    dated = len(np.unique(newer)) > TRAINING_FOLDS and newer.min() != UNDATED
     return wanted if dated else "random"
 
 
