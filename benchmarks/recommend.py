@@ -29,8 +29,9 @@ from rgnn.text.corpus import Corpus
 from rgnn_service.recommend.index import ItemIndex
 from rgnn_service.recommend.items import scan_items
 from rgnn_service.recommender import Recommender
-from rgnn_service.search.documents import Document, Windows, documents_of
+from rgnn_service.search.documents import Document, documents_of
 from rgnn_service.search.terms import Forms
+from rgnn_service.search.votes import Windows
 from tests.core.model.profiles import altered
 
 ROUNDS = 100

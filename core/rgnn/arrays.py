@@ -54,6 +54,11 @@ def unit(rows: Array) -> Array:
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))
 
 
+def is_first(values: Array) -> Array:
+    """Whether each value starts a run of equal ones."""
+    return np.append(True, values[1:] != values[:-1])[: len(values)]
+
+
 def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """The stable order by two keys, and in that order whether each pair differs from the last.
 

@@ -119,3 +119,17 @@ def test_a_burst_beyond_what_a_write_reads_is_still_doubted(whole, monkeypatch):
     monkeypatch.setattr(standing, "DEPTH", 310)
     whole.add_reviews(burst("new", count=400))
     assert doubted(whole, "new") == 400
+
+
+def test_a_burst_counts_as_one_review_in_a_search(whole, trained):
+    def found(query):
+        return {pick.item: pick.reason.text for pick in whole.recommend(query=query).items}
+
+    item, before = next(iter(found("sturdy").items()))
+    whole.add_reviews(burst(item, count=300, text="It is waterproof."))
+    for is_published in False, True:
+        if is_published:
+            publish(whole.store, trained)
+        assert found("waterproof") == {item: "Reviews mention what you searched for."}
+        assert whole.recommend(query="waterproof").items[0].score < 9  # 300 would score over 10.
+        assert found("sturdy")[item] == before

@@ -75,7 +75,7 @@ class Judge:
         items = [o for o in built if o[0] == "item" and windows[o].count >= MIN_BURST]
         if not items:
             return judged
-        evidence, credences = self._judged([windows[item].reviews for item in items])
+        evidence, credences = self.credences([windows[item].reviews for item in items])
         for k, owner in enumerate(items):
             (revision, profile), window, own = built[owner], windows[owner], evidence.items == k
             ratings, credence = evidence.ratings[own], credences[own]
@@ -90,9 +90,9 @@ class Judge:
     def item(self, item: str) -> tuple[Evidence, Array]:
         """An item's newest DEPTH reviews, and their credences."""
         [history] = self._store.reviews.histories([("item", item)], DEPTH)
-        return self._judged([history.reviews])
+        return self.credences([history.reviews])
 
-    def _judged(self, items: Sequence[Sequence[Review]]) -> tuple[Evidence, Array]:
+    def credences(self, items: Sequence[Sequence[Review]]) -> tuple[Evidence, Array]:
         """A store that an earlier release published to has no norms, and believes every review."""
         evidence, model = self._evidence(items), self._model
         if (stored := self._store.setting(_NORMS)) is None:

@@ -1,7 +1,8 @@
 """Each item's document in the store: filled by publishing, and rebuilt after the item changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
@@ -10,11 +11,15 @@ from rgnn.batches import batched
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress
+from rgnn.ranking.standing import MIN_BURST
+from rgnn.review import Review
 from rgnn.text.corpus import Corpus
 from rgnn_service.errors import StoreFullError
 from rgnn_service.models.derived import DerivedCache
-from rgnn_service.search.documents import EMPTY, WINDOW, Document, Windows, documents_of
+from rgnn_service.models.standing import DEPTH, Judge
+from rgnn_service.search.documents import EMPTY, Document, documents_of
 from rgnn_service.search.terms import Forms
+from rgnn_service.search.votes import WINDOW, Windows
 from rgnn_service.stores import Store
 
 _TOKENS_AT_ONCE = 200_000
@@ -30,7 +35,10 @@ class DocumentCache:
         self._stored = DerivedCache(store, model.version, "terms")
 
     def fill(self, reviews: ReviewTable, revisions: Mapping[str, int], progress: Progress) -> None:
-        """Store the document of each item that has not changed since its revision here."""
+        """Store the document of each item that has not changed since its revision here.
+
+        The version's profiles must be stored already, since they tell which items have a burst.
+        """
         ratings, tokens = reviews.ratings, reviews.corpus.tokens
         items = list(dict.fromkeys([*ratings.ids["item"], *revisions]))
         histories, forms = ratings.histories("item", WINDOW), Forms.of(tokens.distinct)
@@ -42,7 +50,10 @@ class DocumentCache:
             rows = histories.reviews[start : (start := start + lengths[chunk].sum())]
             users = [ratings.ids["user"][user] for user in ratings.index["user"][rows].tolist()]
             windows = Windows(tokens.take(rows), forms, ratings.values[rows], users, lengths[chunk])
-            self._build([items[k] for k in chunk.tolist()], windows, revisions)
+            own = [items[k] for k in chunk.tolist()]
+            self._build(own, windows, revisions)
+            if doubted := self._doubted(own):
+                self._rebuild(doubted, revisions)
         progress("Indexing for search", len(items), len(items))
 
     def read(self, items: Sequence[str]) -> list[tuple[int, Document]]:
@@ -53,23 +64,36 @@ class DocumentCache:
             item: revision for item, (revision, blob) in stored.items() if revision and not blob
         }
         for batch in batched(lost, _REBUILT_AT_ONCE):
-            found.update(self._rebuild(batch, lost))
+            found.update(zip(batch, self._rebuild(batch, lost), strict=True))
         return [(stored[item][0], found.get(item, EMPTY)) for item in items]
 
-    def _rebuild(
-        self, items: Sequence[str], revisions: Mapping[str, int]
-    ) -> Iterator[tuple[str, Document]]:
+    def _doubted(self, items: Sequence[str]) -> list[str]:
+        _, cached = self._store.profiles.get(self._model.version, [("item", i) for i in items])
+        profiles = self._model.cold("item").alike([blob for _, _, blob in cached])
+        return [item for item, own in zip(items, profiles, strict=True) if own and own.doubt]
+
+    def _believed(self, item: str, reviews: list[Review]) -> list[Review]:
+        """The item's window, from its newest reviews. One review stands for a whole burst."""
+        judge = Judge(self._store, self._model)
+        if len(reviews) < MIN_BURST or judge.credences([reviews])[1].min() == 1:
+            return reviews
+        [history] = self._store.reviews.histories([("item", item)], DEPTH)
+        is_doubted = judge.credences([history.reviews])[1] < 1
+        return list(compress(history.reviews, ~is_doubted | (is_doubted.cumsum() == 1)))[:WINDOW]
+
+    def _rebuild(self, items: Sequence[str], revisions: Mapping[str, int]) -> list[Document]:
         histories = self._store.reviews.histories([("item", item) for item in items], WINDOW)
-        reviews = [review for history in histories for review in history.reviews]
+        believed = list(map(self._believed, items, [history.reviews for history in histories]))
+        reviews = [review for own in believed for review in own]
         tokens = Corpus.of(map(self._model.analyses, reviews)).tokens
         windows = Windows(
             tokens,
             Forms.of(tokens.distinct),
             np.array([review.rating for review in reviews], float),
             [review.user for review in reviews],
-            np.array([len(history.reviews) for history in histories]),
+            np.array(list(map(len, believed))),
         )
-        return zip(items, self._build(items, windows, revisions), strict=True)
+        return self._build(items, windows, revisions)
 
     def _build(
         self, items: Sequence[str], windows: Windows, revisions: Mapping[str, int]

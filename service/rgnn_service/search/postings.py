@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, is_first
 from rgnn.opinions.terms import places
 
 BLOCK = 1 << 16
@@ -33,7 +33,7 @@ class Postings(NamedTuple):
     def of(cls, packed: Array) -> Self:
         """From sorted `packed_postings`."""
         terms = (packed >> 24).astype(np.uint32)
-        firsts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1])[: len(terms)])
+        firsts = np.flatnonzero(is_first(terms))
         starts = np.append(firsts, len(terms)).astype(np.uint32)
         return cls(terms[firsts], starts, (packed >> 8).astype(np.uint16), packed.astype(np.uint8))
 

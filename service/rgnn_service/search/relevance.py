@@ -8,10 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn_service.search.documents import MAX_STRENGTH
 from rgnn_service.search.postings import Block, columns_of_terms
 from rgnn_service.search.query import Query, Wish
-from rgnn_service.search.terms import LISTED
+from rgnn_service.search.terms import LISTED, MAX_STRENGTH
 
 _PAIR_WEIGHT = 0.7
 _PAIR_CAP = 2.0  # A pair weighs at most this many times its words, which may say nothing.

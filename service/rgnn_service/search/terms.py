@@ -30,6 +30,8 @@ FAULTED = 2
 """In a document, this bit marks a word that most of its reviewers use in complaints."""
 LISTED = 0x5BD1E994
 """A term of the catalogue differs from the same term of a review in these bits."""
+MAX_STRENGTH = 127
+"""How strongly reviews, or the catalogue, can support a term. Both together fit a byte."""
 
 WORD_LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
 
