@@ -79,14 +79,10 @@ class Selection:
 
     def among(self, visit: Visit, candidates: Sequence[str]) -> list[Chosen]:
         """The page, from distinct candidates. Ties keep their order."""
-        rows, scores, passing = (
-            visit.rows(candidates),
-            visit.scores(candidates),
-            self.passing(visit),
-        )
-        kept = passing[rows] & ~np.isin(
-            _products(visit, candidates), _products(visit, self.exclude)
-        )
+        rows, scores = visit.rows(candidates), visit.scores(candidates)
+        excluded = np.isin(_products(visit, candidates), _products(visit, self.exclude))
+        passing = self.passing(visit)
+        kept = passing[rows] & ~excluded
         order = np.argsort(-scores, kind="stable")
         return [
             Chosen(candidates[k], float(scores[k]), _relative(visit, int(rows[k]), passing))
