@@ -126,6 +126,7 @@ def report_small(recommender: Recommender) -> None:
     size = len(recommender.lists.load().ids) - 1
     wall, cpu = (clocks() - start) * 1e6 / size
     print(f"Loading the store's {size:,} items: {wall:.0f} µs an item, CPU {cpu:.0f} µs")
+    recommender.recommend(k=50)  # The first quotes load dictionaries, which takes seconds.
     start = clocks()
     users = sum(1 for _ in islice(recommender.recommend_all(k=K), CAMPAIGN_USERS))
     wall, cpu = users / (clocks() - start)

@@ -27,7 +27,6 @@ Criteria = Mapping[str, Any]
 Value = str | float
 """In the form in which values are compared."""
 
-_FIELDS = ("category", "categories", "brand", "price")
 # A code with leading zeros, or with more digits than a float keeps, stays text.
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
 
@@ -89,25 +88,36 @@ def parse_criteria(text: str) -> Criteria:
 
 
 def values_of(item: Item | None, parent: Item | None = None) -> list[tuple[str, Value]]:
-    """Each key and value by which a filter finds an item. A key that it lacks is its parent's."""
-    values = list(_own_values(item)) if item else []
-    if parent:
-        keys = {key for key, _ in values}
-        values += [pair for pair in _own_values(parent) if pair[0] not in keys]
+    """Each key and value by which a filter finds an item.
+
+    A field hides an attribute of its name, and a key that the item lacks is its parent's.
+    """
+    values: list[tuple[str, Value]] = []
+    for entry in filter(None, (item, parent)):
+        for further in _fields(entry), _attributes(entry):
+            keys = {key for key, _ in values}
+            values += [pair for pair in further if pair[0] not in keys]
     return values
 
 
-def _own_values(item: Item) -> Iterator[tuple[str, Value]]:
+def _fields(item: Item) -> Iterator[tuple[str, Value]]:
     for category in item.categories:
         yield from (("category", value) for value in _category_values(category))
     if item.brand:
         yield "brand", _value(item.brand)
     if item.price is not None:
         yield "price", item.price
+
+
+def _attributes(item: Item) -> Iterator[tuple[str, Value]]:
     for name, held in item.attributes.items():
-        if (key := _fold(name)) not in _FIELDS:
-            for value in held if isinstance(held, tuple) else (held,):
-                yield key, _value(value)
+        key = _key(name)
+        yield from ((key, _value(each)) for each in (held if isinstance(held, tuple) else [held]))
+
+
+def _key(name: str) -> str:
+    """An item's field is named `categories`, so callers write that too."""
+    return "category" if (key := _fold(name)) == "categories" else key
 
 
 @lru_cache(4_096)
@@ -135,9 +145,7 @@ def _value(value: str | float | bool) -> Value:
 
 def _condition(name: str, values: list[object]) -> Condition:
     check_text("filter", name, MAX_LABEL_LENGTH)
-    field, key = f"filter.{name}", _fold(name)
-    if key == "categories":  # An item's field has this name, so callers write it.
-        key = "category"
+    field, key = f"filter.{name}", _key(name)
     if not values:
         raise InvalidInputError(field, "is an empty list; give a value, or leave the key out")
     wanted = {_wanted(field, key, value) for value in values}

@@ -74,6 +74,10 @@ def test_an_item_without_an_entry_passes_only_an_empty_filter():
     assert not ItemFilter.of({"price": {"min": 0}}).passes(None)
 
 
+def test_an_attribute_stands_in_for_a_field_that_is_not_set():
+    assert ItemFilter.of({"brand": "acme"}).passes(Item("cup", attributes={"Brand": "Acme"}))
+
+
 def test_a_variant_has_its_parents_values_for_the_keys_that_it_lacks():
     red = Item("kettle-red", group="kettle", price=25, attributes={"colour": "red"})
     assert ItemFilter.of({"category": "Gifts", "colour": "red", "price": 25}).passes(red, KETTLE)
