@@ -65,8 +65,7 @@ class Selection:
         scores[left_out[left_out < len(scores)]] = -np.inf
         passing = self.passing(visit)
         if self.filter.conditions:
-            # With `np.where`, a filter that half of the items pass would take thrice as long here.
-            np.minimum(scores, np.copysign(np.inf, passing - np.float32(0.5)), out=scores)
+            leave_out(scores, passing)
         rows = self._one_a_product(visit, scores, passing)
         if visit.has_older:
             searched = islice(rows, self.offset + MAX_SEARCHED)
@@ -120,6 +119,12 @@ class Selection:
         if self.min_rating is None:
             return np.ones_like(visit.columns.barred[rows])
         return visit.ratings(rows) >= self.min_rating - _ROUNDING
+
+
+def leave_out(scores: Array, passing: Array) -> None:
+    """Give -inf to the rows that do not pass."""
+    # With `np.where`, a filter that half of the items pass would take thrice as long here.
+    np.minimum(scores, np.copysign(np.inf, passing - np.float32(0.5)), out=scores)
 
 
 def check_length(field: str, ids: Sequence[str], limit: int) -> None:

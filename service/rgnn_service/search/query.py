@@ -161,9 +161,9 @@ def _language(text: str, model: Model, asked: str | None) -> str:
         is_new = model.vocabulary.rows(tokens.column("key")) == UNKNOWN
         return int(np.count_nonzero(is_new & (cues == Cue.KEYWORD.value)))
 
-    usual = dict.fromkeys([*model.config.languages, asked or "en"])
+    usual = sorted(model.config.languages or ["en"], key=lambda lang: lang != asked)
     counts = {lang: unknown(lang) for lang in usual}
     if min(counts.values()):  # A guess among all languages would load their dictionaries.
         guess = next(lang for lang, _ in load_identifier().rank(text) if lang in WORD_LISTS)
-        counts[guess] = unknown(guess)
+        counts |= {lang: unknown(lang) for lang in (asked, guess) if lang}
     return min(counts, key=counts.__getitem__)

@@ -14,7 +14,7 @@ from rgnn.review import check_text
 from rgnn_service.errors import StoreFullError
 from rgnn_service.recommend.index import ItemIndex
 from rgnn_service.recommend.lists import Page, Search
-from rgnn_service.recommend.selection import Selection
+from rgnn_service.recommend.selection import Selection, leave_out
 from rgnn_service.recommend.visit import Visit
 from rgnn_service.screening import Screens
 from rgnn_service.search.cache import DocumentCache
@@ -26,6 +26,8 @@ from rgnn_service.stores import Store
 
 _REORDERED = 200
 """The visitor's taste reorders only so many of the most relevant items that pass the filter."""
+_PARENTS = 2_000
+"""A variant can match through its parent if that is among so many of the most relevant items."""
 _PERSONAL_SWAY, _GENERAL_SWAY = 0.3, 0.1
 """The most that the list's usual score adds to the logarithm of an item's relevance."""
 
@@ -58,14 +60,35 @@ class Searcher:
         model, index, columns = visit.index.model, self.index(visit.index), visit.columns
         screen = self._screens.current(model)
         query = Query.of(text, model, screen, lang)
-        is_offered = selection.passing(visit) & ~columns.barred
-        scores, weights = Relevance.of(query, index.current(visit.index), is_offered)
+        scores, weights = Relevance.of(query, index.current(visit.index), ~columns.barred)
+        parents = _filter(visit, scores, selection) if selection.filter.conditions else {}
         _add_taste(visit, scores)
         # Whoever searches may be looking for what they own or have just seen.
         chosen = selection.best(replace(visit, has_older=False), scores, viewed=())
-        items = [item for item, *_ in chosen]
+        items = [parents.get(item, item) for item, *_ in chosen]
         found = dict(zip(items, index.documents.read(items), strict=True))
         return Page(chosen, self._reasons(model, screen, query, weights, found, lang))
+
+
+def _filter(visit: Visit, scores: Array, selection: Selection) -> dict[str, str]:
+    """Keep the rows that pass, and give the parent of each variant that matches through it.
+
+    Reviews are often the parent's, while the size or colour that is asked for is a variant's.
+    """
+    columns, ids, passing = visit.columns, visit.index.ids, selection.passing(visit)
+    parents: dict[str, str] = {}
+    if columns.grouped.any():
+        top = best(scores, columns.fingerprints, _PARENTS)
+        top = top[~passing[top] & (columns.products[top] == columns.fingerprints[top])]
+        rows, which = visit.index.rows_of_products(columns.products[top])
+        rows, own = rows[rows < len(scores)], top[which[rows < len(scores)]]
+        gains = passing[rows] & ~columns.barred[rows] & (scores[own] > scores[rows])
+        scores[rows[gains]] = scores[own[gains]]
+        parents = {
+            ids[row]: ids[parent] for row, parent in zip(rows[gains], own[gains], strict=True)
+        }
+    leave_out(scores, passing)
+    return parents
 
 
 def _add_taste(visit: Visit, scores: Array) -> None:

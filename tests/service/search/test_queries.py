@@ -2,7 +2,9 @@ import pytest
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import Review
+from rgnn_service.models.publishing import publish
 from rgnn_service.opinions.phrasing import LANGUAGES
+from rgnn_service.recommender import Recommender
 from tests.service.search.conftest import found
 
 
@@ -36,6 +38,8 @@ from tests.service.search.conftest import found
         ("yellow submarine hotel", set()),
         ("the", set()),
         ("?!", set()),
+        ("_", set()),
+        ("🙂 " + "x" * 400, set()),
     ],
 )
 def test_what_a_query_finds(hotels, query, items):
@@ -87,6 +91,23 @@ def test_filters_exclusions_and_pages_apply(hotels):
     whole = found(hotels, "hotel")
     assert len(whole) == 4
     assert [item for n in range(5) for item in found(hotels, "hotel", offset=n, k=1)] == whole
+
+
+def test_a_variant_that_passes_a_filter_matches_through_its_parent(local):
+    for beds in 1, 2:
+        local.update_item(f"calm/{beds}", group="calm", attributes={"beds": beds})
+    assert found(local, "quiet") == ["calm"]
+    [pick] = local.recommend(query="quiet", filter={"beds": 2}).items
+    assert (pick.item, pick.reason) == ("calm/2", local.recommend(query="quiet").items[0].reason)
+
+
+def test_a_shop_without_reviews_is_searched_by_its_catalogue(tmp_path, trained):
+    with Recommender(tmp_path / "shop.db") as shop:
+        shop.update_item("dry", title="Limonade", description="Sie ist ganz ohne Zucker gemacht.")
+        shop.update_item("sweet", title="Limonade", description="Sie ist mit viel Zucker gemacht.")
+        publish(shop.store, trained)
+        assert found(shop, "Limonade ohne Zucker") == ["dry"]
+        assert found(shop, "Zucker") == ["sweet"]
 
 
 def test_a_user_finds_what_they_own_and_reorders_only_what_matches(hotels):
