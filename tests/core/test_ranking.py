@@ -11,12 +11,12 @@ from rgnn.ranking.history import GLANCES, HISTORY, History, Relation
 from rgnn.ranking.items import Described, Evidence, describe_items
 from rgnn.ranking.learned import AUDIENCE, LINKED, PAST_RECORD, STRENGTHS, TOPICS
 from rgnn.ranking.prospects import Outlook
-from rgnn.ranking.signals import MAX_LINKED, MIX_SIZE, Interests, Ranker, best, fingerprint
+from rgnn.ranking.signals import MAX_LINKED, Interests, Ranker, best, fingerprint
 from rgnn.review import Review
 from rgnn.scale import Scale
 
 WEIGHTS = np.array([0.7, 0.2, 1.5, 3.0, 0.5, 1.2, 2.0, 0.6, -0.4])
-RANKER = Ranker(np.array([1.0, 0.5, 2.0]), WEIGHTS, np.ones(MIX_SIZE))
+RANKER = Ranker(np.array([1.0, 0.5, 2.0]), WEIGHTS, np.array(1.0))
 STANDINGS = Standings(Scale(), mean=4, damping=2)
 START = datetime(2024, 1, 1, tzinfo=UTC)
 

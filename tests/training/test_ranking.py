@@ -7,7 +7,6 @@ from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.ratings import Ratings
 from rgnn.ranking.approval import Standings
-from rgnn.ranking.items import Described
 from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER, TOPICS, pasts
 from rgnn.ranking.signals import MIX, PERSONAL_WEIGHTS, SIGNALS, fingerprint
 from rgnn.review import Review, newest_first
@@ -180,8 +179,8 @@ def test_the_mix_follows_how_often_people_choose_more_of_the_same():
 
     collectors, _ = fit(two_aisles(loyal=True), topics=aisle)
     furnishers, _ = fit(one_of_each(), topics=aisle)
-    assert collectors["mix"][2] > 0.9
-    assert furnishers["mix"][0] == pytest.approx(0.2)
+    assert collectors["mix"] >= 1
+    assert furnishers["mix"] < 0.25
 
 
 def test_topics_weigh_most_where_they_foretell_choices():
@@ -247,10 +246,10 @@ def test_sampled_candidates_recover_the_weights_behind_the_choices_in_a_large_ca
     items = np.column_stack([np.log1p(reviews), rng.normal(size=(len(reviews), 3))])
     true = np.array([1.2, 0.0, 0.8])
     odds = np.exp(items[:, :3] @ true)
-    offer = Offer(Described(items, None, None), reviews, rng)
+    offer = Offer(reviews, rng)
     picked = rng.choice(len(reviews), (800, 1), p=odds / odds.sum())
-    samples = [offer.candidates(None, np.empty(0, int), liked) for liked in picked]
-    choices = [Choice(signals, each, signals[0], 1, None, 0) for signals, each in samples]
+    samples = [offer.sample(None, np.empty(0, int), liked) for liked in picked]
+    choices = [Choice(items[rows], stands_for, np.ones(1)) for rows, stands_for in samples]
 
     found = likeliest_weights(choices, np.full(3, 0.5), np.zeros(3), np.ones(3))
 

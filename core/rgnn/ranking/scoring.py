@@ -7,13 +7,13 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import AUDIENCE_COLUMNS, Described
+from rgnn.ranking.mix import is_familiar, spaced
 from rgnn.ranking.shopper import Shopper
-from rgnn.ranking.signals import Locate, Ranker, best, mix_place
+from rgnn.ranking.signals import Locate, Ranker, best
 
 Purpose = Literal["recommend", "similar", "bought_with"]
 
 _POOL = 300  # So many of the best items are compared with the shopper's, and with each other.
-_NUDGE = 1e-4
 _GOOD_PICK = 0.02  # About this share of shoppers take a list's first pick.
 
 # Beside the cosine of two items' topics, these make them similar.
@@ -65,32 +65,15 @@ def _recommended(shopper: Shopper, ranker: Ranker, stock: Stock) -> Array:
 
     pool = _pool(scores, stock)
     pool = pool[~stock.described.disliked[pool]]
-    familiar = is_familiar(shopper, stock.described.take(pool), stock.products[pool])
-    share = float(ranker.mix[mix_place(int(history.owned.sum()))])
-    _lower(scores, pool, _spaced(scores[pool], familiar, share), stock)
+    familiar = is_familiar(stock.described.take(pool), shopper.described, history)
+    familiar |= np.isin(stock.products[pool], shopper.products)
+    mixed = spaced(scores[pool], familiar, float(ranker.mix), int(history.owned.sum()))
+    _lower(scores, pool, mixed, stock)
     return scores
-
-
-def is_familiar(shopper: Shopper, items: Described, products: Array) -> Array:
-    """Whether each item is one of the shopper's, or would replace one that they are done with."""
-    replaces = items.substitutes(shopper.described)
-    wanted = replaces[:, : shopper.history.browsed].any(axis=1)
-    replaces_owned = replaces[:, shopper.history.owned].any(axis=1)
-    return np.asarray(np.isin(products, shopper.products) | (replaces_owned & ~wanted))
 
 
 def _again(rates: Array) -> Array:
     return np.asarray(np.log(rates / _GOOD_PICK))
-
-
-def _spaced(scores: Array, familiar: Array, share: float) -> Array:
-    """Falling scores, lowered so that familiar items have at most this share of any first few."""
-    others, turns = scores[~familiar], np.arange(np.count_nonzero(familiar))
-    ahead = np.minimum(np.floor(turns / share + 1e-9).astype(np.int64) - turns, len(others))
-    ceilings = np.append(np.inf, others)[ahead] - _NUDGE * (turns + 1)
-    spaced = scores.copy()
-    spaced[familiar] = np.minimum(scores[familiar], ceilings)
-    return spaced
 
 
 def _likeness(shopper: Shopper, stock: Stock) -> Array:

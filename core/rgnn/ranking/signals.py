@@ -23,8 +23,6 @@ from rgnn.scale import Scale
 SIGNALS = CURRENT.ranking
 MAX_LINKED = 1_500
 """How many linked items count for one visitor: finding each among a million misses the cache."""
-MIX_SIZE = 7
-"""Histories of 1, 2-3, 4-7 and so on to 64 or more items each have their own share."""
 
 # Names in a bundle.
 GENERAL_WEIGHTS = "ranking.general"
@@ -108,7 +106,7 @@ class Interests:
 class Ranker:
     general: Array  # [GENERAL]: the weights for a visitor of whom nothing is known
     personal: Array  # [SIGNALS]
-    mix: Array  # [MIX_SIZE]: the most of a list that may be more of what the visitor has
+    mix: Array  # []: for the owner of one item, the most familiar items for each other one
 
     @classmethod
     def of(cls, bundle: Bundle) -> Self:
@@ -118,7 +116,7 @@ class Ranker:
         scale, (topic, taste, links) = bundle.manifest.scale, personal[GENERAL:]
         # The topic was not damped for short histories then, which a larger weight makes up for.
         personal = np.array([*_from_format_1(personal, scale), 1.3 * topic, taste, 0, links, 0, 0])
-        return cls(_from_format_1(general, scale), personal, np.ones(MIX_SIZE))
+        return cls(_from_format_1(general, scale), personal, np.array(np.inf))
 
     def to_arrays(self) -> dict[str, Array]:
         return {GENERAL_WEIGHTS: self.general, PERSONAL_WEIGHTS: self.personal, MIX: self.mix}
@@ -149,11 +147,6 @@ class Ranker:
         scores *= (scores < 0) | ~items.disliked
         scores += general @ weights[:GENERAL]
         return scores
-
-
-def mix_place(owned: int) -> int:
-    """The place in `Ranker.mix` for a history with so many reviewed or bought items."""
-    return min(max(owned, 1).bit_length(), MIX_SIZE) - 1
 
 
 def _slots(items: Described, shelf: int) -> Array:

@@ -1,14 +1,16 @@
 """Held-out reviews and purchases, as choices among candidates."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.ranking.approval import is_liked
 from rgnn.ranking.history import HISTORY, Relation
-from rgnn.ranking.items import GENERAL, Described
-from rgnn.ranking.signals import Interests, mix_place
+from rgnn.ranking.items import GENERAL
+from rgnn.ranking.mix import is_familiar
+from rgnn.ranking.signals import Interests
 from rgnn.scale import Scale
 from rgnn_training.ranking.activity import Activity
 from rgnn_training.ranking.summary import Summary
@@ -19,30 +21,33 @@ _MAX_RETURNING, _MAX_NEWCOMERS = 1_500, 500
 _LIKING_DAMPING = 3.0
 
 
+class Had(NamedTuple):
+    owned: int  # how many products the user had reviewed or bought
+    familiar: Array  # [candidates]
+
+
 @dataclass(frozen=True, slots=True)
 class Choice:
     """The products that one user went on to like, among a sample of those on offer."""
 
     signals: Array  # [candidates, signals]; a newcomer's are the general ones alone
     stands_for: Array  # [candidates]: the log of how many products each candidate represents
-    chosen: Array  # [signals]: the mean over the liked products
-    weight: float  # the chance that they liked any
-    mix_place: int | None  # None for a newcomer
-    familiar: float  # the share of their choices that were more of what they had
+    liking: Array  # [chosen]: the first candidates were chosen, and liked with these chances
+    had: Had | None = None  # None for a newcomer
 
 
 class Offer:
     """The products that people chose, sampled so that a choice costs the same in any catalogue."""
 
-    def __init__(self, items: Described, choosers: Array, rng: np.random.Generator) -> None:
-        self._items, self._rng = items, rng
+    def __init__(self, choosers: Array, rng: np.random.Generator) -> None:
+        self._rng = rng
         self._shares = np.sqrt(choosers) / np.sqrt(choosers).sum()
         self._bounds = np.cumsum(self._shares)
 
-    def candidates(
+    def sample(
         self, interests: Interests | None, own: Array, liked: Array
     ) -> tuple[Array, Array]:
-        """The signals of a sample that starts with `liked`, and what each row stands for.
+        """Products that start with `liked`, and the log of how many each stands for.
 
         The user's `own` products are not on offer. Fingerprints here are row numbers.
         """
@@ -57,11 +62,7 @@ class Offer:
         drawn = drawn[~np.isin(drawn, np.append(own, certain))]
         odds = np.minimum(self._shares[drawn] * _DRAWN, 1)
 
-        rows = np.concatenate([certain, drawn])
-        stands_for = np.concatenate([np.zeros(len(certain)), -np.log(odds)])
-        if interests is None:
-            return self._items.signals[rows, :GENERAL], stands_for
-        return interests.signals(self._items.take(rows), rows.astype(np.uint64)), stands_for
+        return np.append(certain, drawn), np.append(np.zeros(len(certain)), -np.log(odds))
 
 
 def held_out_choices(
@@ -78,24 +79,22 @@ def held_out_choices(
     choosers = activity.total(known)
     past = activity.pairs.histories("user", len(products), known)
     future = activity.pairs.histories("user", HISTORY, held & (liking * choosers[products] > 0))
-    offer, numbers = Offer(items, choosers, rng), np.arange(len(choosers), dtype=np.uint64)
+    offer, numbers = Offer(choosers, rng), np.arange(len(choosers), dtype=np.uint64)
 
     def choice(user: int) -> Choice:
         had, got = past.of(user), future.of(user)
-        interests, place, familiar = None, None, 0.0
-        if len(had):
-            recent, history = activity.history(had)
-            own = items.take(products[recent])
-            learned = [summary.links.learned(product, numbers) for product in products[recent]]
-            taste = tastes[user] if user < len(tastes) else np.zeros(tastes.shape[1])
-            interests = Interests.of(history.attention(scale), own, learned, taste)
-            replaces = items.take(products[got]).substitutes(own.take(history.owned)).any(axis=1)
-            repeats = np.maximum(activity.occasions[got] - 1, 0).sum()
-            familiar = (replaces.sum() + repeats) / (len(got) + repeats)
-            place = mix_place(int(history.owned.sum()))
-        signals, stands_for = offer.candidates(interests, products[had], products[got])
-        chosen = np.average(signals[: len(got)], axis=0, weights=liking[got])
-        return Choice(signals, stands_for, chosen, 1 - np.prod(1 - liking[got]), place, familiar)
+        if not len(had):
+            rows, stands_for = offer.sample(None, products[had], products[got])
+            return Choice(items.signals[rows, :GENERAL], stands_for, liking[got])
+        recent, history = activity.history(had)
+        own = items.take(products[recent])
+        learned = [summary.links.learned(product, numbers) for product in products[recent]]
+        taste = tastes[user] if user < len(tastes) else np.zeros(tastes.shape[1])
+        interests = Interests.of(history.attention(scale), own, learned, taste)
+        rows, stands_for = offer.sample(interests, products[had], products[got])
+        offered = items.take(rows)
+        before = Had(int(history.owned.sum()), is_familiar(offered, own, history))
+        return Choice(interests.signals(offered, numbers[rows]), stands_for, liking[got], before)
 
     users = rng.permutation(np.flatnonzero(future.lengths))
     returning = past.lengths[users] > 0

@@ -14,13 +14,13 @@ from rgnn.ranking.items import GENERAL
 from rgnn.ranking.learned import as_learned
 from rgnn.ranking.prospects import Features
 from rgnn.ranking.shopper import SEVERAL
-from rgnn.ranking.signals import MIX_SIZE, SIGNALS, Ranker
+from rgnn.ranking.signals import SIGNALS, Ranker
 from rgnn_training.data.folds import Method
 from rgnn_training.ranking.activity import Activity
 from rgnn_training.ranking.choices import Choice, held_out_choices
 from rgnn_training.ranking.summary import Summary, matrix_of
 from rgnn_training.ranking.traits import Traits
-from rgnn_training.ranking.weights import likeliest_weights
+from rgnn_training.ranking.weights import affordable_mix, likeliest_weights
 
 # In the order of SIGNALS; quality and taste count in standard deviations of the ratings. The
 # floors keep the promises that any data must keep: good items first, and text and links matter.
@@ -31,9 +31,6 @@ _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.25, 0.1, 0.0, -np.inf])
 _PARTS, _MAX_FOLDS = 10, 4
 _ENOUGH_CHOICES = 1_500
 
-_USUAL_MIX, _MIX_DAMPING = 0.1, 20.0
-_LEAST_MIX = 0.2
-_MIX_ODDS = 3.0  # Familiar items are the safest picks, so a list may lean to them this far.
 _POPULAR = 2.0  # times the average product
 
 
@@ -60,18 +57,16 @@ def fit_ranking(
     for known, held in _folds(len(activity.pairs), validation, rng):
         choices = held_out_choices(activity, *summarise(known), standings.scale, known, held, rng)
         everybody += choices
-        returning += (choice for choice in choices if choice.mix_place is not None)
+        returning += (choice for choice in choices if choice.had is not None)
         if len(returning) >= _ENOUGH_CHOICES:
             break
 
     values, units = activity.reviews.ratings.values, np.ones(len(_DEFAULTS))
     spread = values.std() if len(values) else 0
     units[[SIGNALS.index("quality"), SIGNALS.index("taste")]] = spread or 1
-    ranker = Ranker(
-        likeliest_weights(everybody, _DEFAULTS[:GENERAL], _FLOORS[:GENERAL], units[:GENERAL]),
-        likeliest_weights(returning, _DEFAULTS, _FLOORS, units),
-        _mix(returning),
-    )
+    general = likeliest_weights(everybody, _DEFAULTS[:GENERAL], _FLOORS[:GENERAL], units[:GENERAL])
+    personal = likeliest_weights(returning, _DEFAULTS, _FLOORS, units)
+    ranker = Ranker(general, personal, np.array(affordable_mix(returning, personal)))
     summary, _ = summarise(np.ones(len(activity.pairs), bool))
     arrays = ranker.to_arrays() | summary.prospects.to_arrays()
     arrays[POPULAR] = _thresholds(activity, summary, validation)
@@ -88,17 +83,6 @@ def _folds(
         known = part > fold if validation == "time" else part != fold
         if known.any():
             yield known, part == fold
-
-
-def _mix(choices: list[Choice]) -> Array:
-    """For each length of history, how much of a list may be more of what the shopper has."""
-    places = np.array([choice.mix_place for choice in choices], np.int64)
-    shares = np.array([choice.familiar for choice in choices])
-    overall = (shares.sum() + _MIX_DAMPING * _USUAL_MIX) / (len(shares) + _MIX_DAMPING)
-    share = np.bincount(places, shares, MIX_SIZE) + _MIX_DAMPING * overall
-    share /= np.bincount(places, minlength=MIX_SIZE) + _MIX_DAMPING
-    allowed = _MIX_ODDS * share / (_MIX_ODDS * share + 1 - share)
-    return np.asarray(allowed.clip(min=_LEAST_MIX))
 
 
 def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Array:
