@@ -10,7 +10,6 @@ from rgnn.ranking.approval import Standings
 from rgnn.ranking.history import GLANCES, HISTORY, History, Relation
 from rgnn.ranking.items import Described, Evidence, describe_items
 from rgnn.ranking.learned import AUDIENCE, LINKED, PAST_RECORD, STRENGTHS, TOPICS
-from rgnn.ranking.prospects import Outlook
 from rgnn.ranking.signals import MAX_LINKED, Interests, Ranker, best, fingerprint
 from rgnn.review import Review
 from rgnn.scale import Scale
@@ -31,10 +30,10 @@ def described(reviews, means, topics, buyers=0, promise=0, shelves=0, standings=
     records = np.zeros(size, PAST_RECORD)
     for name, values in past.items():
         records[name] = values
-    evidence = Evidence(np.array(reviews), np.array(means), np.array(buyers), wide(topics), records)
+    records["outlook"]["demand"] = promise
     shelves = np.broadcast_to(shelves, (size, 2)).astype(np.uint32)
-    outlook = Outlook(np.zeros(size) + promise, np.zeros((size, AUDIENCE)), shelves)
-    return describe_items(standings, evidence, outlook)
+    counts = map(np.array, (reviews, means, buyers))
+    return describe_items(standings, Evidence(*counts, wide(topics), records, shelves))
 
 
 def links(strengths):

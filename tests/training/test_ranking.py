@@ -5,13 +5,15 @@ import pytest
 
 from rgnn.event import Event
 from rgnn.item import Item
+from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.ratings import Ratings
 from rgnn.ranking.approval import Standings
 from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER, TOPICS, pasts
 from rgnn.ranking.signals import MIX, PERSONAL_WEIGHTS, SIGNALS, fingerprint
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
-from rgnn_training.ranking import Activity, Reviews, Traits, fit_ranking, links, measuring
+from rgnn.text.analysis import Analyser
+from rgnn_training.ranking import Activity, Entries, Reviews, Traits, fit_ranking, links, measuring
 from rgnn_training.ranking.choices import Choice, Offer
 from rgnn_training.ranking.weights import likeliest_weights
 
@@ -45,7 +47,8 @@ def fit(rows, validation="random", topics=None, spy=None, **shop):
         return Traits(vectors, np.zeros((0, TOPICS)))
 
     standings = Standings(Scale(), mean=4, damping=5)
-    arrays, learned = fit_ranking(activity, traits, standings, validation, seed=0)
+    entries = Entries.of(activity, lambda items: EntryTerms.of(items, Analyser({})))
+    arrays, learned = fit_ranking(activity, traits, entries, standings, validation, seed=0)
     return dict(zip(SIGNALS, arrays[PERSONAL_WEIGHTS], strict=True), mix=arrays[MIX]), learned
 
 
@@ -166,10 +169,12 @@ def test_buying_again_is_learned_from_other_days_and_shared_within_a_category():
     twins = [row for row in bought("chair", 30) for _ in range(2)]  # two orders, hours apart
     rows = twins + bought("beans", 30) + bought("pot", 60) + bought("new beans", 1)
     rows += bought("beans", 15) + bought("pot", 3)
+    rows += bought("tea", 30) + bought("new pot", 1) + bought("tea", 20)
     items = [Item(name, categories=("Coffee",)) for name in ("beans", "new beans")]
+    items += [Item(name, categories=("Tea",)) for name in ("tea", "pot", "new pot")]
     _, learned = fit(rows, items=items)
     again = {item for item, own in learned.items() if past(own, "again")}
-    assert again == {"beans", "new beans"}
+    assert again == {"beans", "new beans", "tea"}
 
 
 def test_the_mix_follows_how_often_people_choose_more_of_the_same():

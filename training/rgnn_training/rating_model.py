@@ -7,7 +7,7 @@ from rgnn.arrays import Array
 from rgnn.item import Item
 from rgnn.model.bundle import Validation
 from rgnn.model.config import ModelConfig
-from rgnn.model.descriptions import Describer, Descriptions
+from rgnn.model.descriptions import Describer
 from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.profile import Learned
 from rgnn.review import Side
@@ -27,7 +27,7 @@ class RatingModel:
     validation: Validation | None
     trust: float  # the share of the network's term that is used
 
-    def describe(self, entries: Iterable[Item | None]) -> Descriptions:
-        """What the published model will make of these entries."""
+    def read(self, entries: Iterable[Item | None]) -> EntryTerms:
+        """As the published model will."""
         analyser = self.config.graph.analyser(stop_words(), self.config.languages)
-        return self.describer(EntryTerms.of(entries, analyser), self.vocabulary)
+        return EntryTerms.of(entries, analyser)

@@ -30,7 +30,7 @@ from rgnn_training.fit.preparation import Preparation
 from rgnn_training.opinions import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.plain import plain_model
-from rgnn_training.ranking import Activity, Reviews, fit_ranking, read_traits
+from rgnn_training.ranking import Activity, Entries, Reviews, fit_ranking, read_traits
 from rgnn_training.rating_model import RatingModel
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
@@ -68,13 +68,14 @@ def train(
     purchases = ((event.user, event.item) for event in events if event.type == "purchase")
     evidence = Evidence.of(ratings, data.written, bought_rows(ratings, purchases))
     newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
-    said = rater.describe([catalogue.get(item) for item in ratings.ids["item"]])
-    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"], said)
-    standings = Standings(scale, config.norms.mean, config.damping["item"])
     believed = Reviews(ratings, data.written, newcomers.credences(evidence))
     activity = Activity.of(believed, catalogue, events)
+    entries = Entries.of(activity, rater.read)
+    said = rater.describer(entries.terms, rater.vocabulary)
+    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"], said)
+    standings = Standings(scale, config.norms.mean, config.damping["item"])
     method = usable_method(settings.validation, activity.happened)
-    ranker, links = fit_ranking(activity, traits, standings, method, settings.seed)
+    ranker, links = fit_ranking(activity, traits, entries, standings, method, settings.seed)
     arrays |= ranker | rater.vocabulary.to_arrays() | rater.describer.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
 

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rgnn.arrays import Array
-from rgnn.model.bundle import Bundle
+from rgnn.arrays import Array, unit
+from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.profile import Learned, Profile, table
+from rgnn.model.runtime import Model
 from rgnn.ranking.approval import Standings
 from rgnn.ranking.learned import TOPICS, pasts
-from rgnn.ranking.prospects import Entry, Features, Outlook, Prospects
+from rgnn.ranking.prospects import Entry, Prospects, digests, shelves
 from rgnn.ranking.standing import credited
 
 GENERAL = 3
@@ -55,21 +56,22 @@ class Described(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What people have made of some items. Each array has one row for each."""
+    """What is known of some items. Each array has one row for each."""
 
     reviews: Array
     mean_ratings: Array
     buyers: Array
     topics: Array
     past: Array  # of PAST_RECORD
+    shelves: Array
 
 
-def describe_items(standings: Standings, evidence: Evidence, outlook: Outlook) -> Described:
-    reviews, mean_ratings, buyers, topics, past = evidence
+def describe_items(standings: Standings, evidence: Evidence) -> Described:
+    reviews, mean_ratings, buyers, topics, past, _ = evidence
     demand = np.maximum(buyers + past["other_demand"], 0)
     recent = np.maximum(demand - past["faded_demand"], 0)
     # Being like other items counts for nothing once reviewers have spoken against this one.
-    promise = outlook.demand * ~standings.is_poor(reviews, mean_ratings)
+    promise = past["outlook"]["demand"] * ~standings.is_poor(reviews, mean_ratings)
     general = standings.signals(
         reviews,
         mean_ratings,
@@ -79,13 +81,13 @@ def describe_items(standings: Standings, evidence: Evidence, outlook: Outlook) -
     )
     blended = unit(topics * ((reviews + 1) / (reviews + 3))[:, None] + past["context"])
     own = (past["choosers"] / (past["choosers"] + _AUDIENCE_DAMPING))[:, None]
-    audience = own * past["audience"] + (1 - own) * outlook.audience
+    audience = own * past["audience"] + (1 - own) * past["outlook"]["audience"]
     signals = np.hstack([general, blended, audience], dtype=np.float32)
-    return Described(signals, topics, outlook.shelves)
+    return Described(signals, topics, evidence.shelves)
 
 
 def describe_profiles(
-    bundle: Bundle,
+    model: Model,
     profiles: Sequence[Profile],
     mean_ratings: Array,
     buyers: Array,
@@ -93,12 +95,12 @@ def describe_profiles(
     entries: Sequence[Entry],
 ) -> Described:
     """As `describe_items`, for one or more items under a trained model."""
-    reviews, means = credited(profiles, mean_ratings, bundle.manifest.scale)
-    evidence = Evidence(reviews, means, buyers, table(profiles)["topic"], pasts(learned))
-    outlook = Prospects.from_arrays(bundle.arrays).outlook(Features.of(entries))
-    return describe_items(Standings.of(bundle.manifest), evidence, outlook)
-
-
-def unit(vectors: Array) -> Array:
-    """Each row at unit length, or still zero."""
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
+    past, filled = pasts(learned).copy(), [entry.filled() for entry in entries]
+    # Reading an entry takes long, so only those that training did not read are.
+    changed = np.flatnonzero(digests(filled) != past["entry"])
+    if len(changed):
+        terms = EntryTerms.of([filled[k] for k in changed], model.analyser)
+        past["outlook"][changed] = Prospects.from_arrays(model.bundle.arrays)(terms)
+    reviews, means = credited(profiles, mean_ratings, model.scale)
+    evidence = Evidence(reviews, means, buyers, table(profiles)["topic"], past, shelves(filled))
+    return describe_items(Standings.of(model.bundle.manifest), evidence)

@@ -20,6 +20,9 @@ TOGETHER = "ranking.together"  # how many orders held both, and no more than the
 PAST = "ranking.past"  # one PAST_RECORD, as bytes
 FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
 
+OUTLOOK = np.dtype([("demand", "<f4"), ("audience", "<f2", AUDIENCE)])
+"""What an item's catalogue entry foretells."""
+
 PAST_RECORD = np.dtype(
     [
         ("faded_approval", "<f4"),  # the approval that no longer counted as recent
@@ -30,6 +33,8 @@ PAST_RECORD = np.dtype(
         ("again", "<f4"),  # the share of buyers who buy it again, or 0 where that is not usual
         ("audience", "<f2", AUDIENCE),  # Products that the same people choose have like vectors.
         ("context", "<f2", TOPICS),  # the topics of what those people choose
+        ("outlook", OUTLOOK),
+        ("entry", "<u8"),  # the digest of the entry that the outlook is from
     ]
 )
 

@@ -1,26 +1,21 @@
-"""What an item's catalogue entry foretells, before anybody has chosen it."""
+"""Who will choose an item, and how many, going by the products whose entries are like its own."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-import scipy.sparse as sp
+import orjson
 from xxhash import xxh3_64_intdigest
 
-from rgnn.arrays import Array, starts_of
-from rgnn.filters import Value, values_of
+from rgnn.arrays import Array
 from rgnn.item import Item
-from rgnn.ranking.learned import AUDIENCE
-from rgnn.text.words import segments
+from rgnn.model.descriptions import term_matrix
+from rgnn.model.entry_terms import EntryTerms
+from rgnn.ranking.learned import AUDIENCE, OUTLOOK
 
-_NAMES = "ranking.prospects.keys", "ranking.prospects.weights", "ranking.prospects.share"
-
-_READ = 1_000  # characters of a title and a description
-_LABEL_WEIGHTS = {"brand": 0.7, "category": 0.45}
-_ATTRIBUTE_WEIGHT = 0.25
-_STEPS_A_DOUBLING = 2  # Numbers such as prices count as alike within one step.
+_INHERITED = "title", "description", "categories", "brand"
+_MOST_SURPRISE = 3.0  # The log of the demand lies no further above the usual one.
 
 
 class Entry(NamedTuple):
@@ -29,91 +24,62 @@ class Entry(NamedTuple):
     own: Item | None
     parent: Item | None = None
 
-
-class Outlook(NamedTuple):
-    demand: Array  # [items]: how many people chose the products that are described alike
-    audience: Array  # [items, AUDIENCE]
-    shelves: Array  # [items, 2]: hashes of the brand and of the narrowest category; 0 for none
+    def filled(self) -> Item | None:
+        own, parent = self
+        if own is None or parent is None:
+            return own
+        return replace(own, **{f: getattr(own, f) or getattr(parent, f) for f in _INHERITED})
 
 
 @dataclass(frozen=True, slots=True)
 class Prospects:
-    """A linear model from an entry's words and labels, which it holds as hashes."""
+    """A linear map from an entry's terms, which it holds as hashes."""
 
-    keys: Array  # [features], sorted; the first, 0, is a constant
-    weights: Array  # [features, 1 + AUDIENCE]: for the log of the demand, then for the audience
-    share: Array  # []: of the catalogue, the share that anybody has chosen
+    keys: Array  # [terms], sorted
+    idf: Array  # [terms]
+    weights: Array  # [terms + 1, 1 + AUDIENCE]: for the log of the demand, then for the audience
+    share: Array  # []: of the catalogue's products, the share that anybody has chosen
 
     @classmethod
-    def none(cls) -> Self:
-        return cls(np.zeros(1, np.uint64), np.zeros((1, 1 + AUDIENCE), np.float32), np.array(0.0))
+    def untaught(cls) -> Self:
+        return cls(np.zeros(0, np.uint64), np.zeros(0), np.zeros((1, 1 + AUDIENCE)), np.zeros(()))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
-        return cls(*map(arrays.__getitem__, _NAMES)) if _NAMES[0] in arrays else cls.none()
+        if "prospects.keys" not in arrays:
+            return cls.untaught()
+        return cls(*(arrays[f"prospects.{field.name}"] for field in fields(cls)))
 
     def to_arrays(self) -> dict[str, Array]:
-        return dict(zip(_NAMES, (self.keys, self.weights, self.share), strict=True))
+        return {f"prospects.{field.name}": getattr(self, field.name) for field in fields(self)}
 
-    def outlook(self, features: "Features") -> Outlook:
-        foretold = features.matrix(self.keys) @ self.weights
-        # The model knows only products that sold, and a large catalogue holds many that never do.
-        demand = self.share * np.expm1(foretold[:, 0].clip(0, self.weights[0, 0] + 3))
-        return Outlook(demand, foretold[:, 1:], features.shelves)
-
-
-@dataclass(frozen=True, slots=True)
-class Features:
-    """Entry k has the keys and values from `starts[k]` to `starts[k + 1]`."""
-
-    starts: Array
-    keys: Array
-    values: Array
-    shelves: Array
-
-    @classmethod
-    def of(cls, entries: Sequence[Entry]) -> Self:
-        found = [dict(_features(entry)) for entry in entries]
-        keys = np.fromiter((key for own in found for key in own), np.uint64)
-        values = np.fromiter((value for own in found for value in own.values()), np.float32)
-        shelves = np.array(list(map(_shelves, entries)), np.uint32).reshape(-1, 2)
-        return cls(starts_of(np.array(list(map(len, found)), np.int64)), keys, values, shelves)
-
-    def matrix(self, known: Array) -> sp.csr_array:
-        """[entries, known keys]"""
-        columns = known.searchsorted(self.keys).clip(max=len(known) - 1)
-        values = self.values * (known[columns] == self.keys)
-        return sp.csr_array((values, columns, self.starts), (len(self.shelves), len(known)))
+    def __call__(self, terms: EntryTerms) -> Array:
+        """An OUTLOOK for each entry."""
+        foretold = term_matrix(terms, self.keys, self.idf) @ self.weights
+        logs = foretold[:, 0].clip(0, self.weights[-1, 0] + _MOST_SURPRISE)
+        outlook = np.zeros(terms.entries, OUTLOOK)
+        # It was taught by products that sold, and a large catalogue holds many that never do.
+        outlook["demand"], outlook["audience"] = self.share * np.expm1(logs), foretold[:, 1:]
+        return outlook
 
 
-def _features(entry: Entry) -> Iterator[tuple[int, float]]:
-    labels = values_of(*entry)
-    text = " ".join(filter(None, (_first(entry, "title"), _first(entry, "description"))))
-    words = {word for word in segments(text[:_READ].casefold()) if word.isalnum()} if text else ()
-    if labels or words:
-        yield 0, 1.0
-    for name, value in labels:
-        yield _key(f"{name}={_step(name, value)}"), _LABEL_WEIGHTS.get(name, _ATTRIBUTE_WEIGHT)
-    for word in words:
-        yield _key(word), len(words) ** -0.5
+def digests(entries: Sequence[Item | None]) -> Array:
+    """[entries]: it changes when what an entry says does, and is 0 if it says nothing."""
+    said = (entry and entry.describing() for entry in entries)
+    packed = (each and orjson.dumps(each, option=orjson.OPT_SORT_KEYS) for each in said)
+    return np.array([xxh3_64_intdigest(each) if each else 0 for each in packed], np.uint64)
 
 
-def _step(name: str, value: Value) -> Value:
-    if isinstance(value, str) or name in _LABEL_WEIGHTS or value <= 0:
-        return value
-    return round(_STEPS_A_DOUBLING * math.log2(value))
+def shelves(entries: Sequence[Item | None]) -> Array:
+    """[entries, 2]: hashes of the brand and of the narrowest category, or 0 for none."""
+    codes = np.zeros((len(entries), 2), np.uint32)
+    for row, entry in enumerate(entries):
+        if entry:
+            narrowest = max(entry.categories, key=lambda path: path.count(">"), default=None)
+            codes[row] = _code(entry.brand), _code(narrowest)
+    return codes
 
 
-def _shelves(entry: Entry) -> tuple[int, int]:
-    categories = next((item.categories for item in entry if item and item.categories), ())
-    narrowest = max(categories, key=lambda path: path.count(">"), default="")
-    brand, category = ("".join(n.casefold().split()) for n in (_first(entry, "brand"), narrowest))
-    return _key(brand) >> 32 if brand else 0, _key(category) >> 32 if category else 0
-
-
-def _first(entry: Entry, field: str) -> str:
-    return next((text for item in entry if item and (text := getattr(item, field))), "")
-
-
-def _key(text: str) -> int:
-    return xxh3_64_intdigest(text.encode())
+def _code(label: str | None) -> int:
+    folded = "".join((label or "").casefold().split())
+    return xxh3_64_intdigest(folded.encode()) >> 32 if folded else 0

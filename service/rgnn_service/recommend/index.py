@@ -164,8 +164,9 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
     numbers = table(batch.profiles)
     means, buyers = np.array(batch.mean_ratings), np.array(batch.buyers)
     entries = list(map(Entry, batch.entries, batch.parents))
-    bundle = batch.model.bundle
-    described = describe_profiles(bundle, batch.profiles, means, buyers, batch.learned, entries)
+    described = describe_profiles(
+        batch.model, batch.profiles, means, buyers, batch.learned, entries
+    )
     groups = [entry.group if entry else None for entry in batch.entries]
     return ItemColumns(
         described.signals,

@@ -55,7 +55,7 @@ class Catalogue:
         unreviewed = islice(sorted(entries.keys() - set(ids)), _UNREVIEWED_READ)
         analyser = config.analyser(stop_words(), data.languages)
         terms = EntryTerms.of(map(entries.get, chain(ids, unreviewed)), analyser)
-        keys, idf = _commonest(terms)
+        keys, idf = commonest_terms(terms)
         every = term_matrix(terms, keys, idf)
         x, histories = every[: len(ids)], data.ratings.histories("item", config.window)
 
@@ -95,7 +95,7 @@ class _BiasTeacher:
         return _ridge(x, undamped, weights, damping / _VARIANCE_A_KIND)
 
 
-def _commonest(terms: EntryTerms) -> tuple[Array, Array]:
+def commonest_terms(terms: EntryTerms) -> tuple[Array, Array]:
     """The sorted keys of the terms to keep, and their IDF."""
     keys, holders = np.unique(terms.keys, return_counts=True)
     commonest = np.argsort(-holders, kind="stable")[:_MAX_TERMS]

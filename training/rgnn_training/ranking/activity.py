@@ -131,11 +131,12 @@ class Activity:
         parent = self.catalogue.get(own.group) if own and own.group else None
         return Entry(own, None if parent and parent.group else parent)
 
-    def product_entries(self) -> list[Entry]:
-        """Each product's own, or else that of its first variant."""
-        first = np.unique(self.product_of, return_index=True)[1]
-        names = zip(self.pairs.ids["item"], first.tolist(), strict=True)
-        return [self.entry(name if name in self.catalogue else self.items[k]) for name, k in names]
+    def leading(self) -> Array:
+        """[products]: the item that has each one's id, or else its first variant."""
+        names = self.pairs.ids["item"]
+        is_variant = [item != names[k] for item, k in zip(self.items, self.product_of, strict=True)]
+        order = np.lexsort((is_variant, self.product_of))
+        return np.asarray(order[np.unique(self.product_of[order], return_index=True)[1]])
 
     def history(self, rows: Array) -> tuple[Array, History]:
         """Of one user's rows, newest first, those that shape a list."""

@@ -1,20 +1,27 @@
 """Who chooses a product, as a short vector, and what its entry says about that."""
 
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import null_space
 from sklearn.linear_model import Ridge
 from sklearn.utils.extmath import randomized_svd
 
-from rgnn.arrays import Array
-from rgnn.ranking.items import unit
+from rgnn.arrays import Array, unit
+from rgnn.item import Item
+from rgnn.model.descriptions import term_matrix
+from rgnn.model.entry_terms import EntryTerms
 from rgnn.ranking.learned import AUDIENCE
-from rgnn.ranking.prospects import Features, Prospects
+from rgnn.ranking.prospects import Prospects, digests, shelves
+from rgnn_training.data.catalogue import commonest_terms
+from rgnn_training.ranking.activity import Activity
 
 _POPULARITY_DAMPING = 10.0
 _CONTEXT_DAMPING = 3.0
-_RIDGE = 1.0
-_MAX_PRODUCTS, _MAX_FEATURES = 30_000, 50_000
+_RIDGE = 1.5
+_MAX_PRODUCTS = 20_000
 _LEAST_PRODUCTS = 10
 
 
@@ -43,23 +50,36 @@ def contexts(chosen: sp.csr_array, topics: Array) -> Array:
     return np.asarray(chosen.T @ by_user / (chosen.sum(axis=0) + _CONTEXT_DAMPING)[:, None])
 
 
-def fit_prospects(features: Features, demand: Array, choosers: Array, audience: Array) -> Prospects:
+class Entries(NamedTuple):
+    """The catalogue as ranking reads it."""
+
+    terms: EntryTerms  # of every item
+    digests: Array  # [items]
+    shelves: Array  # [products, 2]
+    leading: Array  # [products]: the item whose entry stands for each
+
+    @classmethod
+    def of(cls, activity: Activity, read: Callable[[list[Item | None]], EntryTerms]) -> Self:
+        filled, leading = [activity.entry(i).filled() for i in activity.items], activity.leading()
+        by_product = shelves([filled[k] for k in leading])
+        return cls(read(filled), digests(filled), by_product, leading)
+
+
+def fit_prospects(entries: Entries, demand: Array, choosers: Array, audience: Array) -> Prospects:
     """Ridge regression from the entries of chosen products to their demand and their audience."""
-    lengths = np.diff(features.starts)
-    rows = np.flatnonzero((lengths > 0) & (choosers > 0))
-    if len(rows) < _LEAST_PRODUCTS:
-        return Prospects.none()
-    share = len(rows) / np.count_nonzero(lengths)
+    keys, idf = commonest_terms(entries.terms)
+    matrix = term_matrix(entries.terms, keys, idf)[entries.leading]
+    is_described = np.diff(matrix.indptr) > 0
+    rows = np.flatnonzero(is_described & (choosers > 0))
+    if len(rows) < _LEAST_PRODUCTS or not len(keys):
+        return Prospects.untaught()
+    share = len(rows) / np.count_nonzero(is_described)
     rows = np.random.default_rng(0).permutation(rows)[:_MAX_PRODUCTS]
-    is_read = np.isin(np.arange(len(lengths)), rows).repeat(lengths)
-    keys, holders = np.unique(features.keys[is_read], return_counts=True)
-    keys = np.sort(keys[np.argsort(-holders, kind="stable")[:_MAX_FEATURES]])
-    matrix = features.matrix(keys)[rows][:, 1:]
 
     def fitted(targets: Array, trust: Array) -> Array:
-        ridge = Ridge(_RIDGE, solver="sparse_cg", tol=1e-3).fit(matrix, targets, trust)
-        return np.vstack([ridge.intercept_, ridge.coef_.reshape(targets.shape[1], -1).T])
+        ridge = Ridge(_RIDGE, solver="sparse_cg", tol=1e-3).fit(matrix[rows, :-1], targets, trust)
+        return np.vstack([ridge.coef_.reshape(targets.shape[1], -1).T, ridge.intercept_])
 
     logs = fitted(np.log1p(demand[rows, None]), np.ones(len(rows)))
     vectors = fitted(audience[rows], choosers[rows] / (choosers[rows] + _CONTEXT_DAMPING))
-    return Prospects(keys, np.hstack([logs, vectors], dtype=np.float32), np.array(share))
+    return Prospects(keys, idf, np.hstack([logs, vectors], dtype=np.float32), np.array(share))

@@ -17,7 +17,7 @@ from rgnn_training.ranking.summary import Summary
 
 _LIKELIEST_LINKS = 200
 _DRAWN = 400
-_MAX_RETURNING, _MAX_NEWCOMERS = 1_500, 500
+_MAX_RETURNING, _MAX_NEWCOMERS = 3_000, 500
 _LIKING_DAMPING = 3.0
 
 
@@ -44,9 +44,7 @@ class Offer:
         self._shares = np.sqrt(choosers) / np.sqrt(choosers).sum()
         self._bounds = np.cumsum(self._shares)
 
-    def sample(
-        self, interests: Interests | None, own: Array, liked: Array
-    ) -> tuple[Array, Array]:
+    def sample(self, interests: Interests | None, own: Array, liked: Array) -> tuple[Array, Array]:
         """Products that start with `liked`, and the log of how many each stands for.
 
         The user's `own` products are not on offer. Fingerprints here are row numbers.

@@ -12,11 +12,12 @@ from rgnn.ranking.grounds import POPULAR
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import GENERAL
 from rgnn.ranking.learned import as_learned
-from rgnn.ranking.prospects import Features
 from rgnn.ranking.shopper import SEVERAL
 from rgnn.ranking.signals import SIGNALS, Ranker
+from rgnn.scale import Scale
 from rgnn_training.data.folds import Method
 from rgnn_training.ranking.activity import Activity
+from rgnn_training.ranking.audience import Entries
 from rgnn_training.ranking.choices import Choice, held_out_choices
 from rgnn_training.ranking.summary import Summary, matrix_of
 from rgnn_training.ranking.traits import Traits
@@ -29,7 +30,7 @@ _DEFAULTS = np.array([0.9, 0.3, 0.3, 3.0, 0.5, 1.5, 1.5, 0.5, 0.2])
 _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.25, 0.1, 0.0, -np.inf])
 
 _PARTS, _MAX_FOLDS = 10, 4
-_ENOUGH_CHOICES = 1_500
+_ENOUGH_CHOICES = 3_000
 
 _POPULAR = 2.0  # times the average product
 
@@ -37,6 +38,7 @@ _POPULAR = 2.0  # times the average product
 def fit_ranking(
     activity: Activity,
     traits: Callable[[Array], Traits],
+    entries: Entries,
     standings: Standings,
     validation: Method,
     seed: int,
@@ -45,12 +47,11 @@ def fit_ranking(
 
     `traits` reads the reviews that a mask allows.
     """
-    rng, features = np.random.default_rng(seed), Features.of(activity.product_entries())
+    rng = np.random.default_rng(seed)
 
     def summarise(known: Array) -> tuple[Summary, Array]:
         topics, tastes = traits(known[activity.pair_of_review])
-        topics = np.pad(topics, [(0, len(activity.items) - len(topics)), (0, 0)])
-        return Summary.of(activity, known, topics, features, standings), tastes
+        return Summary.of(activity, known, topics, entries, standings), tastes
 
     everybody: list[Choice] = []
     returning: list[Choice] = []
@@ -70,7 +71,7 @@ def fit_ranking(
     summary, _ = summarise(np.ones(len(activity.pairs), bool))
     arrays = ranker.to_arrays() | summary.prospects.to_arrays()
     arrays[POPULAR] = _thresholds(activity, summary, validation)
-    return arrays, _learned(activity, summary, standings)
+    return arrays, _learned(activity, summary, entries, standings.scale)
 
 
 def _folds(
@@ -94,8 +95,10 @@ def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Arr
     return np.array([least[0], least[1] if validation == "time" else math.inf])
 
 
-def _learned(activity: Activity, summary: Summary, standings: Standings) -> dict[str, Learned]:
-    values, scale = activity.pairs.values, standings.scale
+def _learned(
+    activity: Activity, summary: Summary, entries: Entries, scale: Scale
+) -> dict[str, Learned]:
+    values = activity.pairs.values
     is_chosen = (activity.relations >= Relation.PURCHASE) & ~(approval(values, scale) < 0)
     is_chosen &= activity.credence == 1
     is_fan = is_chosen & (np.isnan(values) | is_liked(values, scale))
@@ -105,9 +108,8 @@ def _learned(activity: Activity, summary: Summary, standings: Standings) -> dict
     past = summary.past[activity.product_of]
     past["faded_approval"] = summary.faded_approval
     past["other_demand"] -= activity.buyers
-    is_met = activity.total(np.ones(len(values)))[activity.product_of] > 0
+    past["outlook"], past["entry"] = summary.outlooks, entries.digests
     return {
-        activity.items[k]: as_learned(past[k : k + 1])
-        | links.learned(activity.product_of[k], activity.fingerprints)
-        for k in np.flatnonzero(is_met).tolist()
+        item: as_learned(past[k : k + 1]) | links.learned(product, activity.fingerprints)
+        for k, (item, product) in enumerate(zip(activity.items, activity.product_of, strict=True))
     }

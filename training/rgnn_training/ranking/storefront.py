@@ -37,7 +37,7 @@ class Storefront:
         self._means = np.where(reviews > 0, sums / np.maximum(reviews, 1), model.average)
         entries = list(map(activity.entry, ids))
         described = describe_profiles(
-            model.bundle, self._profiles, self._means, activity.buyers, self._learned, entries
+            model, self._profiles, self._means, activity.buyers, self._learned, entries
         )
         # What is out of stock now may have been on offer when the held-out choices were made.
         barred = np.zeros(len(ids), bool)

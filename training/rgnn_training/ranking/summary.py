@@ -6,15 +6,15 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, unit
 from rgnn.ranking.approval import RECENT_SHARE, Standings, approval
 from rgnn.ranking.history import Relation
-from rgnn.ranking.items import CATEGORY, Described, Evidence, describe_items, unit
+from rgnn.ranking.items import CATEGORY, Described, Evidence, describe_items
 from rgnn.ranking.learned import PAST_RECORD
-from rgnn.ranking.prospects import Features, Prospects
+from rgnn.ranking.prospects import Prospects
 from rgnn.ranking.shopper import SEVERAL
 from rgnn_training.ranking.activity import Activity
-from rgnn_training.ranking.audience import audiences, contexts, fit_prospects
+from rgnn_training.ranking.audience import Entries, audiences, contexts, fit_prospects
 from rgnn_training.ranking.links import Links
 
 _USER_WINDOW = 500  # A user's pairs of products grow with the square of this.
@@ -23,15 +23,17 @@ _INTEREST = np.array([0, 0.2, 0.5, 1, 1])
 _DEMAND = np.array([0, 0.05, 0.25, 0, 0])
 
 _BOUGHT_AGAIN = 0.12  # A few in a hundred buy even a durable thing twice, as a gift.
-_AGAIN_DAMPING = 10.0
+_ENOUGH_BUYERS = 20
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """Each array has one row a product, but for `faded_approval`."""
+    """Each array has one row a product, but where it says otherwise."""
 
     past: Array
     faded_approval: Array  # [items]: variants keep their own reviews
+    outlooks: Array  # [items]
     described: Described
     links: Links
     prospects: Prospects
@@ -42,7 +44,7 @@ class Summary:
         activity: Activity,
         known: Array,
         item_topics: Array,
-        features: Features,
+        entries: Entries,
         standings: Standings,
     ) -> Self:
         """From the pairs that the mask `known` allows."""
@@ -70,15 +72,17 @@ class Summary:
         past["faded_demand"] = activity.total(demand * fading)
         np.maximum.at(past["age"], activity.products[known], fading[known])
         past["choosers"] = chosen.sum(axis=0)
-        past["again"] = _again(activity, known, features.shelves[:, CATEGORY])
+        past["again"] = _again(activity, known, entries.shelves[:, CATEGORY])
         past["audience"], past["context"] = audiences(chosen), contexts(chosen, topics)
 
         won = np.maximum(np.bincount(of_review, approvals, size), 0) + past["other_demand"]
-        prospects = fit_prospects(features, won, past["choosers"], past["audience"].astype(float))
-        evidence = Evidence(reviews, means, np.zeros(size), topics, past)
-        described = describe_items(standings, evidence, prospects.outlook(features))
+        prospects = fit_prospects(entries, won, past["choosers"], past["audience"].astype(float))
+        outlooks = prospects(entries.terms)
+        past["outlook"] = outlooks[entries.leading]
+        evidence = Evidence(reviews, means, np.zeros(size), topics, past, entries.shelves)
+        described = describe_items(standings, evidence)
         by_item = np.bincount(ratings.index["item"], faded, len(activity.items))
-        return cls(past, by_item, described, Links.of(chosen), prospects)
+        return cls(past, by_item, outlooks, described, Links.of(chosen), prospects)
 
 
 def matrix_of(activity: Activity, among: Array, weights: Array) -> sp.csr_array:
@@ -105,14 +109,19 @@ def _product_topics(activity: Activity, item_topics: Array, credence: Array) -> 
 
 
 def _again(activity: Activity, known: Array, categories: Array) -> Array:
-    """The share of a product's buyers who bought it on another day too, drawn to its category's."""
+    """The share of a product's buyers who bought it on another day too, where that is usual.
+
+    A product with few buyers goes by its category, if nearly all of that is bought again.
+    """
     buyers, repeaters = (activity.total(known & (activity.occasions > n)) for n in (0, 1))
+    is_judged = buyers >= _ENOUGH_BUYERS
+    is_rebought = (repeaters >= SEVERAL) & (repeaters >= _BOUGHT_AGAIN * buyers)
     _, category = np.unique(categories, return_inverse=True)
-    all_buyers, all_repeaters = (
-        np.bincount(category, counts)[category] * (categories != 0)
-        for counts in (buyers, repeaters)
-    )
-    usual = all_repeaters / (all_buyers + _AGAIN_DAMPING)
-    rates = (repeaters + _AGAIN_DAMPING * usual) / (buyers + _AGAIN_DAMPING)
-    is_shown = np.maximum(repeaters, all_repeaters) >= SEVERAL
-    return np.where(is_shown & (rates >= _BOUGHT_AGAIN), rates, 0)
+
+    def in_category(values: Array) -> Array:
+        return np.bincount(category, values)[category] * (categories != 0)
+
+    follows = in_category(is_rebought) >= _NEARLY_ALL * in_category(is_judged | is_rebought).clip(1)
+    usual = in_category(repeaters) / in_category(buyers).clip(1)
+    borrowed = np.maximum(usual, _BOUGHT_AGAIN) * (follows & ~is_judged)
+    return np.where(is_rebought, repeaters / buyers.clip(1), borrowed)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rgnn.arrays import Array
 from rgnn.model.biases import settle_biases
 from rgnn.model.config import ModelConfig
@@ -28,13 +30,17 @@ def read_traits(
     said: Descriptions,
     known: Array,
 ) -> Traits:
-    """As in profiles built from the rows that the mask `known` allows."""
+    """As in profiles built from the rows that the mask `known` allows.
+
+    `said` has a row for every item, and those without reviews come last.
+    """
     ratings, mean = data.ratings, config.norms.mean
     histories = {side: ratings.histories(side, config.graph.window, known) for side in SIDES}
     word_topics = data.item_topics(histories["item"], vocabulary, config.graph)
     biases = settle_biases(ratings, histories, mean, config.damping, max_sweeps=_SWEEPS)
     settled = SettledRatings(ratings, histories, biases, config.norms)
-    items = item_traits(settled.residuals("item"), data.written, said, word_topics)
+    reviewed = said.take(np.arange(len(word_topics)))
+    items = item_traits(settled.residuals("item"), data.written, reviewed, word_topics)
     tastes = settled.residuals("user").tastes(items, config.taste) * taste_weight
     topics = slice(-word_topics.shape[1], None)
-    return Traits(items[:, topics], tastes[:, topics])
+    return Traits(np.vstack([items[:, topics], said.topics[len(items) :]]), tastes[:, topics])
