@@ -53,7 +53,7 @@ def test_under_our_own_names_every_value_is_an_id():
 def test_the_type_is_given_or_follows_from_an_order():
     assert "--type view" in refusal("user,item\na,b\n")
     assert read("user,item\na,b\n", type="cart") == [Event("a", "b", "cart")]
-    assert read("user,item,order\na,b,1\n") == [Event("a", "b", "purchase", order="1")]
+    assert read("user,item,order\na,b,1\na,c,\n") == [Event("a", "b", "purchase", order="1")]
     assert "'type' is 'shoe' in 1" in refusal("user,item,type\na,b,shoe\n")
 
 
@@ -68,6 +68,11 @@ def test_rows_that_are_no_event_are_reported():
             "cancelled, refunded or unpaid": [7],
         }
         assert list(checked.taken_back()) == [Event("a", "b", "purchase")]
+
+
+def test_a_refund_in_a_plain_table_leaves_the_orders_other_lines():
+    rows = "u,a,purchase,1\nu,b,purchase,1\nu,a,refund,1\n"
+    assert lines(read(f"user,item,type,order\n{rows}")) == [("1", "b")]
 
 
 def test_dates_and_cuts_are_judged_as_in_reviews():

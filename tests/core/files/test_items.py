@@ -144,6 +144,13 @@ def test_ids_get_the_same_care_as_in_reviews():
     assert "--strict refuses it" in refusal("sku,title\n1,A\n,B\n", strict=True)
 
 
+def test_a_sheets_total_is_no_item():
+    assert list(read("sku,name,price\nTotal,Total Eclipse,3\nb,Moon,4\nTOTAL,,7\n")) == [
+        "Total",
+        "b",
+    ]
+
+
 def test_a_later_row_of_an_item_adds_to_an_earlier_one():
     files = [io.BytesIO(b"item,title,abv\na,Ale,5\n"), io.BytesIO(b"item,price,ibu\na,3,40\n")]
     assert read(files) == {"a": Item("a", title="Ale", price=3, attributes={"abv": 5, "ibu": 40})}

@@ -113,6 +113,8 @@ class EventReader:
 
     def _read_type(self, cells: Mapping[str, object], line: Line) -> None:
         if "type" not in cells:
+            if "order" in cells and not (line.order or self.layout or self._options.type):
+                raise SkippedRowError(Cause.OTHER_EVENT, "it has no order; --type gives its type")
             line.type = self._options.type or "purchase"
             return
         word = _word(str(cells["type"])[:50])
@@ -132,7 +134,8 @@ class EventReader:
             return Standing.TAKEN_BACK
         if word in names.UNPAID or (word == "pending" and self.layout == "WooCommerce"):
             return Standing.UNPAID
-        return Standing.STANDS if word else None
+        # Only a platform's status is that of the whole order, and left out of its later lines.
+        return None if self.layout and not word else Standing.STANDS
 
     def _user(self, cells: Mapping[str, object]) -> str | None:
         for field in ("user", "email"):

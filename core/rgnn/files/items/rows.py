@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from rgnn.files.cells import NO_ID, IdReader
@@ -26,6 +27,7 @@ Cells = Mapping[int, object]
 """A row's cells by their position in the header."""
 
 _NESTED = "attributes."
+_FOOTER = re.compile(r"(?:Grand )?(?:Totals?|TOTALS?)|Sum|Summe|Gesamt|```")
 
 
 class ItemReader:
@@ -86,7 +88,11 @@ class ItemReader:
         return [Entry(item, fields)]
 
     def _item(self, cells: Cells) -> str:
-        if item := self._id(cells, "item"):
+        item = self._id(cells, "item")
+        is_untitled = self.table.hand_edited and is_blank(self._cell(cells, "title"))
+        if is_untitled and _FOOTER.fullmatch(item):
+            raise unusable(Cause.NO_ITEM, item)
+        if item:
             return item
         rivals = (p for rank in self._finder.ranked(names.NAMES["item"]) for p in rank)
         filled = (p for p in rivals if not is_blank(cells.get(p)))
@@ -207,5 +213,6 @@ class ItemReader:
         return found if is_an_id or found.lower() not in NO_ID else ""
 
 
+@lru_cache(maxsize=1024)
 def _is_a_code(name: str) -> bool:
     return not names.CODES.isdisjoint(words(name)[-1:])
