@@ -1,10 +1,9 @@
 """Checking files and storing them, as `import`, `train`, `evaluate` and `demo` all do."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
 
 from rgnn.files import (
     CheckedEvents,
@@ -15,11 +14,14 @@ from rgnn.files import (
     check_events,
     check_items,
 )
+from rgnn.files.samples import IdSample
 from rgnn_cli import output, progress, stores
 from rgnn_service.records import metadata
-from rgnn_service.records.importing import events, reviews
+from rgnn_service.records.importing import buyers, reviews
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.results import Imported
+
+AnyChecked = CheckedItems | CheckedReviews | CheckedEvents
 
 _RESULTS = {
     "hidden": "still hidden",
@@ -39,28 +41,46 @@ def check_files(files: Sequence[str], options: ReadOptions, store: str | None) -
         return check(files, options, report)
 
 
-def check_item_files(files: Sequence[str], options: ReadOptions) -> CheckedItems:
-    with progress.shown() as report:
-        return check_items(files, options, report)
+@contextmanager
+def check_all(
+    files: Sequence[str] | None,
+    items: Sequence[str] | None,
+    events: Sequence[str] | None,
+    options: ReadOptions,
+    store: str | None,
+) -> Iterator[list[AnyChecked]]:
+    """The checked items, reviews and events, in the order in which they are to be stored.
+
+    Options that describe one file go to the reviews, or without any to the events.
+    """
+    shared = ReadOptions(dates=options.dates, encoding=options.encoding, strict=options.strict)
+    with ExitStack() as stack:
+        checked: list[AnyChecked] = []
+        if items:
+            own = replace(shared, decimal=options.decimal) if files or events else options
+            with progress.shown() as report:
+                checked.append(stack.enter_context(check_items(items, own, report)))
+        if files:
+            own = replace(options, type=None) if events else options
+            checked.append(stack.enter_context(check_files(files, own, store)))
+        if events:
+            own = replace(shared, type=options.type) if files else replace(options, scale=None)
+            ask = partial(_goes_by_address, store, checked[-1].samples if files else [])
+            with progress.shown() as report:
+                checked.append(stack.enter_context(check_events(events, own, report, ask)))
+        yield checked
 
 
-def check_event_files(
-    files: Sequence[str], options: ReadOptions, store: str | None
-) -> CheckedEvents:
-    with progress.shown() as report:
-        if stores.is_missing(store):
-            return check_events(files, options, report)
+def _goes_by_address(
+    store: str | None, samples: Sequence[IdSample], addresses: Mapping[str, str]
+) -> bool | None:
+    """Where the store cannot tell, the reviews that are about to be stored may."""
+    if not stores.is_missing(store):
         with stores.connect(store) as recommender:
-            return check_events(
-                files, options, report, partial(events.goes_by_address, recommender.store)
-            )
-
-
-CHECKS: dict[str, Callable[[Sequence[str], ReadOptions, str | None], Any]] = {
-    "items": lambda files, options, _: check_item_files(files, options),
-    "reviews": check_files,
-    "events": check_event_files,
-}
+            if (answer := buyers.goes_by_address(recommender.store, addresses)) is not None:
+                return answer
+    users = (id_ for s in samples if s.side == "user" for id_ in s.values[s.used[0]])
+    return buyers.are_addresses(users)
 
 
 def store_records(
@@ -118,19 +138,7 @@ def import_for_training(
     items: Sequence[str] | None = None,
     events: Sequence[str] | None = None,
 ) -> None:
-    """Check every file, and then store them. Options that describe one file go to the reviews."""
-    others = replace(options, scale=None)
-    if files:
-        others = replace(others, columns={}, header=(), item=None, published=(), separator=None)
-    with ExitStack() as stack:
-        checked: list[CheckedItems | CheckedReviews | CheckedEvents] = []
-        if items:
-            checked.append(stack.enter_context(check_item_files(items, replace(others, type=None))))
-        if files:
-            own = replace(options, type=None)
-            checked.append(stack.enter_context(check_files(files, own, store)))
-        if events:
-            checked.append(stack.enter_context(check_event_files(events, others, store)))
+    with check_all(files, items, events, options, store) as checked:
         for each in checked:
             output.note(*each.describe())
             if isinstance(each, CheckedReviews):

@@ -39,3 +39,9 @@ def test_a_sync_is_rehearsed_and_mismatched_ids_are_pointed_out(rgnn):
     assert "add --column item='sku'" in rgnn("import", "reviews.csv", "--dry-run").err
     Path("views.csv").write_text("user,item\nu,a\n")
     assert rgnn("import", "--events", "views.csv", "--type", "view").out.endswith("1 created\n")
+
+
+def test_buyers_go_by_account_if_the_reviews_beside_them_do(rgnn):
+    Path("reviews.csv").write_text("comment_post_ID,user_id,rating\n7,3,5\n")
+    Path("orders.csv").write_text("order_id,customer_id,billing_email,sku\n1,3,a@example.com,7\n")
+    assert "user = customer_id /" in rgnn("import", "reviews.csv", "--events", "orders.csv").out

@@ -1,6 +1,5 @@
 """rgnn import"""
 
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +10,7 @@ from rgnn_cli import options, output
 
 if TYPE_CHECKING:
     from rgnn.files import CheckedEvents, CheckedItems, CheckedReviews, ReadOptions
-
-    _AllChecked = list[CheckedItems | CheckedReviews | CheckedEvents]
+    from rgnn_cli.importing import AnyChecked
 
 
 @options.reads_files
@@ -62,13 +60,7 @@ def import_(
     if any(name.startswith("--") for name in [*(items or ()), *(events or ())]):
         raise BadParameter("the file comes right after --items or --events")
     read_options = replace(read_options, decimal=decimal, type=type_)
-    kinds = {"items": items, "reviews": files, "events": events}
-    given = {kind: names for kind, names in kinds.items() if names}
-    with ExitStack() as stack:
-        checked: _AllChecked = []
-        for kind, names in given.items():
-            own = read_options.only_for(kind) if len(given) > 1 else read_options
-            checked.append(stack.enter_context(importing.CHECKS[kind](names, own, store)))
+    with importing.check_all(files, items, events, read_options, store) as checked:
         _Job(store, sync, force, json).run(checked, dry_run)
 
 
@@ -79,7 +71,7 @@ class _Job:
     force: bool
     json: bool
 
-    def run(self, checked: "_AllChecked", dry_run: bool) -> None:
+    def run(self, checked: "list[AnyChecked]", dry_run: bool) -> None:
         from rgnn.files import CheckedReviews
 
         if len(checked) > 1 and not dry_run:
@@ -94,7 +86,7 @@ class _Job:
         if dry_run and not self.json:
             output.say("Dry run: nothing was stored")
 
-    def _refuse_any(self, checked: "_AllChecked") -> None:
+    def _refuse_any(self, checked: "list[AnyChecked]") -> None:
         """What the store would refuse of one kind of file must stop the others too."""
         from rgnn.files import CheckedReviews
         from rgnn_cli import importing

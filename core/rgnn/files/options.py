@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal, Self, get_args
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from rgnn.errors import InvalidInputError
 from rgnn.event import EVENT_TYPES, EventType
@@ -97,12 +97,6 @@ class ReadOptions:
         except LookupError:
             problem = f"{self.encoding!r} is unknown; give a name such as utf-8 or cp1252"
             raise InvalidInputError("encoding", problem) from None
-
-    def only_for(self, holds: str) -> Self:
-        """Without what means nothing for one kind of file, where several kinds share them."""
-        columns = {name: c for name, c in self.columns.items() if name in FIELDS[holds]}
-        unset = {name: getattr(type(self)(), name) for name in _NOT_FOR[holds]}
-        return replace(self, columns=columns, **unset)
 
     def check_use(self, holds: str) -> None:
         """Refuse the options that mean nothing for a file of "reviews", "items" or "events"."""

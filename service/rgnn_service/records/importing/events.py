@@ -1,7 +1,7 @@
 """Storing checked events, and taking back those that an export withdraws or lacks."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -9,16 +9,13 @@ from functools import partial
 from rgnn.batches import batched
 from rgnn.event import Event
 from rgnn.files import CheckedEvents, ReadOptions, Source, check_events
-from rgnn.files.names import GUEST_PREFIX
 from rgnn.progress import Progress
 from rgnn.review import microseconds
-from rgnn_service.records.importing import guards, links, overlap
+from rgnn_service.records.importing import buyers, guards, links, overlap
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import is_address
 
 _BATCH = 5_000
-_TELLING_USERS = 20
 
 
 def opened(
@@ -29,32 +26,7 @@ def opened(
 ) -> AbstractContextManager[CheckedEvents]:
     if isinstance(sources, CheckedEvents):
         return nullcontext(sources)
-    return check_events(sources, options, progress, partial(goes_by_address, store))
-
-
-def goes_by_address(store: Store, addresses: Mapping[str, str]) -> bool | None:
-    """Whether the store has these accounts' addresses as users, and not the accounts.
-
-    If it has neither, its other users tell, and without any there is no answer.
-    """
-    by_account, by_address = _known(store, addresses), _known(store, addresses.values())
-    if by_account != by_address:
-        return by_address > by_account
-    # Ids are sorted, so accounts, which are numbers, come first.
-    first = store.events.search("", _TELLING_USERS) or store.reviews.search(
-        "user", "", _TELLING_USERS
-    )
-    named = [user for user in first if not user.startswith(GUEST_PREFIX)]
-    return all(map(is_address, named)) if named else None
-
-
-def _known(store: Store, users: Iterable[str]) -> int:
-    asked = [*filter(None, set(users))]
-    histories = store.reviews.histories([("user", user) for user in asked], 1)
-    return sum(
-        bool(history.count) or store.events.search(user, 1) == [user]
-        for user, history in zip(asked, histories, strict=True)
-    )
+    return check_events(sources, options, progress, partial(buyers.goes_by_address, store))
 
 
 def run(
