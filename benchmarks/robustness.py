@@ -58,12 +58,17 @@ def small() -> None:
 
 
 def mostly_five_stars(shop: ReviewSet, seed: int) -> ReviewSet:
-    """3,000 reviews of the most reviewed items, 93% of them at the top of the scale."""
-    rng, items = np.random.default_rng(seed), shop.ratings.index["item"]
-    pool = np.argsort(-np.bincount(items)[items], kind="stable")[:5_000]
-    is_top = shop.ratings.values[pool] == shop.scale.high
-    kept = [*rng.choice(pool[is_top], 2_790, False), *rng.choice(pool[~is_top], 210, False)]
-    return ReviewSet.of([shop.reviews[k] for k in kept], shop.scale)
+    """3,000 reviews, 93% of them at the top of the scale. The others come from a few users.
+
+    Low ratings that are drawn at random have no pattern left, so a model just ignores them.
+    """
+    rng, users = np.random.default_rng(seed), shop.ratings.index["user"]
+    top = np.flatnonzero(shop.ratings.values == shop.scale.high)
+    low = np.flatnonzero(shop.ratings.values < shop.scale.high)
+    sternness = np.bincount(users[low], minlength=users.max() + 1) * rng.random(users.max() + 1)
+    sternest_first = low[np.argsort(-sternness[users[low]], kind="stable")]
+    kept = np.append(rng.choice(top, 2_790, replace=False), sternest_first[:210])
+    return ReviewSet.of(shop.take(kept), shop.scale)
 
 
 def five_stars() -> None:

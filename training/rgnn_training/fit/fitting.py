@@ -16,14 +16,13 @@ from rgnn_training.data.folds import Method
 from rgnn_training.fit.batching import Task
 from rgnn_training.fit.descent import descend, solve_weights
 from rgnn_training.fit.devices import choose_device, without_library_threads
-from rgnn_training.fit.linear import Linear, fit_linear
+from rgnn_training.fit.linear import Linear, evidence, fit_linear
 from rgnn_training.fit.loss import assess
 from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.rgnn import RGNN
 from rgnn_training.paper import procedure_for
 from rgnn_training.settings import Settings
 
-_FEW_REVIEWS = 50
 _CLEARLY_WORSE = 1.02  # The MSE must be this many times the biases', and two standard errors more.
 
 
@@ -79,9 +78,8 @@ def _trust(added: Array, left: Array) -> float:
     strength = added @ added + 1e-12
     slope = added @ left / strength
     variance = np.square(added * (left - slope * added)).sum() / strength**2
-    # With only a handful of reviews, the variance itself is too uncertain to go by.
-    evidence = len(left) / (len(left) + _FEW_REVIEWS)
-    return float(evidence * np.clip(slope - variance / slope, 0, 1)) if slope > 0 else 0.0
+    # With only a handful of large errors, the variance itself is too uncertain to go by.
+    return float(evidence(left) * np.clip(slope - variance / slope, 0, 1)) if slope > 0 else 0.0
 
 
 def _figures(method: Method, folds: Sequence[Examples], missed: Array, scale: Scale) -> Validation:

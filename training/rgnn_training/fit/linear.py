@@ -14,6 +14,7 @@ from sklearn.linear_model import RidgeCV
 
 from rgnn.arrays import Array
 from rgnn.model.config import TasteConfig
+from rgnn.model.feature_set import CURRENT
 from rgnn.model.features import SUMMARY_SIZE
 from rgnn.review import SIDES
 from rgnn_training.data.examples import Examples
@@ -26,6 +27,9 @@ TERMS = "taste", "appeal", "entry"
 
 Candidate = TypeVar("Candidate")
 
+_FEW_RATINGS = 30
+_STRANGERS = 300
+_NO_REVIEWS = np.isin(CURRENT.summaries + CURRENT.leanings, ("newness", "shortness"))
 _PENALTIES = np.geomspace(100, 1e7, 16)
 _SMALLEST_SPREAD = 0.04
 _UNSEEN_SPREAD = 2.0  # Divided by √rows, it is the larger of the two below 2,500 rows.
@@ -60,8 +64,23 @@ def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> L
     units = np.full(x.shape[1], float(statistics))  # A unit of zero leaves its column out.
     helpful = missed @ x[:, -len(TERMS) :] > 0
     units[-len(TERMS) :] = (helpful & [taste, taste, statistics]) / folds[0].norms.spread
-    weights, intercept = ridge(x * units, missed)
-    return Linear(*chosen, weights * units, intercept)
+    # A small shop has too few newcomers to show that strangers rate otherwise than its mean.
+    strangers = np.zeros((_STRANGERS, x.shape[1]))
+    strangers[:, : 2 * len(_NO_REVIEWS)] = np.tile(_NO_REVIEWS, 2)
+    weights, intercept = ridge(np.vstack([x, strangers]) * units, np.pad(missed, (0, _STRANGERS)))
+    share = evidence(missed)
+    return Linear(*chosen, share * weights * units, share * intercept)
+
+
+def evidence(missed: Array) -> float:
+    """The share of a fit to these errors that is kept, by how many of them it really rests on.
+
+    Where nearly all give five stars, a few low ratings are most of the squared error. Each is
+    a target once and then in the others' statistics, so cross-validation cannot see its luck.
+    """
+    squares = np.square(missed, dtype=np.float64)
+    ratings = squares.sum() ** 2 / (squares @ squares + 1e-30)
+    return float(ratings / (ratings + _FEW_RATINGS))
 
 
 def ridge(x: Array, y: Array) -> tuple[Array, float]:

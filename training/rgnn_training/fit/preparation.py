@@ -46,7 +46,7 @@ class Preparation:
             folds = plan.in_plain_sight(rng) + plan.validation
 
         progress("Building graphs", 0, len(folds))
-        damping = choose_damping(ratings, plan.training, settings.window)
+        damping = choose_damping(ratings, plan.training + plan.validation, settings.window)
         norms = data.norms(plan.trainable, damping, settings.window)
         vocabulary = fit_vocabulary(data, norms, settings.graph)
         catalogue = Catalogue.of(entries, data, vocabulary, norms, damping, settings.graph)
