@@ -102,7 +102,7 @@ def test_the_bundles_fm_is_the_linear_part_plus_the_scaled_network():
     network = RGNN(Settings(), np.ones((3, 32), np.float32), {})
     for weights in network.fm.parameters():
         weights.normal_(0, 0.3)
-    linear = Linear(TasteConfig(damping=1), 1, rng.normal(size=2 * STATISTICS_SIZE + 4), 0.25)
+    linear = Linear(TasteConfig(damping=1), 1, rng.normal(size=2 * STATISTICS_SIZE + 5), 0.25)
     p, q = rng.normal(size=(2, 7, len(network.fm.w) // 2)).astype(np.float32)
     user, item = p[:, -STATISTICS_SIZE:], q[:, -STATISTICS_SIZE:]
     columns = np.column_stack([user, item, user[:, BIAS] * item[:, BIAS]])
@@ -113,7 +113,7 @@ def test_the_bundles_fm_is_the_linear_part_plus_the_scaled_network():
     (c_u, a_u), (c_i, a_i) = halves[0](p), halves[1](q)
     served = arrays["fm.intercept"] + c_u + c_i + np.vecdot(a_u, a_i)
     np.testing.assert_allclose(
-        served, columns @ linear.weights[:-3] + 0.25 + 0.6 * added, atol=1e-3
+        served, columns @ linear.weights[:-4] + 0.25 + 0.6 * added, atol=1e-3
     )
 
 

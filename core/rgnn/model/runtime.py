@@ -23,7 +23,14 @@ from rgnn.model.remarks import RemarkCache, Remarks
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.model.taste import read_topics
-from rgnn.model.traits import APPEAL, item_traits, shop_traits, trait_sizes, user_traits
+from rgnn.model.traits import (
+    APPEAL,
+    GENERAL_TRAITS,
+    item_traits,
+    shop_traits,
+    trait_sizes,
+    user_traits,
+)
 from rgnn.opinions.reader import OpinionReader
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, other
@@ -261,7 +268,10 @@ class Model:
         users, items = slice(self._trait_sizes["user"]), slice(-self._trait_sizes["item"], None)
         if side == "user":
             taste = residuals.tastes(traits.neighbours[:, items], self.config.taste)
-            vectors = np.hstack([cross, traits.own[:, users], self._weight("taste") * taste])
+            general = GENERAL_TRAITS if self.config.traits else 0
+            taste[:, :general] *= self._weight("slopes")
+            taste[:, general:] *= self._weight("taste")
+            vectors = np.hstack([cross, traits.own[:, users], taste])
             aspects = self._aspects.users(remarks, encoding, texts.corpus.keys)
         else:
             appeal = residuals.tastes(traits.neighbours[:, users], APPEAL)

@@ -14,6 +14,9 @@ from rgnn.review import UNDATED, Side
 
 APPEAL = TasteConfig(damping=8)
 
+GENERAL_TRAITS = 3
+"""An item's first traits do not say what it is, so a user's slopes on them weigh differently."""
+
 _INTERESTS = 16  # The first topics are the strongest.
 _INTEREST_DAMPING = 3.0
 _FARTHEST_ERA = 3.0
@@ -22,7 +25,7 @@ _USER_SCALES = 0.35, 0.4, 1.25  # the bias, the era and the interests
 
 
 def trait_sizes(topics: int, entry_traits: int) -> dict[Side, int]:
-    return {"user": 2 + min(topics, _INTERESTS), "item": len(_ITEM_SCALES) + entry_traits + topics}
+    return {"user": 2 + min(topics, _INTERESTS), "item": GENERAL_TRAITS + entry_traits + topics}
 
 
 def shop_traits(

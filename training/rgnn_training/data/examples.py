@@ -12,9 +12,9 @@ from rgnn.model.descriptions import Descriptions
 from rgnn.model.features import review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
-from rgnn.model.statistics import SettledRatings
-from rgnn.model.traits import APPEAL, shop_traits
-from rgnn.review import SIDES, Side, other
+from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.model.traits import APPEAL, GENERAL_TRAITS, shop_traits
+from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
@@ -41,7 +41,8 @@ class SideExamples:
 class Examples:
     ratings: Array  # [pairs]
     by_biases: Array  # [pairs], what the bias baseline predicts
-    by_taste: dict[TasteConfig, Array]  # [pairs], taste · the item's traits, under each candidate
+    by_slopes: dict[TasteConfig, Array]  # [pairs], taste · the general traits, for each candidate
+    by_taste: dict[TasteConfig, Array]  # [pairs], taste · the item's other traits, likewise
     by_appeal: Array  # [pairs], appeal · the user's traits
     by_entry: dict[float, Array]  # [pairs], the item's bias's shift, under each candidate damping
     sides: dict[Side, SideExamples]
@@ -83,11 +84,11 @@ class ExampleMaker:
 
         word_topics = data.item_topics(known["item"], vocabulary, config)
         steps = self._steps(fold, traits, word_topics, self.catalogue.known_from(fold.known))
-        by_biases, by_taste, of_users, by_appeal, by_entry, of_items = (
+        by_biases, by_slopes, by_taste, by_appeal, by_entry, *statistics = (
             np.concatenate(x) for x in zip(*steps, strict=True)
         )
         sides = {}
-        for side, found in zip(SIDES, (of_users, of_items), strict=True):
+        for side, found in zip(SIDES, statistics, strict=True):
             ids, graph_of_pair = np.unique(ratings.index[side][fold.targets], return_inverse=True)
             histories = known[side].take(ids)
             graphs = build_graphs(data.corpus, ratings.values, histories, vocabulary, config, rows)
@@ -104,8 +105,9 @@ class ExampleMaker:
         return Examples(
             ratings.values[fold.targets],
             by_biases,
+            dict(zip(self.taste_configs, by_slopes.T, strict=True)),
             dict(zip(self.taste_configs, by_taste.T, strict=True)),
-            by_appeal[:, 0],
+            by_appeal,
             dict(zip(self.entry_dampings, by_entry.T, strict=True)),
             sides,
             vocabulary,
@@ -115,7 +117,7 @@ class ExampleMaker:
     def _steps(
         self, fold: Fold, traits: Array, word_topics: Array, said: Descriptions
     ) -> Iterator[list[Array]]:
-        """For each step: the biases' ratings, and each side's terms and then its statistics."""
+        """For each step: the terms in the order of `Examples`, and then each side's statistics."""
         ratings, norms, biases = self.data.ratings, self.norms, None
         for step in fold.steps():
             known = {s: ratings.histories(s, self.config.window, step.known) for s in SIDES}
@@ -123,23 +125,34 @@ class ExampleMaker:
             biases = settle_biases(
                 ratings, known, norms.mean, self.damping, start=biases, tolerance=tolerance
             )
-            found = [bias_ratings(ratings, biases, norms.mean, step.targets)]
             settled = SettledRatings(ratings, known, biases, norms)
             every = shop_traits(settled, self.data.written, said, word_topics)
-            for side, configs in zip(SIDES, (self.taste_configs, [APPEAL]), strict=True):
-                ids, of_pair = np.unique(ratings.index[side][step.targets], return_inverse=True)
-                residuals = settled.residuals(side, ids)
-                theirs = every[other(side)]
-                wanted = theirs[ratings.index[other(side)][step.targets]]
-                tastes = (residuals.tastes(theirs, config) for config in configs)
-                found.append(np.stack([np.vecdot(t[of_pair], wanted) for t in tastes], axis=1))
-                if side == "item":
-                    given = residuals.biases, residuals.histories.lengths, self.damping[side]
-                    shifts = [said.take(ids).shifts(*given, d) for d in self.entry_dampings]
-                    found.append(np.stack(shifts, axis=1)[of_pair])
-                summaries = summarise(residuals.histories, traits)
-                found.append(np.hstack([summaries, residuals.leanings(self.recency)])[of_pair])
-            yield found
+            (users, of_user), (items, of_item) = (
+                self._owners(settled, side, step.targets) for side in SIDES
+            )
+            user, item = (every[side][ratings.index[side][step.targets]] for side in SIDES)
+            products = np.stack(
+                [users.tastes(every["item"], c)[of_user] * item for c in self.taste_configs], axis=1
+            )
+            entries = said.take(np.unique(ratings.index["item"][step.targets]))
+            given = items.biases, items.histories.lengths, self.damping["item"]
+            yield [
+                bias_ratings(ratings, biases, norms.mean, step.targets),
+                products[..., :GENERAL_TRAITS].sum(axis=2),
+                products[..., GENERAL_TRAITS:].sum(axis=2),
+                np.vecdot(items.tastes(every["user"], APPEAL)[of_item], user),
+                np.stack([entries.shifts(*given, d) for d in self.entry_dampings], axis=1)[of_item],
+                self._statistics(users, traits)[of_user],
+                self._statistics(items, traits)[of_item],
+            ]
+
+    def _owners(self, settled: SettledRatings, side: Side, rows: Array) -> tuple[Residuals, Array]:
+        """The residuals of these reviews' distinct users or items, and each review's among them."""
+        ids, of_pair = np.unique(self.data.ratings.index[side][rows], return_inverse=True)
+        return settled.residuals(side, ids), of_pair
+
+    def _statistics(self, owners: Residuals, traits: Array) -> Array:
+        return np.hstack([summarise(owners.histories, traits), owners.leanings(self.recency)])
 
     def _lift(self, graphs: Graphs, hidden: Histories, vocabulary: Vocabulary) -> Array:
         nodes, graph = graphs.nodes, graphs.graph_of_node

@@ -22,7 +22,7 @@ from rgnn_training.data.examples import Examples
 BIAS = SUMMARY_SIZE
 """Where the bias stands among one side's statistics."""
 
-TERMS = "taste", "appeal", "entry"
+TERMS = "slopes", "taste", "appeal", "entry"
 """These each have one weight, in the last columns."""
 
 Candidate = TypeVar("Candidate")
@@ -62,12 +62,16 @@ def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> L
     chosen = best(attrgetter("by_taste")), best(attrgetter("by_entry"))
     x = np.vstack([_columns(fold, *chosen) for fold in folds])
     units = np.full(x.shape[1], float(statistics))  # A unit of zero leaves its column out.
-    helpful = missed @ x[:, -len(TERMS) :] > 0
-    units[-len(TERMS) :] = (helpful & [taste, taste, statistics]) / folds[0].norms.spread
+    terms = np.arange(len(units))[-len(TERMS) :]
+    units[terms] = np.array([taste, taste, taste, statistics]) / folds[0].norms.spread
     # A small shop has too few newcomers to show that strangers rate otherwise than its mean.
     strangers = np.zeros((_STRANGERS, x.shape[1]))
     strangers[:, : 2 * len(_NO_REVIEWS)] = np.tile(_NO_REVIEWS, 2)
-    weights, intercept = ridge(np.vstack([x, strangers]) * units, np.pad(missed, (0, _STRANGERS)))
+    x, y = np.vstack([x, strangers]), np.pad(missed, (0, _STRANGERS))
+    weights, intercept = ridge(x * units, y)
+    while len(backwards := terms[(weights * units)[terms] < 0]):  # A taste is never turned round.
+        units[backwards] = 0
+        weights, intercept = ridge(x * units, y)
     share = evidence(missed)
     return Linear(*chosen, share * weights * units, share * intercept)
 
@@ -98,5 +102,6 @@ def ridge(x: Array, y: Array) -> tuple[Array, float]:
 def _columns(examples: Examples, taste: TasteConfig, entry_damping: float) -> Array:
     user, item = (examples.sides[side].statistics for side in SIDES)
     both = user[:, BIAS] * item[:, BIAS]
-    terms = examples.by_taste[taste], examples.by_appeal, examples.by_entry[entry_damping]
-    return np.column_stack([user, item, both, *terms]).astype(np.float64)
+    of_user = examples.by_slopes[taste], examples.by_taste[taste]
+    of_item = examples.by_appeal, examples.by_entry[entry_damping]
+    return np.column_stack([user, item, both, *of_user, *of_item]).astype(np.float64)
