@@ -15,6 +15,7 @@ from rgnn.errors import InvalidInputError, TooFewReviewsError
 from rgnn.model.config import TasteConfig
 from rgnn.model.fm import Half
 from rgnn.model.ratings import Ratings
+from rgnn.model.runtime import Model
 from rgnn.progress import silent
 from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
@@ -29,7 +30,7 @@ from rgnn_training.evaluation.trial import Trial
 from rgnn_training.export.weights import fm_arrays
 from rgnn_training.fit.batching import Task
 from rgnn_training.fit.descent import find_gradients
-from rgnn_training.fit.linear import BIAS, Linear
+from rgnn_training.fit.linear import BIAS, Linear, evidence
 from rgnn_training.fit.loss import assess, batch_loss
 from rgnn_training.fit.preparation import Preparation
 from rgnn_training.network.rgnn import RGNN, STATISTICS_SIZE
@@ -71,6 +72,23 @@ def test_a_training_on_a_flood_of_one_star_reviews_sinks_their_item(shop, tmp_pa
         publishing.publish(recommender.store, train(reviews, Scale(), QUICK))
         for user in [None, *users[100:110]]:
             assert target in [pick.item for pick in recommender.recommend(user, k=1_000).items[-5:]]
+
+
+def test_a_few_low_ratings_sway_a_fit_less_than_as_many_ordinary_errors():
+    ordinary = np.random.default_rng(0).normal(size=3_000)
+    five_stars = np.where(np.arange(3_000) < 30, -4, 0.04)
+    assert evidence(ordinary) > 0.96
+    assert evidence(five_stars) == pytest.approx(0.5, abs=0.02)
+    assert evidence(np.zeros(10)) == 0
+
+
+def test_a_small_shops_stern_regulars_do_not_lift_what_strangers_get(shop):
+    reviews = shop[:400]
+    regulars = {user for user, _ in Counter(review.user for review in reviews).most_common(6)}
+    reviews = [replace(review, rating=1 if review.user in regulars else 5) for review in reviews]
+    model = Model(train(reviews, Scale(), QUICK).bundle)
+    strangers = model.predict(model.cold("user"), model.cold("item"))
+    assert strangers == pytest.approx(model.average, abs=0.08)
 
 
 def test_a_seed_repeats_the_model_whatever_the_order_of_the_reviews(shop):

@@ -23,14 +23,8 @@ from rgnn.model.remarks import RemarkCache, Remarks
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.model.taste import read_topics
-from rgnn.model.traits import (
-    APPEAL,
-    GENERAL_TRAITS,
-    item_traits,
-    shop_traits,
-    trait_sizes,
-    user_traits,
-)
+from rgnn.model.trait_blocks import TraitBlocks
+from rgnn.model.traits import item_traits, shop_traits, user_traits
 from rgnn.opinions.reader import OpinionReader
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, other
@@ -84,10 +78,8 @@ class Model:
         }
         topic_size = self.vocabulary.vectors.shape[1]
         self._describer = Describer.from_arrays(bundle.arrays)
-        self._trait_sizes: dict[Side, int] = {"user": 0, "item": topic_size}
-        if config.traits:
-            self._trait_sizes = trait_sizes(topic_size, self._describer.traits.shape[1])
-        nothing = np.zeros(self._halves["user"].factors.shape[1] + sum(self._trait_sizes.values()))
+        self._blocks = TraitBlocks(bundle, topic_size, self._describer.traits.shape[1])
+        nothing = np.zeros(self._halves["user"].factors.shape[1] + self._blocks.size)
         self._stranger = Profile.of(0, 0, 0, 1, nothing, topic_size, ())
         self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
 
@@ -158,7 +150,7 @@ class Model:
                 residuals = settled.residuals(side, owners)
                 theirs = [known[side][k] for k in owners]
                 encoding = self._encode(side, texts, residuals.histories, theirs)
-                shifts = self._shifts(residuals, said.take(owners)) if side == "item" else 0
+                shifts = self._blocks.shifts(residuals, said.take(owners)) if side == "item" else 0
                 traits = _Traits(every[side][owners], every[other(side)], shifts)
                 totals = counts[owners].tolist()
                 found = self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
@@ -224,24 +216,16 @@ class Model:
             biases = damped_bias(histories, unexplained, self.config.damping[side])
         left = unexplained - biases[histories.owner]
         residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
-        written, sizes = np.array([review.written for review in reviews]), self._trait_sizes
-        theirs = near["vector"][:, -sum(sizes.values()) :]
+        written = np.array([review.written for review in reviews])
+        theirs = self._blocks.traits_in(other(side), near["vector"])
         if side == "user":
-            own = user_traits(residuals, written, near["topic"])
-            traits = _Traits(own, theirs[:, sizes["user"] :], 0)
+            traits = _Traits(user_traits(residuals, written, near["topic"]), theirs, 0)
         else:
             said = self.describe([w.entry for w in windows])
             own = item_traits(residuals, written, said, encoding.topics)
-            traits = _Traits(own, theirs[:, : sizes["user"]], self._shifts(residuals, said))
+            traits = _Traits(own, theirs, self._blocks.shifts(residuals, said))
         totals = [w.total for w in windows]
         return self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
-
-    def _shifts(self, items: Residuals, said: Descriptions) -> Array:
-        dampings = self.config.damping["item"], self.config.entry_damping
-        return self._weight("entry") * said.shifts(items.biases, items.histories.lengths, *dampings)
-
-    def _weight(self, term: str) -> float:
-        return float(self.bundle.arrays.get(f"fm.{term}_weight", 0))
 
     def _encode(
         self, side: Side, texts: Texts, histories: Histories, learned: Sequence[Learned | None]
@@ -264,18 +248,10 @@ class Model:
         leanings = residuals.leanings(self.config.recency).take(self._leaning_columns, axis=1)
         z = np.hstack([encoding.encoded.embeddings, encoding.summaries, leanings])
         within, cross = self._halves[side](z)
-        # A model without traits keeps none of a user's, and only the topic of an item's.
-        users, items = slice(self._trait_sizes["user"]), slice(-self._trait_sizes["item"], None)
+        vectors = np.hstack([cross, self._blocks(side, residuals, traits.own, traits.neighbours)])
         if side == "user":
-            taste = residuals.tastes(traits.neighbours[:, items], self.config.taste)
-            general = GENERAL_TRAITS if self.config.traits else 0
-            taste[:, :general] *= self._weight("slopes")
-            taste[:, general:] *= self._weight("taste")
-            vectors = np.hstack([cross, traits.own[:, users], taste])
             aspects = self._aspects.users(remarks, encoding, texts.corpus.keys)
         else:
-            appeal = residuals.tastes(traits.neighbours[:, users], APPEAL)
-            vectors = np.hstack([cross, self._weight("appeal") * appeal, traits.own[:, items]])
             aspects = self._aspects.items(remarks, histories, authors)
         offsets = biases + within + traits.shifts
         numbers = np.stack([biases, offsets, residuals.reliability()], axis=1).tolist()

@@ -17,15 +17,14 @@ APPEAL = TasteConfig(damping=8)
 GENERAL_TRAITS = 3
 """An item's first traits do not say what it is, so a user's slopes on them weigh differently."""
 
-_INTERESTS = 16  # The first topics are the strongest.
+OWN_USER_TRAITS = 2
+INTERESTS = 16
+"""A user's traits end with their interest in so many topics. The first are the strongest."""
+
 _INTEREST_DAMPING = 3.0
 _FARTHEST_ERA = 3.0
 _ITEM_SCALES = 0.85, 0.75, 0.5  # a constant, the bias and the era
 _USER_SCALES = 0.35, 0.4, 1.25  # the bias, the era and the interests
-
-
-def trait_sizes(topics: int, entry_traits: int) -> dict[Side, int]:
-    return {"user": 2 + min(topics, _INTERESTS), "item": GENERAL_TRAITS + entry_traits + topics}
 
 
 def shop_traits(
@@ -54,7 +53,7 @@ def user_traits(users: Residuals, written: Array, item_topics: Array) -> Array:
     weights = 1 / (histories.lengths + _INTEREST_DAMPING)[histories.owner]
     shape = len(histories), len(item_topics)
     rated = sp.csr_array((weights, users.neighbour, histories.starts), shape=shape)
-    columns = *_bias_and_era(users, written), rated @ item_topics[:, :_INTERESTS]
+    columns = *_bias_and_era(users, written), rated @ item_topics[:, :INTERESTS]
     scaled = [column * scale for column, scale in zip(columns, _USER_SCALES, strict=True)]
     return np.column_stack(scaled).astype(np.float32)
 
