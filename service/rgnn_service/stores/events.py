@@ -191,4 +191,6 @@ def _named(event: Event, kept: Occurrences, now: int) -> Occurrences:
     named = Occurrence.of(event, now)
     if named.is_bare:
         return kept
-    return (found,) if (found := find(kept, named)) else ()
+    # One whose time lay ahead is read back with its arrival's.
+    read_back = (each for each in kept if (each.placed, each.order) == (named.time, named.order))
+    return (found,) if (found := next(read_back, None) or find(kept, named)) else ()

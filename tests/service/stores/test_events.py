@@ -87,6 +87,7 @@ def test_posts_are_dated_in_their_order_and_a_date_ahead_does_not_stay_on_top(st
     assert [each.item for each in history] == ["a", "c", "b", "typo", "row"]
     assert history[3].time < ahead(seconds=1) and history[4].time is None
     assert store.events.add([typo], posted=True) == ["unchanged"]
+    assert store.events.remove(history) == [1] * len(history)
 
 
 def test_a_refund_holds_against_retries_but_not_against_a_new_order(store):
