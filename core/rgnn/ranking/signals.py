@@ -169,7 +169,11 @@ def best(scores: Array, fingerprints: Array, k: int) -> Array:
     """
     # A sample's k-th best is a floor that few rows pass: far cheaper than partitioning them all.
     rows = np.flatnonzero(scores >= _kth_best(scores[::_SAMPLE_STEP], k))
-    rows = rows[scores[rows] >= _kth_best(scores[rows], k)]
+    least = _kth_best(scores[rows], k)
+    rows, tied = rows[scores[rows] > least], rows[scores[rows] == least]
+    if len(tied) > k:  # A whole catalogue may tie, before anybody has chosen from it.
+        tied = tied[np.argpartition(fingerprints[tied], k)[:k]]
+    rows = np.append(rows, tied)
     return np.asarray(rows[np.lexsort((fingerprints[rows], -scores[rows]))[:k]])
 
 

@@ -119,9 +119,9 @@ def _again(activity: Activity, known: Array, categories: Array) -> Array:
     _, category = np.unique(categories, return_inverse=True)
 
     def in_category(values: Array) -> Array:
-        return np.bincount(category, values)[category] * (categories != 0)
+        return np.asarray(np.bincount(category, values)[category] * (categories != 0))
 
     follows = in_category(is_rebought) >= _NEARLY_ALL * in_category(is_judged | is_rebought).clip(1)
     usual = in_category(repeaters) / in_category(buyers).clip(1)
     borrowed = np.maximum(usual, _BOUGHT_AGAIN) * (follows & ~is_judged)
-    return np.where(is_rebought, repeaters / buyers.clip(1), borrowed)
+    return np.asarray(np.where(is_rebought, repeaters / buyers.clip(1), borrowed))
