@@ -63,6 +63,8 @@ class Imported:
     """Rows whose review stays hidden, because `set_hidden` hid it."""
     newer: int = 0
     """Stored reviews that a sync left, since they arrived after the export."""
+    linked: int = 0
+    """Ids of items that were found to be another name of an item in the catalogue."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ def test_a_shops_three_exports_are_imported_at_once(rgnn):
     results = [line for line in out.splitlines() if "created" in line]
     assert results == [
         "Items: 9 created",
-        "Reviews: 3 created",
+        "Reviews: 3 created, 3 linked to the catalogue by a handle, SKU or title",
         "Events: 5 created, 2 linked to the catalogue by a handle, SKU or title",
     ]
     again = map(json.loads, rgnn("import", *SHOP, "--json").out.splitlines())

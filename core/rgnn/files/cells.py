@@ -4,7 +4,9 @@ import re
 from decimal import Decimal
 from functools import cached_property
 
+from rgnn.errors import InvalidInputError
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank, unusable
+from rgnn.review import as_id
 
 NO_ID = frozenset({"null", "\\n", "n/a", "#n/a", "-", "--", "undefined", "yotpo_site_reviews"})
 """What other programs write in place of an id, in lower case."""
@@ -27,6 +29,13 @@ def to_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if is_blank(cell) else str(cell)
+
+
+def checked_id(field: str, text: str) -> str:
+    try:
+        return as_id(field, text)
+    except InvalidInputError as error:
+        raise SkippedRowError(Cause.INVALID, str(error)) from None
 
 
 def is_rounded(text: str) -> bool:

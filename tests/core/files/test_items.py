@@ -144,6 +144,11 @@ def test_ids_get_the_same_care_as_in_reviews():
     assert "--strict refuses it" in refusal("sku,title\n1,A\n,B\n", strict=True)
 
 
+def test_a_row_with_an_impossible_id_is_skipped():
+    rows = [r'{"Handle": "\ud800", "Variant Price": 1}', '{"Handle": "mug", "Variant Price": 1}']
+    assert skips("\n".join(rows)) == {"invalid field": [1]}
+
+
 def test_a_sheets_total_is_no_item():
     assert list(read("sku,name,price\nTotal,Total Eclipse,3\nb,Moon,4\nTOTAL,,7\n")) == [
         "Total",

@@ -7,9 +7,8 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
 
-from rgnn.errors import InvalidInputError
 from rgnn.event import EventType
-from rgnn.files.cells import NO_ID, IdReader, to_text
+from rgnn.files.cells import NO_ID, IdReader, checked_id, to_text
 from rgnn.files.columns import ColumnFinder, listing
 from rgnn.files.dates import DateReader
 from rgnn.files.events import names
@@ -19,7 +18,6 @@ from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import OtherContentError, UnusableFileError
 from rgnn.files.samples import IdSample
 from rgnn.files.tables.table import Cause, SkippedRowError, Table, is_blank
-from rgnn.review import as_id
 
 GoesByAddress = Callable[[Mapping[str, str]], bool | None]
 """Given some accounts with their addresses, whether a store knows its users by the address."""
@@ -152,10 +150,7 @@ class EventReader:
         no_row = found in NO_ROW and bool(self.layout or (field == "user" and "email" in cells))
         if not found or (not self._own_layout and (no_row or found.lower() in NO_ID)):
             return None
-        try:
-            return as_id(field, found)
-        except InvalidInputError as error:
-            raise SkippedRowError(Cause.INVALID, str(error)) from None
+        return checked_id(field, found)
 
     def _at(self, *fields: str) -> list[int]:
         return [self._fields[field] for field in fields if field in self._fields]

@@ -8,7 +8,7 @@ from typing import Any
 
 from rgnn.errors import InvalidInputError
 from rgnn.files.checked import Checked
-from rgnn.files.items.entries import Entry, applied, with_variants
+from rgnn.files.items.entries import applied, with_variants
 from rgnn.files.items.google import GoogleReader
 from rgnn.files.items.names import NAMES
 from rgnn.files.items.rows import ItemReader
@@ -26,7 +26,6 @@ from rgnn.files.tables.table import Cause, SkippedRowError, Table
 from rgnn.item import MAX_LABEL_LENGTH, Item, ItemUpdate
 from rgnn.phrasing import counted
 from rgnn.progress import Progress, silent
-from rgnn.review import as_id
 
 _PLATFORMS = (ShopifyReader, WooCommerceReader, GoogleReader)
 _OF_OTHER_RECORDS = spellings(
@@ -114,7 +113,7 @@ class CheckedItems(Checked[ItemReport, ItemSpool]):
             try:
                 if isinstance(row, SkippedRowError):
                     raise row
-                for entry in _checked(reader.entries(dict(zip(positions, row, strict=True)))):
+                for entry in reader.entries(dict(zip(positions, row, strict=True))):
                     self._spool.add(len(self.files) - 1, line, entry)
             except SkippedRowError as why:
                 self._skip(table, positions, (line, row), why)
@@ -127,9 +126,9 @@ class CheckedItems(Checked[ItemReport, ItemSpool]):
         """A sync must keep the item that a skipped row is about."""
         items = []
         for row in rows:
-            with suppress(SkippedRowError, InvalidInputError):
+            with suppress(SkippedRowError):
                 cells = dict(zip(reader.positions, row, strict=True))
-                items += [as_id("item", item) for item in reader.ids_of(cells)]
+                items += reader.ids_of(cells)
         for item in items:
             self._spool.add_faulty(item)
         self.unidentified += not items
@@ -151,16 +150,6 @@ class CheckedItems(Checked[ItemReport, ItemSpool]):
         report.replaced += earlier is not None
         report.variants += settled.product != item
         report.unavailable += not settled.available
-
-
-def _checked(entries: list[Entry]) -> list[Entry]:
-    try:
-        for entry in entries:
-            for id_ in filter(None, (entry.item, entry.parent, entry.alias)):
-                as_id("item", id_)
-    except InvalidInputError as error:
-        raise SkippedRowError(Cause.INVALID, str(error)) from None
-    return entries
 
 
 def check_items(

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from rgnn.files.cells import NO_ID, IdReader
+from rgnn.files.cells import NO_ID, IdReader, checked_id
 from rgnn.files.columns import ColumnFinder, listing
 from rgnn.files.dates import DateReader
 from rgnn.files.items import names, values
@@ -209,8 +209,10 @@ class ItemReader:
 
     def _id(self, cells: Cells, field: str) -> str:
         found = self._ids[field].read(self._cell(cells, field)) if field in self._ids else ""
-        is_an_id = self._own_layout and field == "item"
-        return found if is_an_id or found.lower() not in NO_ID else ""
+        if field in ("sku", "parent"):
+            found = found.removeprefix("'")  # Exports guard a SKU from spreadsheets in this way.
+        is_a_gap = found.lower() in NO_ID and not (self._own_layout and field == "item")
+        return checked_id(field, found) if found and not is_a_gap else ""
 
 
 @lru_cache(maxsize=1024)

@@ -20,25 +20,26 @@ _METAFIELD = re.compile(r"(.+) \(product\.metafields\.[\w.-]+\)")
 _FOR_GOOGLE = re.compile(r"Google Shopping / (Gender|Age group|Condition)", re.IGNORECASE)
 _NO_OPTION = "Default Title"
 _OPTIONS = 3
+_NAMES = {
+    "item": ranks("handle url_handle"),
+    "title": ranks("title"),
+    "description": ranks("body_html description"),
+    "category": ranks("product_category", "standardized_product_type standard_product_type"),
+    "categories": ranks("type custom_product_type"),
+    "brand": ranks("vendor"),
+    "image": ranks("image_src product_image_url"),
+    "sku": ranks("variant_sku sku"),
+    "price": ranks("variant_price price"),
+    "variant_image": ranks("variant_image variant_image_url"),
+    "stock": ranks("variant_inventory_qty inventory_quantity"),
+    "tracker": ranks("variant_inventory_tracker inventory_tracker"),
+    "policy": ranks("variant_inventory_policy continue_selling_when_out_of_stock"),
+}
 
 
 class ShopifyReader(ItemReader):
     layout = "Shopify"
-    field_names = {  # noqa: RUF012
-        "item": ranks("handle url_handle"),
-        "title": ranks("title"),
-        "description": ranks("body_html description"),
-        "category": ranks("product_category", "standardized_product_type standard_product_type"),
-        "categories": ranks("type custom_product_type"),
-        "brand": ranks("vendor"),
-        "image": ranks("image_src product_image_url"),
-        "sku": ranks("variant_sku sku"),
-        "price": ranks("variant_price price"),
-        "variant_image": ranks("variant_image variant_image_url"),
-        "stock": ranks("variant_inventory_qty inventory_quantity"),
-        "tracker": ranks("variant_inventory_tracker inventory_tracker"),
-        "policy": ranks("variant_inventory_policy continue_selling_when_out_of_stock"),
-    }
+    field_names = _NAMES
     _last_product = ""
 
     @staticmethod
@@ -47,7 +48,7 @@ class ShopifyReader(ItemReader):
         return has_handle and "item" not in header and not _TELLING.isdisjoint(header)
 
     def ids_of(self, cells: Cells) -> list[str]:
-        return [self._item(cells), *filter(None, [self._sku(cells)])]
+        return [self._item(cells), *filter(None, [self._id(cells, "sku")])]
 
     def entries(self, cells: Cells) -> list[Entry]:
         handle, options, found = self._item(cells), self._chosen_options(cells), []
@@ -57,16 +58,12 @@ class ShopifyReader(ItemReader):
             if self._finder.names[self._fields["item"]].endswith("handle"):
                 fields["url"] = f"/products/{quote(handle)}"
             found.append(Entry(handle, fields, key=handle, options=[(n, []) for n, _ in options]))
-        sku = self._sku(cells)
+        sku = self._id(cells, "sku")
         if sku or any(chosen for _, chosen in options) or not is_blank(self._cell(cells, "price")):
             item = "" if sku == handle else sku
             found.append(Entry(item, self._variant(cells), parent=handle, options=options))
         self._last_product = handle if is_titled else self._last_product
         return found
-
-    def _sku(self, cells: Cells) -> str:
-        """The export guards its digits from spreadsheets with an apostrophe."""
-        return self._id(cells, "sku").removeprefix("'")
 
     def _variant(self, cells: Cells) -> dict[str, Any]:
         fields = self._priced(cells)

@@ -28,8 +28,9 @@ def as_list(cell: object) -> list[object] | None:
     if isinstance(cell, str) and cell.startswith("[") and len(cell) <= _LONGEST_LITERAL:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             cell = ast.literal_eval(cell)
-    is_list = isinstance(cell, Iterable) and not isinstance(cell, str | bytes | Mapping)
-    return list(cell) if is_list else None  # type: ignore[call-overload]
+    if isinstance(cell, Iterable) and not isinstance(cell, str | bytes | Mapping):
+        return list(cell)
+    return None
 
 
 def texts(cell: object) -> list[str]:

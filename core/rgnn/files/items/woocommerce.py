@@ -14,7 +14,6 @@ _TELLING = spellings(
     "tarif_régulier precio_normal"
 )
 _ATTRIBUTES = {
-    "sku": re.compile("sku|artikelnummer|ugs"),
     "tags": re.compile("tags|schlagworter|etiquettes|etiquetas"),
     "gtin": re.compile("gtinupcean.*"),
     "weight": re.compile("(?:weight|gewicht|poids|peso)(?:kg|g|lbs|oz)?"),
@@ -45,6 +44,7 @@ class WooCommerceReader(ItemReader):
         "url": ranks("external_url externe_url url_externe url_externa"),
         "type": ranks("type typ tipo"),
         "parent": ranks("parent übergeordnetes_produkt superior"),
+        "sku": ranks("sku artikelnummer ugs"),
         "post": ranks("id"),
         "group": (),
         "stock": (),
@@ -58,7 +58,7 @@ class WooCommerceReader(ItemReader):
 
     def entries(self, cells: Cells) -> list[Entry]:
         [entry] = super().entries(cells)
-        fields, attributes = entry.fields, entry.fields.get("attributes", {})
+        fields, sku = entry.fields, self._id(cells, "sku")
         if summary := self._text(self._cell(cells, "summary")):
             description = fields.get("description") or ""
             is_repeated = summary in description
@@ -71,12 +71,12 @@ class WooCommerceReader(ItemReader):
             entry.options.append((label, chosen))
             if chosen and label in names.BRANDS and not fields.get("brand"):
                 fields["brand"] = chosen[0]
-        if attributes.get("sku"):
-            attributes["sku"] = attributes["sku"].removeprefix("'")
+        if self._has(cells, "sku"):
+            fields["attributes"] = fields.get("attributes", {}) | {"sku": sku or None}
         if "variation" in to_text(self._cell(cells, "type")):
-            entry.parent = self._id(cells, "parent").removeprefix("'")
+            entry.parent = self._id(cells, "parent")
         elif self._finder.names[self._fields["item"]] == "id":
-            entry.key, entry.alias = f"id:{entry.item}", attributes.get("sku")
+            entry.key, entry.alias = f"id:{entry.item}", sku or None
             fields["url"] = fields.get("url") or f"/?p={entry.item}"
         else:
             entry.key, entry.alias = entry.item, f"id:{self._id(cells, 'post')}"

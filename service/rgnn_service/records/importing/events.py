@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from functools import partial
 
 from rgnn.batches import batched
@@ -33,10 +32,10 @@ def run(
     store: Store, checked: CheckedEvents, sync: bool, force: bool, dry_run: bool, progress: Progress
 ) -> ImportedRecords:
     linked = links.originals(store, checked.item_ids(), store.catalogue.scan())
-    result = ImportedRecords(warnings=overlap.warnings(store, checked.samples, "events", linked))
+    warnings = overlap.warnings(store, checked.samples, "events", linked)
     missing, newer = _missing(store, checked, force) if sync else ([], 0)
     if dry_run:
-        return replace(result, removed=len(missing), newer=newer)
+        return ImportedRecords(removed=len(missing), newer=newer, warnings=warnings)
     tally: Counter[str] = Counter(newer=newer)
     tally["removed"] += _remove(store, checked.taken_back(), for_good=True)
     tally["removed"] += _remove(store, checked.unpaid(), for_good=False)
@@ -47,7 +46,7 @@ def run(
         progress("Storing events", done := done + len(batch), checked.count)
     store.events.mend(age=0)  # An earlier import may have been stopped between the two sides.
     tally["linked"] = links.link_new(store, linked)
-    return replace(result, **tally)  # type: ignore[arg-type]
+    return ImportedRecords(**tally, warnings=warnings)
 
 
 def _missing(store: Store, checked: CheckedEvents, force: bool) -> tuple[list[Event], int]:

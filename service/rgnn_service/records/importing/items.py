@@ -76,10 +76,10 @@ def run(
 ) -> ImportedRecords:
     used = links.reviewed(store).union(store.events.items())
     linked = set(links.originals(store, used, checked.items()))
-    result = ImportedRecords(warnings=overlap.warnings(store, checked.samples, "items", linked))
+    warnings = overlap.warnings(store, checked.samples, "items", linked)
     plan = _Sync.plan(store, checked, used, linked) if sync else _Sync([], [], 0, 0, 0)
     if not force:
-        plan.check(checked.unidentified, result.warnings)
+        plan.check(checked.unidentified, warnings)
     tally = Counter(
         removed=len(plan.removed), discontinued=len(plan.discontinued), newer=plan.newer
     )
@@ -93,7 +93,7 @@ def run(
         for ids in batched(plan.discontinued, _BATCH):
             entries.write(store, ids, _discontinued)
         tally["linked"] = links.link(store, linked if sync else used)
-    return replace(result, **tally)  # type: ignore[arg-type]
+    return ImportedRecords(**tally, warnings=warnings)
 
 
 def _store(store: Store, updates: list[ItemUpdate], sync: bool) -> list[str]:

@@ -84,7 +84,6 @@ def link(store: Store, ids: Iterable[str]) -> int:
 
 def link_new(store: Store, ids: Iterable[str]) -> int:
     """As `link`, but it leaves the copies that exist, which only a catalogue changes."""
-
     if not store.catalogue.count():
         return 0
 

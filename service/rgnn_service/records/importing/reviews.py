@@ -68,7 +68,7 @@ def run(store: Store, checked: CheckedReviews, sync: Sync | None, progress: Prog
         )
     store.reviews.mend(age=0)  # An earlier import may have been stopped between the two sides.
     links.remember_handles(store, checked.handles)
-    links.link_new(store, checked.item_ids())
+    tally["linked"] = links.link_new(store, checked.item_ids())
     return Imported(**tally)
 
 
