@@ -355,6 +355,8 @@ class Recommender:
         self._refuse_mixing()
         with event_import.opened(self.store, sources, options, progress) as checked:
             imported = event_import.run(self.store, checked, sync, force, dry_run, progress)
+            if not dry_run:
+                self.profiles.credit_buyers(checked.events())
         if imported.linked:
             self._catch_up(progress)
         return imported

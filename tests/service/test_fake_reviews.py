@@ -64,12 +64,14 @@ def test_regulars_raise_an_item_even_in_a_file(whole, shop):
 
 
 def test_buyers_raise_an_item_whether_their_orders_come_first_or_last(whole):
-    items = first, last = order(whole)[-9:-7]
+    items = first, last, imported = order(whole)[-10:-7]
     whole.add_events(purchases(burst(first)))
-    whole.add_reviews(burst(first) + burst(last))
-    assert [doubted(whole, item) for item in items] == [0, 50]
+    whole.add_reviews(burst(first) + burst(last) + burst(imported))
+    assert [doubted(whole, item) for item in items] == [0, 50, 50]
     whole.add_events(purchases(burst(last)))
-    assert [doubted(whole, item) for item in items] == [0, 0]
+    users = [review.user for review in burst(imported)]
+    whole.import_events(pl.DataFrame({"user": users, "item": imported, "type": "purchase"}))
+    assert [doubted(whole, item) for item in items] == [0, 0, 0]
     assert set(items) <= set(order(whole)[:10])
 
 

@@ -31,6 +31,7 @@ PATIENCE = 10.0
 """Seconds after which a write that has not refreshed its profiles counts as abandoned."""
 
 REBUILT_AT_ONCE = 64
+_PURCHASES_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,16 +148,20 @@ class ProfileCache:
                 model.analyses.clear()
                 self.refresh(model, owners)
 
-    def credit_buyers(self, events: Sequence[Event]) -> None:
+    def credit_buyers(self, events: Iterable[Event]) -> None:
         """After events were stored: rebuild each doubted item that a reviewer of it bought."""
-        pairs = {(event.user, event.item) for event in events if event.type == "purchase"}
+        pairs = ((event.user, event.item) for event in events if event.type == "purchase")
         with suppress(StoreFullError, BundleError):
-            if pairs and (model := self.model_if_any()):
-                known = self._cached(model, list({("item", item) for _, item in pairs}))
+            if not (model := self.model_if_any()):
+                return
+            items: set[str] = set()
+            for batch in batched(pairs, _PURCHASES_AT_ONCE):
+                known = self._cached(model, list({("item", item) for _, item in batch}))
                 doubted = {item for (_, item), own in known.items() if own and own.doubt}
-                reviewed = self._store.reviews.records(p for p in pairs if p[1] in doubted)
-                for item in {record.review.item for record in reviewed}:
-                    self._put(model, self._build(model, [("item", item)]))
+                reviewed = self._store.reviews.records(p for p in batch if p[1] in doubted)
+                items.update(record.review.item for record in reviewed)
+            for item in items:
+                self._put(model, self._build(model, [("item", item)]))
 
     def catch_up(self, model: Model, age: float = 0, progress: Progress = silent) -> int:
         """Refresh the ids that changed over `age` seconds ago and were left so. Count them."""
