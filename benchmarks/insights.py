@@ -104,6 +104,13 @@ def table_of(reviews: Sequence[Review], model: Model) -> ReviewTable:
     return ReviewTable(Ratings.of(reviews), np.array([r.written for r in reviews]), corpus, [])
 
 
+def stand_in_profiles(recommender: Recommender) -> None:
+    """Posts would have left every item a profile, of which insights read only the doubt."""
+    model, revisions = recommender.model(), recommender.store.reviews.revisions("item")
+    rows = [(("item", item), revision, model.cold("item")) for item, revision in revisions]
+    recommender.store.profiles.put(model.version, rows, announce=False)
+
+
 @contextmanager
 def published(
     reviews: Sequence[Review], bundle: Bundle, redis: bool = False
@@ -122,6 +129,7 @@ def published(
         MentionCache(store, model).fill(table, revisions, silent)
         print(f"Storing the mentions took {time.process_time() - start:.1f} s of CPU", flush=True)
         del table
+        stand_in_profiles(recommender)
         yield recommender
 
 
@@ -307,6 +315,7 @@ def speed(reviews: Sequence[Review], bundle: Bundle, size: int, redis: bool) -> 
             print(f"  {'after a write to ' + name:44}{median(runs):.2f} s")
         day = Random(0).sample(reviews, 1_000)
         write(recommender, (replace(r, user=f"day-{r.user}", item=f"{r.item}~0") for r in day))
+        stand_in_profiles(recommender)
         start = time.perf_counter()
         recommender.insights()
         print(f"  {'after 1,000 writes':44}{time.perf_counter() - start:.2f} s")
