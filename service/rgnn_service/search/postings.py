@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rgnn.arrays import Array, is_first
-from rgnn.opinions.terms import places
 
 BLOCK = 1 << 16
 """The rows of one block, whose numbers then take two bytes."""
@@ -50,10 +49,11 @@ class Postings(NamedTuple):
 
     def find(self, terms: Array) -> Iterator[tuple[int, Array, Array]]:
         """Each of the terms that some rows have, with those rows and their strengths."""
-        found = places(self.terms, terms)
-        for place in found[found >= 0].tolist():
-            own = slice(self.starts[place], self.starts[place + 1])
-            yield int(self.terms[place]), self.rows[own], self.strengths[own]
+        if len(self.terms):
+            places = self.terms[:-1].searchsorted(terms)
+            for place in places[self.terms[places] == terms].tolist():
+                own = slice(self.starts[place], self.starts[place + 1])
+                yield int(self.terms[place]), self.rows[own], self.strengths[own]
 
 
 _NO_POSTINGS, _NO_ROWS = Postings.of(np.empty(0, np.uint64)), np.empty(0, np.int64)
@@ -87,6 +87,6 @@ def columns_of_terms(blocks: list[Block], wanted: Sequence[int], size: int) -> d
                     columns[term] = np.zeros(max(len(blocks) * BLOCK, size), np.uint8)
                 own = columns[term][number * BLOCK :]
                 own[rows.astype(np.intp)] = strengths
-                if postings is block.settled:
+                if postings is block.settled and len(block.changed):
                     own[block.changed] = 0
     return {term: column[:size] for term, column in columns.items()}

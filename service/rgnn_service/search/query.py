@@ -1,6 +1,6 @@
 """What a query asks for, as terms that would support it and terms that would contradict it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -13,7 +13,7 @@ from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.polarity import listed_polarity
 from rgnn.text.cues import Cue, grammar
 from rgnn.text.language import load_identifier
-from rgnn.text.tokens import Token
+from rgnn.text.tokens import Token, TokenTable
 from rgnn.text.vocabulary import UNKNOWN
 from rgnn_service.screening import Screen
 from rgnn_service.search.terms import (
@@ -71,8 +71,7 @@ class Query:
 
     @classmethod
     def of(cls, text: str, model: Model, screen: Screen, asked: str | None) -> Self:
-        lang = _language(text, model, asked)
-        table = tokenised(model.analyser, [(text, lang)])
+        lang, table = _read(text, model, asked)
         tokens = [table.distinct[form] for form in table.forms]
         uses = Uses.of(table, Forms.of(table.distinct))
         clauses, rows = uses.clauses, np.flatnonzero(~uses.is_pair)[:MAX_WORDS]
@@ -152,18 +151,21 @@ def _opposites(token: Token) -> Iterator[Sequence[list[str]]]:
         yield from (pair for pair in ((good, bad), (bad, good)) if token.lemma in pair[0])
 
 
-def _language(text: str, model: Model, asked: str | None) -> str:
+def _read(text: str, model: Model, asked: str | None) -> tuple[str, TokenTable]:
     """A query is too short to identify, so it is read in the language that knows most of it."""
 
-    def unknown(lang: str) -> int:
-        tokens = tokenised(model.analyser, [(text, lang)])
+    def unknown(reading: tuple[str, TokenTable]) -> int:
+        tokens = reading[1]
         cues = tokens.column("cues") & (Cue.KEYWORD | Cue.LATE_NEGATOR).value
         is_new = model.vocabulary.rows(tokens.column("key")) == UNKNOWN
         return int(np.count_nonzero(is_new & (cues == Cue.KEYWORD.value)))
 
+    def readings(langs: Iterable[str | None]) -> list[tuple[str, TokenTable]]:
+        return [(lang, tokenised(model.analyser, [(text, lang)])) for lang in langs if lang]
+
     usual = sorted(model.config.languages or ["en"], key=lambda lang: lang != asked)
-    counts = {lang: unknown(lang) for lang in usual}
-    if min(counts.values()):  # A guess among all languages would load their dictionaries.
-        guess = next(lang for lang, _ in load_identifier().rank(text) if lang in WORD_LISTS)
-        counts |= {lang: unknown(lang) for lang in (asked, guess) if lang}
-    return min(counts, key=counts.__getitem__)
+    if not unknown(best := min(readings(usual), key=unknown)):
+        return best
+    # A guess among all languages would load their dictionaries.
+    guess = next(lang for lang, _ in load_identifier().rank(text) if lang in WORD_LISTS)
+    return min([best, *readings(lang for lang in (asked, guess) if lang not in usual)], key=unknown)

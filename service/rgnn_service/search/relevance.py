@@ -109,9 +109,10 @@ def _holding(support: Array) -> float:
 
 def _weighted_sum(supports: Sequence[Array | None], weights: Sequence[float], size: int) -> Array:
     found = [(own, w) for own, w in zip(supports, weights, strict=True) if own is not None]
-    totals = np.zeros(size, np.uint16)
+    totals, weighted = np.zeros((2, size), np.uint16)
     for (support, _), weight in zip(found, _whole([weight for _, weight in found]), strict=True):
-        totals += support * np.uint16(weight)
+        np.copyto(weighted, support)  # Widening first is quicker than a product of two types.
+        totals += np.multiply(weighted, weight, out=weighted)
     return totals
 
 
