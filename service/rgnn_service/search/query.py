@@ -1,7 +1,8 @@
 """What a query asks for, as terms that would support it and terms that would contradict it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -13,6 +14,7 @@ from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.polarity import listed_polarity
 from rgnn.text.cues import Cue, grammar
 from rgnn.text.language import load_identifier
+from rgnn.text.lemmas import lemma_of
 from rgnn.text.tokens import Token, TokenTable
 from rgnn.text.vocabulary import UNKNOWN
 from rgnn_service.screening import Screen
@@ -32,6 +34,7 @@ MAX_WORDS = 12
 """Later words count only towards an exact title."""
 
 _OR = {lang: {"/", lists["or"]} for lang, lists in WORD_LISTS.items()}
+_Opposites = dict[str, tuple[dict[str, str], dict[str, str]]]
 
 
 class Wish(NamedTuple):
@@ -133,10 +136,11 @@ def _terms(tokens: Sequence[Token], denied: bool, name: str) -> tuple[dict[int, 
     forms = [token.lemma for token in tokens], [token.spelling for token in tokens]
     terms = {term_of(*own[::step]) | denied: name for own in forms for step in (1, -1)}
     contrary = [term ^ DENIED for term in terms]
-    for alike, opposite in _opposites(tokens[0]) if len(tokens) == 1 else ():
+    if len(tokens) == 1 and (listed := _opposites(tokens[0].lang).get(tokens[0].lemma)):
+        alike, opposite = listed
         if denied:  # Whoever asks for "not noisy" is served by "quiet", and let down by "loud".
-            terms |= {term_of(lemma): lemma for lemma in opposite}
-            contrary += [*map(term_of, alike), term_of(opposite[0]) | DENIED]
+            terms |= {term_of(lemma): word for lemma, word in opposite.items()}
+            contrary += [*map(term_of, alike), *(term_of(lemma) | DENIED for lemma in opposite)]
         else:
             contrary += map(term_of, opposite)
     terms |= {term | FAULTED: text for term, text in terms.items() if not term & DENIED}
@@ -144,11 +148,14 @@ def _terms(tokens: Sequence[Token], denied: bool, name: str) -> tuple[dict[int, 
     return terms, list(dict.fromkeys(contrary))
 
 
-def _opposites(token: Token) -> Iterator[Sequence[list[str]]]:
-    """The words that say what the token does, and those that say the contrary."""
-    for sides in WORD_LISTS.get(token.lang, {}).get("opposites", ()):
-        good, bad = (side.split() for side in sides)
-        yield from (pair for pair in ((good, bad), (bad, good)) if token.lemma in pair[0])
+@cache
+def _opposites(lang: str) -> _Opposites:
+    """For each listed lemma, the words that say the same and the contrary, by their lemmas."""
+    found: _Opposites = {}
+    for sides in WORD_LISTS.get(lang, {}).get("opposites", ()):
+        good, bad = ({lemma_of(word, lang): word for word in side.split()} for side in sides)
+        found |= dict.fromkeys(good, (good, bad)) | dict.fromkeys(bad, (bad, good))
+    return found
 
 
 def _read(text: str, model: Model, asked: str | None) -> tuple[str, TokenTable]:

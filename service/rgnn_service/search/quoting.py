@@ -19,7 +19,7 @@ from rgnn_service.stores import Store
 _READ_AT_ONCE, _MAX_READ = 2, 6  # These are reviews of one item.
 _MAX_TRIED = 5  # This bounds the screen's work for one item in one round.
 _LONGEST, _PLEASANT, _SHORTEST = 150, 90, 20  # These are lengths of a quote, in characters.
-_LEAST_SHARE = 0.5  # A quote says at least this much of what the item's weightiest term does.
+_LEAST_SHARE = 0.4  # A quote says at least this much of what the item's weightiest term does.
 _COMPLETE = 8  # This is the merit of saying all that the item's reviewers do of the query.
 _HEDGED = 2
 _LOOSE = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST

@@ -24,6 +24,7 @@ _TEMPLATES = tomllib.loads(
 )
 _MAX_NAMED = 3
 _LEAST_SHARE = 0.15  # A word that weighs less than this beside the weightiest is not named.
+_PHRASE = 3  # A pair is a phrase if one in so many of its rarer word's reviewers use it.
 _CACHE_BYTES, _BYTES_A_QUOTE = 16_000_000, 1_200
 
 
@@ -33,6 +34,7 @@ class Match(NamedTuple):
     weight: float
     term: int
     name: str
+    denied: bool
     reviewers: int
     words: frozenset[int]  # These are its places in the query.
 
@@ -83,7 +85,7 @@ def _ground(
 ) -> tuple[SearchKind, list[Match]]:
     """Reviews are cited unless the listing answers more of the query than they do."""
     asked = [
-        (wish, Match(weight, term, name, 0, frozenset(wish.words)))
+        (wish, Match(weight, term, name, wish.denied, 0, frozenset(wish.words)))
         for wish, weight in zip(query.wishes, weights, strict=True)
         for term, name in wish.terms.items()
     ]
@@ -107,6 +109,9 @@ def _ground(
 
 
 def _wanted(item: str, document: Document, matches: Sequence[Match]) -> Wanted:
+    # A denial weighs little in the ranking, but "no noise" is what its asker wants to read.
+    most = max(match.weight for match in matches)
+    matches = [m._replace(weight=2 * most) if m.denied else m for m in matches]
     promise: Counter[str] = Counter()
     for match in matches:
         for rank, user in enumerate(document.quotable(match.term)):
@@ -117,10 +122,17 @@ def _wanted(item: str, document: Document, matches: Sequence[Match]) -> Wanted:
 
 def _named(matches: Sequence[Match]) -> list[Match]:
     """The weightiest that share no word, in the order of the query."""
+
+    def precedence(match: Match) -> tuple[bool, float, int]:
+        # A pair stands for its words where it is how they are often used, as in "mic stand".
+        alone = [other.reviewers for other in matches if other.words < match.words]
+        is_phrase = len(match.words) > 1 and _PHRASE * match.reviewers >= min(alone, default=0)
+        return is_phrase, match.weight * (is_phrase or not alone), match.reviewers
+
     named: list[Match] = []
-    for match in sorted(matches, key=lambda m: -m.weight * max(m.reviewers, 1) ** 0.5):
-        is_new = not any(match.words & other.words for other in named)
-        if is_new and (not named or match.weight >= _LEAST_SHARE * named[0].weight):
+    least = _LEAST_SHARE * max((match.weight for match in matches), default=0)
+    for match in sorted(matches, key=precedence, reverse=True):
+        if match.weight >= least and not any(match.words & other.words for other in named):
             named.append(match)
     return sorted(named[:_MAX_NAMED], key=lambda match: min(match.words))
 

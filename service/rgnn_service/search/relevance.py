@@ -26,7 +26,7 @@ _DENIED = 1.0
 """A denial weighs at most this much. It is always rare, since few write what a thing lacks."""
 _TOLERANCE = 12
 """A row is left out if the terms against a word have this strength, unless more are for it."""
-_EXACT_TITLE = 12  # This is clear of the logarithm of any total, with the visitor's taste on top.
+_EXACT_TITLE = 13  # This is clear of the logarithm of any total, whatever reordering adds.
 
 
 class Relevance(NamedTuple):

@@ -25,7 +25,9 @@ from rgnn_service.search.relevance import Relevance
 from rgnn_service.stores import Store
 
 _REORDERED = 200
-"""The visitor's taste reorders only so many of the most relevant items that pass the filter."""
+"""Topics and taste reorder only so many of the most relevant items that pass the filter."""
+_LEADERS, _TOPIC_SWAY = 10, 0.5
+"""The most that a topic like those of the first few items adds to the logarithm of relevance."""
 _PARENTS = 2_000
 """A variant can match through its parent if that is among so many of the most relevant items."""
 _PERSONAL_SWAY, _GENERAL_SWAY = 0.3, 0.1
@@ -62,7 +64,7 @@ class Searcher:
         query = Query.of(text, model, screen, lang)
         scores, weights = Relevance.of(query, index.current(visit.index), ~columns.barred)
         parents = _filter(visit, scores, selection) if selection.filter.conditions else {}
-        _add_taste(visit, scores)
+        _reorder(visit, scores)
         # Whoever searches may be looking for what they own or have just seen.
         chosen = selection.best(replace(visit, has_older=False), scores, viewed=())
         items = [parents.get(item, item) for item, *_ in chosen]
@@ -91,11 +93,23 @@ def _filter(visit: Visit, scores: Array, selection: Selection) -> dict[str, str]
     return parents
 
 
-def _add_taste(visit: Visit, scores: Array) -> None:
+def _reorder(visit: Visit, scores: Array) -> None:
     """It only raises the first items, so no other can pass them, and pages stay in step."""
     rows = best(scores, visit.columns.fingerprints, _REORDERED)
+    if len(rows) > _LEADERS:
+        scores[rows] += _TOPIC_SWAY * _likeness(visit.columns.described.topics[rows], scores[rows])
     named = {visit.index.ids[row]: row for row in rows.tolist()}
     if len(named) > 1:
         usual = visit.scores(list(named))
         sway = _GENERAL_SWAY if visit.shopper.interests is None else _PERSONAL_SWAY
         scores[list(named.values())] += sway * (1 + np.tanh((usual - np.median(usual)) / 2)) / 2
+
+
+def _likeness(topics: Array, scores: Array) -> Array:
+    """From 0 to 1: how near each topic is to the leaders'. A passing mention tends to be far."""
+    centre = np.exp(2 * (scores[:_LEADERS] - scores[0])) @ topics[:_LEADERS]
+    has_topic = topics.any(axis=1)
+    if not centre.any():
+        return np.zeros(len(scores))
+    cosines = (topics @ centre / np.linalg.norm(centre)).clip(0, 1)
+    return np.asarray(np.where(has_topic, cosines, np.median(cosines[has_topic])))

@@ -26,6 +26,7 @@ from tests.service.search.conftest import found
         ("wifi", {"hushed"}),
         ("wi fi", {"hushed"}),
         ("una habitación tranquila", {"posada"}),
+        ("una habitación que no sea ruidosa", {"posada"}),
         ("sauna", {"lodge"}),
         ("mountain", {"lodge"}),
         ("pets", {"lodge"}),
@@ -75,6 +76,7 @@ def test_the_sentence_counts_reviewers_or_cites_the_listing_in_every_language(ho
         return [hotels.recommend(query=query, lang=lang).items[0].reason.text for lang in LANGUAGES]
 
     assert texts("quiet")[0] == "Reviews mention “quiet” (3)."
+    assert texts("great breakfast")[0] == "Reviews mention “great breakfast” (1)."
     assert texts("sauna")[0] == "The shop's listing mentions “sauna”."
     assert len({*texts("quiet"), *texts("sauna"), *texts("beach")}) == 3 * len(LANGUAGES)
 
@@ -134,3 +136,16 @@ def test_one_reviewer_cannot_put_a_name_or_a_slur_on_a_page(local):
     [pick] = local.recommend(query="Gregor Vanterpool").items
     assert (pick.reason.text, pick.reason.quote) == ("Reviews mention what you searched for.", None)
     assert not found(local, "shithole")
+
+
+def test_of_equal_matches_the_one_that_is_like_the_leaders_goes_first(local):
+    def written(item, text, count):
+        return [Review(f"{item}-{n}", item, 5, text=text) for n in range(count)]
+
+    kettle, toaster = "This kettle boils water for tea.", "This toaster browns bread and bagels."
+    leaders = [r for n in range(10) for r in written(f"kettle-{n}", f"{kettle} It is teal.", 3)]
+    local.add_reviews([*leaders, *written("a", toaster, 3), *written("b", kettle, 3)])
+    local.add_reviews([Review("ann", item, 5, text="It is teal.") for item in "ab"])
+    *_, kettle, toaster = local.recommend(query="teal", k=20).items
+    assert (kettle.item, toaster.item) == ("b", "a")
+    assert kettle.score > toaster.score + 0.1  # The usual score could add no more than this.
