@@ -201,8 +201,7 @@ class Database:
         with attached.connection() as sql:
             if sql.execute("PRAGMA application_id").fetchall() != [(APPLICATION_ID,)]:
                 raise self._foreign()
-            current = sql.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]
-            if current and formats.has_events(sql):
+            if sql.execute("PRAGMA user_version").fetchall() == [(FORMAT,)]:
                 return
         with attached.exclusive() as sql, sql:
             sql.execute("BEGIN IMMEDIATE")

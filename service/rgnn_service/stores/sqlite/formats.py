@@ -7,6 +7,8 @@ from rgnn_service.stores.base import FORMAT, check_format, report_migration
 from rgnn_service.stores.records import Marker, owner_of
 from rgnn_service.stores.sharding import shard_of
 
+_MIGRATIONS = {2: ("migrations/2.sql", "events.sql")}
+
 
 def create(sql: Connection) -> None:
     _run(sql, "schema.sql")
@@ -21,16 +23,11 @@ def migrate(sql: Connection, location: str) -> None:
     sql.create_function("shard_of", 1, lambda name: shard_of(owner_of(name)))
     sql.create_function("packed_marker", 3, lambda *fields: Marker(*fields).pack())
     for target in range(found + 1, FORMAT + 1):
-        _run(sql, f"migrations/{target}.sql")
+        for script in _MIGRATIONS[target]:
+            _run(sql, script)
         sql.execute(f"PRAGMA user_version = {target}")
-    if not has_events(sql):
-        _run(sql, "events.sql")
     if found < FORMAT:
         report_migration(location)
-
-
-def has_events(sql: Connection) -> bool:
-    return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'events'").fetchall())
 
 
 def _run(sql: Connection, script: str) -> None:
