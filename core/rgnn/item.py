@@ -20,6 +20,11 @@ MAX_ATTRIBUTES_LENGTH = 100_000
 DESCRIBING = "title", "description", "categories", "brand", "group", "attributes"
 """These fields say what an item is, and so shape its profile."""
 
+VARIANTS = "variants"
+"""The attribute in which a parent that is not on sale itself lists the ids that are."""
+SAME_AS = "same_as"
+"""The attribute by which a copy names the item that it stands for."""
+
 Attribute = str | float | bool | tuple[str, ...]
 
 _TEXT_LIMITS = {

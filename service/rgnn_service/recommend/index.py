@@ -48,6 +48,8 @@ class ItemColumns(NamedTuple):
     """Whether the item has a group, which makes it a variant."""
     represented: Array
     """Whether it is a variant whose parent only stands for it."""
+    copies: Array
+    """Whether it is another id for an item of its group, and has no stock of its own."""
     barred: Array
     """Whether the item is unavailable or gone."""
 
@@ -179,6 +181,7 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
         np.array([fingerprint(g or i) for g, i in zip(groups, batch.ids, strict=True)], np.uint64),
         np.array([group is not None for group in groups], bool),
         np.array(batch.represented, bool),
+        np.array(batch.copies, bool),
         ~np.array(batch.available, bool),
     )
 

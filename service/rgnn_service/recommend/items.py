@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from rgnn.batches import batched
-from rgnn.item import Item
+from rgnn.item import SAME_AS, VARIANTS, Item
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.profile import Learned, Profile
 from rgnn.model.runtime import Model
@@ -34,6 +34,10 @@ class ItemBatch:
     @property
     def represented(self) -> list[bool]:
         return list(map(_is_represented, self.entries, self.parents))
+
+    @property
+    def copies(self) -> list[bool]:
+        return [entry is not None and SAME_AS in entry.attributes for entry in self.entries]
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
@@ -77,14 +81,15 @@ def _parents(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:
 def _is_represented(entry: Item | None, parent: Item | None) -> bool:
     """Whether this is a variant whose parent only stands for it, and is not on sale itself.
 
-    Such a parent lacks the variant's price, or lists the variant's colour or size as a choice.
+    Such a parent lacks the variant's price, or lists its id, or its colour or size as a choice.
     """
-    if entry is None or entry.product == entry.item:
+    if entry is None or entry.product == entry.item or SAME_AS in entry.attributes:
         return False
     if entry.price is not None and (parent is None or parent.price is None):
         return True
     return parent is not None and any(
-        isinstance(choice, tuple) and entry.attributes.get(name) in choice
+        isinstance(choice, tuple)
+        and (entry.item if name == VARIANTS else entry.attributes.get(name)) in choice
         for name, choice in parent.attributes.items()
     )
 

@@ -104,7 +104,8 @@ class Selection:
                     continue
                 seen.add(product)
                 parent = _parent(visit, row)
-                if parent and parent == row and _stands_for_nothing(visit, row, passing):
+                stands_in = parent and (parent == row or columns.copies[row])
+                if stands_in and _stands_for_nothing(visit, parent, passing):
                     continue
                 ties = parent and scores[parent] >= scores[row]
                 yield parent if ties and self._well_rated(visit, np.array([parent]))[0] else row
@@ -148,6 +149,7 @@ def _variants(visit: Visit, parent: int, passing: Array) -> tuple[Array, Array]:
     """Their rows, and whether each is available and passes."""
     rows, _ = visit.index.rows_of_products(visit.columns.products[[parent]])
     rows = rows[(rows != parent) & (rows < len(passing))]
+    rows = rows[~visit.columns.copies[rows]]
     return rows, passing[rows] & ~visit.columns.barred[rows]
 
 

@@ -187,7 +187,8 @@ def test_shopify_gives_a_product_and_a_variant_for_each_sku():
         price=89,  # The cheapest is sold out.
         url="/products/rain-coat",
         image="https://example.com/coat.jpg",
-        attributes={"tags": ("rain", "autumn"), "size": ("M", "L"), "colour": ("Red", "Blue")},
+        attributes={"tags": ("rain", "autumn"), "size": ("M", "L"), "colour": ("Red", "Blue")}
+        | {"variants": ("00451", "00452", "00453")},
     )
     large = found["00453"]
     assert (large.title, large.group, large.price) == ("Rain Coat - L / Blue", "rain-coat", 95.5)
@@ -231,7 +232,7 @@ def test_woocommerce_joins_variations_by_id_or_sku():
         url="/?p=12",
         image="https://example.com/pot.jpg",
         attributes={"sku": "POT", "weight": 0.8, "tags": ("tea", "clay")}
-        | {"size": "Large", "brand": "Potter"},
+        | {"size": "Large", "brand": "Potter", "variants": ("13", "14")},
     )
     small, large = found["13"], found["14"]
     assert (small.group, small.available, large.group, large.available) == ("12", False, "12", True)
@@ -249,7 +250,7 @@ def test_woocommerce_in_the_sites_language():
         '2,variation,,Kanne - Rot,1,0,"24,90",K,Farbe,Rot',
     ]
     found = read("\n".join([header, *rows, ""]))
-    assert (found["1"].available, found["1"].price, found["2"].group) == (False, 24.9, "1")
+    assert (found["2"].available, found["1"].price, found["2"].group) == (False, 24.9, "1")
 
 
 LAMP = Item(

@@ -8,9 +8,12 @@ import pytest
 from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.review import Review
+from rgnn.scale import Scale
+from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_service.records.importing.guards import DoubtfulSyncError
 from rgnn_service.records.importing.results import ImportedRecords
+from rgnn_training.train import train
 from tests.core.files.test_items import SHOPS
 
 SHOPIFY = "shopify-products.csv", "shopify-orders.csv", "judgeme-reviews.csv"
@@ -65,6 +68,25 @@ def test_a_platforms_exports_meet_in_any_order(local, names, order, bought, revi
     assert {found[event.item].product for event in ann.events} == bought
     assert [found[review.item].product for review in ann.reviews] == [reviewed]
     assert found[ann.reviews[0].item].title == found[reviewed].title
+
+
+@pytest.mark.parametrize(
+    ("product", "variants"), [("umbrella", ["UMB-1"]), ("rain-coat", ["00451", "00452", "00453"])]
+)
+def test_a_product_is_listed_while_one_of_its_variants_is_in_stock(local, product, variants):
+    sold_out = (SHOPS / SHOPIFY[0]).read_text().replace("UMB-1,shopify,7", "UMB-1,shopify,0")
+    local.import_items(io.StringIO(sold_out))
+    load(local, SHOPIFY, (2,))
+    publishing.publish(local.store, train([], Scale(), items=entries(local).values()))
+
+    def is_listed():
+        return product in {entries(local)[p.item].product for p in local.recommend().items}
+
+    assert is_listed() == (product != "umbrella")
+    local.set_available({variants[0]: True})
+    assert is_listed()
+    local.set_available(dict.fromkeys(variants, False))
+    assert not is_listed()
 
 
 def test_a_linked_id_follows_its_item_and_is_offered_only_with_reviews(local):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rgnn.item import MAX_LABELS, Item, ItemUpdate
+from rgnn.item import MAX_LABEL_LENGTH, MAX_LABELS, VARIANTS, Item, ItemUpdate
 
 _INHERITED = ("description", "categories", "brand", "url", "image")
-_OWN_ATTRIBUTES = ("sku", "gtin")
+_OWN_ATTRIBUTES = ("sku", "gtin", VARIANTS)
 
 
 @dataclass(slots=True)
@@ -45,11 +45,17 @@ def with_variants(product: Entry, variants: Sequence[Entry]) -> list[ItemUpdate]
 
 
 def _product(product: Entry, variants: Sequence[Entry]) -> dict[str, Any]:
-    """It is on offer while a variant is, from the lowest price and in the options that are left."""
+    """It is on offer from the lowest price, and in the options that are left."""
     fields = dict(product.fields)
     offered = [variant for variant in variants if variant.fields.get("available", True)]
+    # Lists follow the stock of variants that have ids, which may change before the next import.
+    ids = tuple(variant.item for variant in variants if 0 < len(variant.item) <= MAX_LABEL_LENGTH)
+    is_followed = 0 < len(ids) == len(variants)
     if any("available" in variant.fields for variant in variants):
-        fields["available"] = fields.get("available", True) and bool(offered)
+        fields["available"] = fields.get("available", True) and (is_followed or bool(offered))
+    if variants:
+        listed = ids[:MAX_LABELS] if is_followed else None
+        fields["attributes"] = fields.get("attributes", {}) | {VARIANTS: listed}
     offered = offered or list(variants)
     if prices := [v.fields["price"] for v in offered if v.fields.get("price") is not None]:
         fields["price"] = min(prices)

@@ -6,8 +6,6 @@ from rgnn.item import MAX_LABELS, Attribute, Item
 from rgnn_service.stores import Store
 from rgnn_service.stores.catalogue import ItemRecord, Updated
 
-SAME_AS = "same_as"
-"""The attribute by which a copy names the item that it stands for."""
 DISCONTINUED = "discontinued"
 """The attribute of an item that a sync made unavailable, so that a later file can undo that."""
 

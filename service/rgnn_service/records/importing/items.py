@@ -9,11 +9,11 @@ from typing import Self
 from rgnn.batches import batched
 from rgnn.files import CheckedItems, ReadOptions, Source, check_items
 from rgnn.files.items.entries import applied
-from rgnn.item import Item, ItemUpdate
+from rgnn.item import SAME_AS, Item, ItemUpdate
 from rgnn.progress import Progress
 from rgnn.review import microseconds
 from rgnn_service.records.importing import entries, guards, links, overlap
-from rgnn_service.records.importing.entries import DISCONTINUED, SAME_AS
+from rgnn_service.records.importing.entries import DISCONTINUED
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.stores import Store
 

@@ -13,8 +13,8 @@ from dataclasses import replace
 import orjson
 
 from rgnn.batches import batched
-from rgnn.item import Item
-from rgnn_service.records.importing.entries import SAME_AS, is_described, is_offered, marked, write
+from rgnn.item import SAME_AS, Item
+from rgnn_service.records.importing.entries import is_described, is_offered, marked, write
 from rgnn_service.stores import Store
 
 _HANDLES = "handles"
