@@ -263,11 +263,13 @@ class Recommender:
         """Everything stored about a user, unmasked. An e-mail address is found in any case."""
         return user_data(self.store, self.profiles, as_id("user", user))
 
-    def search(self, side: Side, prefix: Id = "", limit: int = 10) -> list[str]:
-        """The first ids that start with the prefix and have reviews, or for users events."""
+    def search(
+        self, side: Side, prefix: Id = "", limit: int = 10, *, events: bool = False
+    ) -> list[str]:
+        """The first ids with the prefix that have reviews. `events` adds users with only events."""
         check_text("prefix", prefix := id_text("prefix", prefix), MAX_ID_LENGTH)
         found = self.store.reviews.search(side, prefix, limit := max(limit, 0))
-        if side == "user":
+        if events and side == "user":
             found = sorted({*found, *self.store.events.search(prefix, limit)})
         return found[:limit]
 

@@ -45,6 +45,12 @@ def test_the_manifest_counts_what_there_is_and_claims_no_validation(young, shop_
     assert young.known_scale is None
 
 
+def test_buyers_are_found_by_their_ids_on_request(young):
+    young.add_review(Review("buyer-002", "kettle-01", 5))
+    assert young.search("user", "buyer") == ["buyer-002"]
+    assert young.search("user", "buyer", 2, events=True) == ["buyer-001", "buyer-002"]
+
+
 def test_orders_alone_teach_what_goes_together(young):
     assert "filters-01" in listed(young.bought_with("coffeemaker-01", k=3))
     assert young.recommend("buyer-001").personal
@@ -73,12 +79,13 @@ def test_every_route_answers(tmp_path, shop, shop_items, orders, has):
         assert "validation_mse" not in api.get("/metrics").text
 
 
-def test_a_catalogue_alone_gives_similar_items_and_filters(tmp_path, shop_items):
+def test_a_catalogue_alone_gives_similar_items_filters_and_search(tmp_path, shop_items):
     store = fill(tmp_path / "shop.db", [], train([], Scale(), items=shop_items), shop_items)
     with Recommender(store, timeout=30) as recommender:
         assert set(map(kind_of, listed(recommender.similar("toaster-02", k=3)))) == {"toaster"}
         supplies = recommender.recommend(filter={"category": "Supplies"})
         assert set(listed(supplies)) == {"beans-01", "descaler-01", "filters-01"}
+        assert listed(recommender.recommend(query="limescale")) == ["descaler-01"]
 
 
 def test_the_language_is_the_catalogues():

@@ -6,20 +6,24 @@ import { linkTo } from "./selection.js";
 
 const EXAMPLES = 3;
 const USERS_CONSIDERED = 50;
+const PICKS_CONSIDERED = 10;
 
 export async function findExamples() {
-  const [users, items] = await Promise.all([
+  const [reviewers, everybody, popular] = await Promise.all([
     get("search", { side: "user", limit: USERS_CONSIDERED }),
-    get("search", { side: "item", limit: 1 }),
+    get("search", { side: "user", limit: EXAMPLES, events: true }),
+    post("recommend", { k: 1 }),
   ]);
-  if (!users.ids.length) return [];
-  const pairs = users.ids.map((user) => ({ user, item: items.ids[0] }));
+  const users = reviewers.ids.length ? reviewers.ids : everybody.ids;
+  if (!users.length || !popular.items.length) return [];
+  const pairs = users.map((user) => ({ user, item: popular.items[0].item }));
   const { predictions } = await post("predict/batch", { pairs });
   const busiest = predictions.sort((a, b) => b.user_reviews - a.user_reviews).slice(0, EXAMPLES);
   return Promise.all(
     busiest.map(async ({ user, item }, n) => {
-      const picks = await get("recommend", { user, k: n + 1 });
-      return { user, item: picks.items.at(-1)?.item ?? item };
+      const { items } = await get("recommend", { user, k: PICKS_CONSIDERED });
+      const praised = items.filter((pick) => pick.because.length); // these have words to show
+      return { user, item: (praised[n] ?? items[n])?.item ?? item };
     }),
   );
 }

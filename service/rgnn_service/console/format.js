@@ -4,6 +4,9 @@ export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? 
 
 export const stars = (rating) => `${Number(rating.toFixed(1))} ★`;
 
+/** The catalogue names no currency. */
+export const money = (price) => price.toLocaleString("en", { minimumFractionDigits: 2 });
+
 export function signed(value, digits = 2) {
   const size = Math.abs(value).toFixed(digits);
   return Number(size) === 0 ? size : `${value < 0 ? "−" : "+"}${size}`;

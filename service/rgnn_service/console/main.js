@@ -6,7 +6,7 @@ import { findExamples, markExample, showExamples } from "./examples.js";
 import { count } from "./format.js";
 import { setUpPicker } from "./picker.js";
 import { linkTo } from "./selection.js";
-import { clear, load, refresh } from "./workspace.js";
+import { clear, load, refresh, setUpNarrowing } from "./workspace.js";
 import { prepareWriting, resetWriting, setUpWriting } from "./write.js";
 
 const VIEWS = ["starting", "locked", "untrained", "failed", "workspace"];
@@ -43,9 +43,11 @@ async function open(status) {
   load();
 }
 
-function waitForModel({ reviews }) {
-  const advice = `The store holds ${count(reviews, "review")}. Train on them, or on a file of yours:`;
-  replace(byId("untrained-count"), reviews ? advice : "The store is empty. Train on a file of reviews:");
+function waitForModel({ reviews, catalogue, events }) {
+  const held = `${count(reviews, "review")}, ${count(catalogue, "item")} in its catalogue and ${count(events, "event")}`;
+  const advice = `The store holds ${held}. Train on them, or on a file of yours:`;
+  const hasRecords = reviews || catalogue || events;
+  replace(byId("untrained-count"), hasRecords ? advice : "The store is empty. Train on a file of reviews:");
   view("untrained");
   setTimeout(start, MODEL_POLL_MS);
 }
@@ -87,5 +89,6 @@ document.querySelector(".panels").addEventListener("click", ({ target }) => {
 
 setUpPicker("user");
 setUpPicker("item");
+setUpNarrowing();
 setUpWriting(refresh);
 start();

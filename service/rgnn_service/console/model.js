@@ -10,10 +10,13 @@ export function model({ model: manifest, scale }) {
   const facts = [
     ["Version", html("code", {}, manifest.version)],
     ["Trained", day(manifest.created)],
-    ["Trained on", count(manifest.reviews, "review")],
+    ["Trained on", `${count(manifest.reviews, "review")}, ${count(manifest.events, "event")}`],
     ["Preset", manifest.preset],
     ["Scale", `${scale.low} to ${scale.high}`],
   ];
+  const list = html("dl", {}, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
+  const plain = "With so few reviews, its ratings are damped biases, and none was held out to check them.";
+  if (!validation) return [list, html("p", { class: "note" }, plain)];
   const errors = [
     ["This model", validation.mse],
     ["Biases alone", validation.bias_mse],
@@ -31,7 +34,7 @@ export function model({ model: manifest, scale }) {
   );
   const method = `On ${count(validation.reviews, "held-out review")}, split: ${validation.method}. Lower is better.`;
   return [
-    html("dl", {}, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    list,
     html("h3", { id: "errors-title" }, "Mean squared error"),
     html("table", { "aria-labelledby": "errors-title" }, html("tbody", {}, rows)),
     html("p", { class: "footnote" }, method),

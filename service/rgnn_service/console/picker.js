@@ -1,11 +1,29 @@
-// A search box for ids, following the ARIA combobox pattern.
+// A search box for users or items, following the ARIA combobox pattern.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { byId, html, isolated, replace } from "./dom.js";
+import { money } from "./format.js";
 import { select, selection } from "./selection.js";
 
 const OPTIONS = 8;
-const TYPING_PAUSE_MS = 120;
+export const TYPING_PAUSE_MS = 120;
+
+/** Those whose id starts with the text, and then the items that a search for it finds. */
+async function find(side, text) {
+  const { ids } = await get("search", { side, prefix: text, limit: OPTIONS, events: true });
+  if (side === "user") return ids.map((id) => ({ id }));
+  const lists = await Promise.all([
+    ids.length > 0 && post("rank", { candidates: ids }),
+    ids.length < OPTIONS && post("recommend", { query: text.trim() || undefined, k: OPTIONS }),
+  ]);
+  const picks = new Map(lists.flatMap((list) => list.items ?? []).map((pick) => [pick.item, pick]));
+  return [...new Set([...ids, ...picks.keys()])].slice(0, OPTIONS).map((id) => ({ id, ...picks.get(id) }));
+}
+
+function label({ id, title, price }) {
+  const details = [title && isolated(id), title && price != null && " · ", price != null && money(price)];
+  return [isolated(title || id), html("small", {}, details)];
+}
 
 export function setUpPicker(side) {
   const input = byId(side);
@@ -14,16 +32,19 @@ export function setUpPicker(side) {
   let active = -1;
   let pending = null;
 
-  function open(prefix, delay) {
+  function open(text, delay) {
     clearTimeout(pending);
     const timer = (pending = setTimeout(async () => {
-      const found = await get("search", { side, prefix, limit: OPTIONS }).catch((error) => error);
+      let none = `No ${side} matches this. Enter tries it as a new one.`;
+      const found = await find(side, text).catch((error) => {
+        none = error.message;
+        return [];
+      });
       if (timer !== pending) return;
-      ids = found.ids ?? [];
-      const options = ids.map((id, n) =>
-        html("li", { id: `${side}-option-${n}`, role: "option", onclick: () => choose(id) }, isolated(id)),
+      ids = found.map(({ id }) => id);
+      const options = found.map((own, n) =>
+        html("li", { id: `${side}-option-${n}`, role: "option", onclick: () => choose(own.id) }, label(own)),
       );
-      const none = found.message ?? `No ${side} starts with this. Enter tries it as a new one.`;
       replace(list, ids.length ? options : html("li", { class: "muted", role: "presentation" }, none));
       activate(-1);
       expand(true);

@@ -1,7 +1,7 @@
 // Loads every card for the chosen user and item.
 
-import { get } from "./api.js";
-import { byId, empty, replace } from "./dom.js";
+import { get, post } from "./api.js";
+import { byId, empty, html, replace } from "./dom.js";
 import { markExample } from "./examples.js";
 import { count } from "./format.js";
 import { graphCard } from "./graph.js";
@@ -9,7 +9,8 @@ import { matches } from "./matches.js";
 import { model } from "./model.js";
 import { opinions } from "./opinions.js";
 import { Panel } from "./panel.js";
-import { recommended, similar } from "./picks.js";
+import { TYPING_PAUSE_MS } from "./picker.js";
+import { boughtWith, recommended, similar } from "./picks.js";
 import { prediction } from "./prediction.js";
 import { selection } from "./selection.js";
 import { words } from "./words.js";
@@ -17,7 +18,7 @@ import { words } from "./words.js";
 const PICKS = 5;
 const OPINIONS = 2;
 const NEEDS = { user: "a user", item: "an item", pair: "a user and an item", either: "a user or an item" };
-const CARDS = "prediction matches graph opinions user-words item-words recommended similar model";
+const CARDS = "prediction matches graph opinions user-words item-words recommended similar bought-with model";
 
 const panels = Object.fromEntries(CARDS.split(" ").map((id) => [id, new Panel(id, () => load())]));
 let shown = Promise.resolve(null);
@@ -50,9 +51,13 @@ export function load(before = null) {
   show("prediction", "pair", pair, (found, { scale }) => prediction(found, scale, before?.explanation));
   show("matches", "pair", pair, (found, { scale }) => matches(found, scale));
   show("graph", "either", () => [bothGraphs], (found) => graphCard(found, before?.graphs));
-  show("opinions", "item", () => [get("items", { item, k: OPINIONS })], opinions);
-  show("recommended", "user", () => [get("recommend", { user, k: PICKS })], recommended);
+  show("opinions", "item", () => [get("items", { item, k: OPINIONS })], (found) => {
+    offerCategories(found.categories);
+    return opinions(found);
+  });
+  loadRecommended();
   show("similar", "item", () => [get("similar", { item, k: PICKS })], similar);
+  show("bought-with", "item", () => [get("bought-with", { item, k: PICKS })], boughtWith);
   for (const side of ["user", "item"]) {
     const field = `${side}_keywords`;
     show(`${side}-words`, side, () => [graphs[side], explanation], (graph, found) =>
@@ -60,7 +65,8 @@ export function load(before = null) {
     );
   }
   panels.model.show(status, (found) => {
-    const totals = [count(found.reviews, "review"), count(found.users, "user"), count(found.items, "item")];
+    const totals = [count(found.reviews, "review"), count(found.users, "reviewer")];
+    totals.push(count(Math.max(found.items, found.catalogue), "item"), count(found.events, "event"));
     replace(byId("totals"), totals.join(" · "));
     return model(found);
   });
@@ -72,8 +78,28 @@ export function load(before = null) {
   return shown;
 }
 
+export function setUpNarrowing() {
+  let pending = null;
+  byId("narrowing").addEventListener("input", () => {
+    clearTimeout(pending);
+    pending = setTimeout(loadRecommended, TYPING_PAUSE_MS);
+  });
+}
+
+function loadRecommended() {
+  const [query, category] = ["query", "category"].map((id) => byId(id).value.trim() || undefined);
+  const asked = { user: selection().user || undefined, query, filter: category && { category }, k: PICKS };
+  panels.recommended.show(post("recommend", asked), (found) => recommended(found, asked));
+}
+
+/** Suggests each level of the chosen item's categories. */
+function offerCategories(paths) {
+  const names = new Set(paths.flatMap((path) => path.split(">").map((name) => name.trim())));
+  replace(byId("categories"), [...names].map((value) => html("option", { value })));
+}
+
 /** Leaves nothing of the shop on the page, and has each card look as if it were loading. */
 export function clear() {
   for (const panel of Object.values(panels)) panel.clear();
-  for (const id of ["totals", "examples"]) replace(byId(id));
+  for (const id of ["totals", "examples", "categories"]) replace(byId(id));
 }

@@ -24,8 +24,9 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def service(browser, tmp_path_factory, shop, trained):
-    store = fill(tmp_path_factory.mktemp("console") / "shop.db", shop, trained)
+def service(browser, tmp_path_factory, shop, shop_items, trained):
+    store = tmp_path_factory.mktemp("console") / "shop.db"
+    fill(store, shop, trained, items=shop_items)
     with Service(store, api_key=KEY) as service:
         yield service
 

@@ -2,6 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from rgnn.scale import Scale
+from rgnn_training.train import train
 from tests.service.console.conftest import KEY
 from tests.service.http.servers import Service, fill
 
@@ -37,7 +39,9 @@ def test_every_card_shows_what_the_service_answers(page, service, visit, shop):
     newest = graph["recent"][0]["text"]
     marks = page.locator("#item-words .reviews .text").first.locator("mark")
     expect(marks).to_have_text([newest["text"][s["start"] : s["end"]] for s in newest["spans"]])
-    expect(page.locator("#recommended a")).to_have_text([pick["item"] for pick in picks])
+    expect(page.locator("#recommended a")).to_have_text([pick["title"] for pick in picks])
+    prices = [f"{pick['price']:.2f}" for pick in picks]
+    expect(page.locator("#recommended .price")).to_have_text(prices)
     expect(page.locator("#model")).to_contain_text(explanation["model"])
     said = service.api.get("/items", params={"item": pair["item"], "k": 2}).json()
     expect(page.locator("#opinions .summary")).to_have_text(said["summary"])
@@ -54,7 +58,7 @@ def test_every_card_shows_what_the_service_answers(page, service, visit, shop):
         expect(page.locator("#graph .node")).to_have_text(kept)
 
     similar = page.locator("#similar a").first
-    name = similar.inner_text()
+    name = similar.get_attribute("title")
     similar.click()
     expect(page.locator("#item")).to_have_value(name)
 
@@ -98,12 +102,56 @@ def test_ids_and_reviews_stay_text_and_fit_a_phone(page, service, visit):
     service.api.delete("/users", params={"user": pair["user"]}).raise_for_status()
 
 
+def test_the_list_is_searched_and_kept_to_a_category(page, service, visit, shop):
+    visit(user=shop[0].user, item="kettle-01")
+    suggested = page.locator("#categories option").evaluate_all("all => all.map(o => o.value)")
+    assert suggested == ["Breakfast", "Kettles"]
+    asked = {"user": shop[0].user, "k": 5, "filter": {"category": "toasters"}}
+    page.get_by_label("Category").fill("toasters")
+    expect(page.locator("#recommended a")).to_have_text([re.compile("Toaster")] * 5)
+
+    page.get_by_label("Search the shop").fill("quiet")
+    found = service.api.post("/recommend", json=asked | {"query": "quiet"}).json()["items"]
+    assert found != service.api.post("/recommend", json=asked).json()["items"]
+    expect(page.locator("#recommended a")).to_have_text([pick["title"] for pick in found])
+    page.get_by_label("Category").fill("boats")
+    expect(page.locator("#recommended")).to_contain_text("Nothing matches")
+
+
+def test_the_picker_finds_an_item_by_its_title_which_stays_text(page, service, visit):
+    entry = {"title": "<img src=x> Samovar", "price": 1200, "image": "https://shop.invalid/a.png"}
+    service.api.put("/items/urn-1", json=entry).raise_for_status()
+    visit()
+    page.locator("#item").fill("samovar")
+    expect(page.locator("#item-options li")).to_have_text([f"{entry['title']}urn-1 · 1,200.00"])
+    page.locator("#item-options li").click()
+    expect(page.locator("#item")).to_have_value("urn-1")
+    page.get_by_label("Search the shop").fill("samovar")
+    expect(page.locator("#recommended a")).to_have_text([entry["title"]])
+    expect(page.locator("main img")).to_have_count(0)
+    service.api.delete("/items/urn-1").raise_for_status()
+
+
+def test_a_shop_with_only_orders_opens_on_a_buyer(page, tmp_path, shop_items, shop_events):
+    records = {"items": shop_items, "events": shop_events[:600]}
+    store = fill(tmp_path / "young.db", [], train([], Scale(), **records), **records)
+    with Service(store) as service:
+        page.goto(service.url)
+        expect(page.locator("#predicted")).to_have_text("4.00")
+        expect(page.locator("#recommended a")).to_have_count(5)
+        expect(page.locator("#model")).to_contain_text("damped biases")
+        page.locator("#item").fill("coffeemaker-01")
+        page.keyboard.press("Enter")
+        expect(page.locator("#bought-with")).to_contain_text("Paper Filters")
+        expect(page.locator(".panels .problem")).to_have_count(0)
+
+
 def test_it_works_by_keyboard(page, service, visit, shop):
     visit(user=shop[0].user, item=shop[0].item)
     second = service.api.get("/search", params={"side": "item", "prefix": "toa"}).json()["ids"][1]
     page.locator("#user").focus()
     page.keyboard.press("Tab")
-    page.keyboard.type("toa")
+    page.keyboard.insert_text("toa")
     expect(page.get_by_role("option").first).to_contain_text("toa")
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)

@@ -63,6 +63,7 @@ async def search(
     side: Side,
     prefix: Annotated[str, Query(max_length=MAX_ID_LENGTH)] = "",
     limit: Annotated[int, Query(ge=1, le=MAX_SEARCH)] = 10,
+    events: Annotated[bool, Query(description="Also users who have only events.")] = False,
 ) -> Ids:
     """The first users or items whose id starts with the prefix."""
-    return Ids(await backend.reads.run(lambda r: r.search(side, prefix, limit)))
+    return Ids(await backend.reads.run(lambda r: r.search(side, prefix, limit, events=events)))
