@@ -4,6 +4,7 @@ import io
 
 import pytest
 
+from rgnn.event import Event
 from rgnn.files import ReadOptions, to_json_line
 from rgnn.item import Item
 from rgnn.review import Review
@@ -86,6 +87,20 @@ def test_a_catalogue_alone_gives_similar_items_filters_and_search(tmp_path, shop
         supplies = recommender.recommend(filter={"category": "Supplies"})
         assert set(listed(supplies)) == {"beans-01", "descaler-01", "filters-01"}
         assert listed(recommender.recommend(query="limescale")) == ["descaler-01"]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        {"items": [Item("mug", price=3)]},
+        {"events": [Event("ann", "mug", "view")]},
+        {"events": [Event("ann", "mug", "purchase")]},
+    ],
+)
+def test_one_record_is_enough(tmp_path, records):
+    store = fill(tmp_path / "shop.db", [], train([], Scale(), **records), **records)
+    with Recommender(store, timeout=30) as recommender:
+        assert listed(recommender.recommend("bob")) == ["mug"]
 
 
 def test_the_language_is_the_catalogues():

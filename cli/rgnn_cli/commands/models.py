@@ -24,8 +24,8 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
     rows = [
         ("Store", found.store + (" (the demo's generated shop)" if found.sample else "")),
         ("Reviews", f"{found.reviews:,}"),
-        ("Users", f"{found.users:,}"),
-        ("Items", f"{found.items:,}"),
+        ("Users", f"{found.users:,} with reviews"),
+        ("Items", f"{found.items:,} with reviews"),
         ("Catalogue", counted(found.catalogue, "item")),
         ("Events", f"{found.events:,}, with {counted(found.purchases, 'purchase')}"),
         ("Scale", f"{found.scale}{'' if settled else ', until a review or an import settles it'}"),
