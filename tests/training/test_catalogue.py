@@ -10,6 +10,8 @@ from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.runtime import Window
 from rgnn.review import Review, newest_first, other
 from rgnn.scale import Scale
+from rgnn_service.explain.effects import Effects
+from rgnn_service.explain.mentions import Mentions
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.settings import Settings
 from rgnn_training.train import train
@@ -27,8 +29,8 @@ def drinks():
     """Even users prefer tea, and odd ones coffee. No entry has a word that reviewers use."""
     rng, reviews = np.random.default_rng(0), []
     made = {f"sku-{k}": ([*BRANDS][k % 3], [*WORDS][k % 2]) for k in range(60)}
-    for user in range(60):
-        for item in rng.choice([*made], 16, replace=False).tolist():
+    for user in range(300):
+        for item in rng.choice([*made], 12, replace=False).tolist():
             brand, category = made[item]
             taste = 0.5 if category == [*WORDS][user % 2] else -0.5
             rating = np.clip(3 + BRANDS[brand] + taste + rng.normal(0, 0.4), 1, 5)
@@ -69,6 +71,31 @@ def test_a_live_profile_equals_the_published_one(drinks, side, id_):
     [live], published = replay.model.rebuild(side, [window]), replay.profiles[side][id_]
     assert live.offset == pytest.approx(published.offset, abs=1e-4)
     np.testing.assert_allclose(live.vector, published.vector, atol=1e-4)
+
+
+def test_the_regulars_teach_that_tastes_vary_most_between_the_categories(drinks):
+    replay, _, _ = drinks
+    root, items = replay.model.basis.root, replay.profiles["item"]
+
+    def stretch(first, second):
+        way = (items[first].vector - items[second].vector)[-len(root) :]
+        return np.linalg.norm(way @ root) / np.linalg.norm(way)
+
+    assert stretch("sku-0", "sku-3") > 1.5 * stretch("sku-0", "sku-2")
+
+
+def test_the_effect_of_an_items_words_leaves_what_its_entry_says(drinks):
+    replay, reviews, entries = drinks
+    model, user = replay.model, replay.profiles["user"]["user-0"]
+    own = [replace(review, text=WORDS["Coffee"]) for review in reviews[:12]]
+    worded, silent = (
+        model.rebuild("item", [Window(each, [None] * 12, 12, entry=entries[0])])[0]
+        for each in (own, [replace(review, text="") for review in own])
+    )
+    effects = Effects.of(Mentions(model, model.encode("item", own, entry=entries[0])), [])
+    expected = model.parts(user, worded)["taste"] - model.parts(user, silent)["taste"]
+    assert expected < -0.1
+    assert effects.on(user, worded)[-1] == pytest.approx(expected, abs=0.03)
 
 
 def test_the_bundle_keeps_no_term_that_names_one_item(drinks):

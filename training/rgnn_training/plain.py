@@ -15,6 +15,7 @@ from rgnn.model.config import GraphConfig, ModelConfig, Norms, TasteConfig
 from rgnn.model.descriptions import Describer
 from rgnn.model.feature_set import CURRENT
 from rgnn.model.review_table import ReviewTable
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.progress import silent
 from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
@@ -78,6 +79,7 @@ def plain_model(
         config=config,
         vocabulary=vocabulary,
         describer=Describer.untaught(vocabulary.vectors.shape[1]),
+        basis=TasteBasis.untaught(vocabulary.vectors.shape[1]),
         arrays=_zero_weights(len(vocabulary.keys)),
         encoders=dict.fromkeys(SIDES, onnx.parser.parse_model(_ENCODER).SerializeToString()),
         learned={side: {} for side in SIDES},

@@ -10,6 +10,7 @@ from rgnn.model.config import ModelConfig
 from rgnn.model.descriptions import Describer
 from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.profile import Learned
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.review import Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.languages import stop_words
@@ -20,6 +21,7 @@ class RatingModel:
     config: ModelConfig
     vocabulary: Vocabulary
     describer: Describer
+    basis: TasteBasis
     arrays: dict[str, Array]
     encoders: dict[Side, bytes]
     learned: dict[Side, dict[str, Learned]]

@@ -72,11 +72,12 @@ def train(
     activity = Activity.of(believed, catalogue, events)
     entries = Entries.of(activity, rater.read)
     said = rater.describer(entries.terms, rater.vocabulary)
-    traits = partial(read_traits, data, rater.vocabulary, config, arrays["fm.taste_weight"], said)
+    traits = partial(read_traits, data, rater, said)
     standings = Standings(scale, config.norms.mean, config.damping["item"])
     method = usable_method(settings.validation, activity.happened)
     ranker, links = fit_ranking(activity, traits, entries, standings, method, settings.seed)
     arrays |= ranker | rater.vocabulary.to_arrays() | rater.describer.to_arrays()
+    arrays |= rater.basis.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
 
     created = datetime.now(UTC)
@@ -132,6 +133,7 @@ def _fit_rating_model(
         config=config,
         vocabulary=prepared.vocabulary,
         describer=prepared.catalogue.describer,
+        basis=prepared.basis,
         arrays=arrays,
         encoders={side: export_encoder(network.encoder[side]) for side in SIDES},
         learned=learned,

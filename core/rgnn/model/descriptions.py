@@ -26,15 +26,11 @@ class Descriptions(NamedTuple):
     def take(self, rows: Array) -> Self:
         return type(self)(*(column[rows] for column in self))
 
-    def reviews_share(self, word_topics: Array, reviews: Array) -> Array:
-        """[items, 1]: how much of each topic comes from the reviews' words."""
-        heard = reviews * word_topics.any(axis=1)
-        shares = np.where(self.topics.any(axis=1), heard / (heard + _REVIEWS_AN_ENTRY), 1)
-        return shares[:, None].astype(np.float32)
-
     def blend(self, word_topics: Array, reviews: Array) -> Array:
         """[items, topics]: the entry's topic gives way to the reviews' as they come in."""
-        share = self.reviews_share(word_topics, reviews)
+        heard = reviews * word_topics.any(axis=1)
+        share = np.where(self.topics.any(axis=1), heard / (heard + _REVIEWS_AN_ENTRY), 1)
+        share = share[:, None].astype(np.float32)
         return np.asarray(share * word_topics + (1 - share) * self.topics)
 
     def shifts(self, biases: Array, reviews: Array, damping: float, towards_entry: float) -> Array:

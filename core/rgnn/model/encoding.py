@@ -7,6 +7,7 @@ import numpy as np
 
 from rgnn.arrays import Array, rank_in_run
 from rgnn.model.bundle import Bundle
+from rgnn.model.descriptions import Descriptions
 from rgnn.model.features import node_features, review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.onnx import Encoded, OnnxEncoder
@@ -63,7 +64,7 @@ class EncodedWindow:
     analyses: Sequence[Analysis] = field(repr=False)
     texts: Texts = field(repr=False)
     encoding: Encoding
-    topic_share: float  # The rest of an item's topic comes from its catalogue entry.
+    said: Descriptions  # Its one row is for the item's catalogue entry.
 
 
 class Encoder:

@@ -23,6 +23,7 @@ from rgnn.model.remarks import RemarkCache, Remarks
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.model.taste import read_topics
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.trait_blocks import TraitBlocks
 from rgnn.model.traits import item_traits, shop_traits, user_traits
 from rgnn.opinions.reader import OpinionReader
@@ -78,7 +79,8 @@ class Model:
         }
         topic_size = self.vocabulary.vectors.shape[1]
         self._describer = Describer.from_arrays(bundle.arrays)
-        self._blocks = TraitBlocks(bundle, topic_size, self._describer.traits.shape[1])
+        self.basis = TasteBasis.from_arrays(bundle.arrays)
+        self._blocks = TraitBlocks(bundle, self.basis, self._describer.traits.shape[1])
         nothing = np.zeros(self._halves["user"].factors.shape[1] + self._blocks.size)
         self._stranger = Profile.of(0, 0, 0, 1, nothing, topic_size, ())
         self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
@@ -95,8 +97,7 @@ class Model:
         analyses = list(map(self.analyses, reviews))
         texts = self._encoder.texts(Corpus.of(analyses), _ratings(reviews))
         encoding = self._encode(side, texts, Histories.in_turn([len(reviews)]), [learned])
-        share = self.describe([entry]).reviews_share(encoding.topics, encoding.histories.lengths)
-        return EncodedWindow(reviews, analyses, texts, encoding, share.item())
+        return EncodedWindow(reviews, analyses, texts, encoding, self.describe([entry]))
 
     def describe(self, entries: Sequence[Item | None]) -> Descriptions:
         if self.bundle.manifest.features == FORMAT_1:  # It goes on giving the ratings that it gave.
@@ -142,7 +143,7 @@ class Model:
         word_topics = read_topics(
             reviews.corpus, ratings.values, windows["item"], self.vocabulary, self.config.graph
         )
-        every = shop_traits(settled, reviews.written, said, word_topics)
+        every = shop_traits(settled, reviews.written, said, word_topics, self.basis)
         done, total = 0, sum(map(len, windows.values()))
         for side in reversed(SIDES):
             counts = np.bincount(ratings.index[side])
@@ -177,7 +178,7 @@ class Model:
     def parts(self, user: Profile, item: Profile) -> dict[str, float]:
         """Named numbers that sum to the predicted rating."""
         cross = user.vector.astype(np.float64) * item.vector
-        taste = float(cross[-self.vocabulary.vectors.shape[1] :].sum())
+        taste = float(cross[-self._blocks.particular :].sum())
         parts = {
             "mean": self.average,
             "constant": self.intercept - self.average,
@@ -222,7 +223,7 @@ class Model:
             traits = _Traits(user_traits(residuals, written, near["topic"]), theirs, 0)
         else:
             said = self.describe([w.entry for w in windows])
-            own = item_traits(residuals, written, said, encoding.topics)
+            own = item_traits(residuals, written, said, encoding.topics, self.basis)
             traits = _Traits(own, theirs, self._blocks.shifts(residuals, said))
         totals = [w.total for w in windows]
         return self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)

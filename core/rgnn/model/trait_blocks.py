@@ -1,7 +1,7 @@
 """The end of a profile's vector, where each side's traits meet the other's regression on them.
 
     user:  the FM's cross term | user traits | taste
-    item:  the FM's cross term | appeal      | item traits, which end with the topic
+    item:  the FM's cross term | appeal      | item traits, which end with the curves and the topic
 
 A model without traits keeps none of a user's, and only the topic of an item's.
 """
@@ -12,18 +12,22 @@ from rgnn.arrays import Array
 from rgnn.model.bundle import Bundle
 from rgnn.model.descriptions import Descriptions
 from rgnn.model.statistics import Residuals
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.traits import APPEAL, GENERAL_TRAITS, INTERESTS, OWN_USER_TRAITS
 from rgnn.review import Side
 
 
 class TraitBlocks:
-    def __init__(self, bundle: Bundle, topics: int, entry_traits: int) -> None:
+    def __init__(self, bundle: Bundle, basis: TasteBasis, entry_traits: int) -> None:
+        self._basis, topics, curves = basis, basis.landmarks.shape[1], basis.mixing.shape[1]
         self._config = config = bundle.manifest.config
         self._users = OWN_USER_TRAITS + min(topics, INTERESTS) if config.traits else 0
         general, particular = (
-            (GENERAL_TRAITS, entry_traits + topics) if config.traits else (0, topics)
+            (GENERAL_TRAITS, entry_traits + curves + topics) if config.traits else (0, topics)
         )
         self._items = general + particular
+        self.particular = particular
+        """So many numbers at the end say what an item is, or what a user makes of that."""
         self.size = self._users + self._items
         slopes, taste, self._appeal_weight, self._entry_weight = (
             float(bundle.arrays.get(f"fm.{term}_weight", 0))
@@ -34,7 +38,7 @@ class TraitBlocks:
     def __call__(self, side: Side, residuals: Residuals, own: Array, neighbours: Array) -> Array:
         """[owners, size], from their own traits and those of `residuals.neighbour`'s rows."""
         if side == "user":
-            taste = residuals.tastes(neighbours[:, -self._items :], self._config.taste)
+            taste = self._basis.tastes(residuals, neighbours[:, -self._items :], self._config.taste)
             return np.hstack([own[:, : self._users], self._taste_weights * taste])
         appeal = residuals.tastes(neighbours[:, : self._users], APPEAL)
         return np.hstack([self._appeal_weight * appeal, own[:, -self._items :]])

@@ -10,6 +10,7 @@ from rgnn.arrays import Array
 from rgnn.model.config import TasteConfig
 from rgnn.model.descriptions import Descriptions
 from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.review import UNDATED, Side
 
 APPEAL = TasteConfig(damping=8)
@@ -28,15 +29,21 @@ _USER_SCALES = 0.35, 0.4, 1.25  # the bias, the era and the interests
 
 
 def shop_traits(
-    settled: SettledRatings, written: Array, said: Descriptions, word_topics: Array
+    settled: SettledRatings,
+    written: Array,
+    said: Descriptions,
+    word_topics: Array,
+    basis: TasteBasis,
 ) -> dict[Side, Array]:
     """Every user's traits and every item's. `word_topics` are those of the items' reviews."""
-    items = item_traits(settled.residuals("item"), written, said, word_topics)
+    items = item_traits(settled.residuals("item"), written, said, word_topics, basis)
     topics = items[:, -word_topics.shape[1] :]
     return {"user": user_traits(settled.residuals("user"), written, topics), "item": items}
 
 
-def item_traits(items: Residuals, written: Array, said: Descriptions, word_topics: Array) -> Array:
+def item_traits(
+    items: Residuals, written: Array, said: Descriptions, word_topics: Array, basis: TasteBasis
+) -> Array:
     """[items, traits], which end with the topic. `written` has each review's date.
 
     The constant lets a taste correct its user's bias, which has taken up some of their liking
@@ -44,7 +51,7 @@ def item_traits(items: Residuals, written: Array, said: Descriptions, word_topic
     """
     topics = said.blend(word_topics, items.histories.lengths)
     own = np.column_stack([np.ones(len(topics)), *_bias_and_era(items, written)]) * _ITEM_SCALES
-    return np.hstack([own, said.traits, topics], dtype=np.float32)
+    return np.hstack([own, said.traits, basis.curves(topics), topics], dtype=np.float32)
 
 
 def user_traits(users: Residuals, written: Array, item_topics: Array) -> Array:

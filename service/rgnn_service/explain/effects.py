@@ -27,7 +27,8 @@ class Effects:
     """What the item's profile owes to each term and, in the last row, to all that is said."""
 
     offsets: Array  # [terms + 1]
-    vectors: Array  # [terms + 1, vector]
+    vectors: Array  # [terms + 1, the start of a profile's vector and then its end]
+    factors: int  # the size of that start, which is the FM's cross term
 
     @classmethod
     def of(cls, mentions: Mentions, terms: list[Term]) -> Self:
@@ -43,14 +44,15 @@ class Effects:
         w, v = (arrays[f"fm.item.{name}"][: len(z)] for name in ("weights", "factors"))
         cross, own_pairs = delta @ v, (z * delta - delta**2 / 2) @ np.square(v).sum(axis=1)
         offsets = delta @ w - np.square(cross).sum(axis=1) / 2 - own_pairs
-        return cls(offsets, np.hstack([cross, _topic_shares(mentions, kept)], dtype=np.float32))
+        vectors = np.hstack([cross, _topic_shares(mentions, kept)], dtype=np.float32)
+        return cls(offsets, vectors, cross.shape[1])
 
     def on(self, user: Profile, item: Profile) -> Array:
         """[terms + 1], in stars."""
-        factors = self.vectors.shape[1] - len(item.topic)
+        start, end = slice(self.factors), slice(self.factors - self.vectors.shape[1], None)
         if item.doubt:  # Its words reach the rating through its topic alone.
-            return np.asarray(self.vectors[:, factors:] @ user.topic)
-        partner = np.append(user.vector[:factors] + item.vector[:factors], user.topic)
+            return np.asarray(self.vectors[:, -len(user.topic) :] @ user.topic)
+        partner = np.append(user.vector[start] + item.vector[start], user.vector[end])
         return np.asarray(self.offsets + self.vectors @ partner)
 
 
@@ -59,7 +61,10 @@ def _topic_shares(mentions: Mentions, kept: Array) -> Array:
     weights = kept * word_weights(encoding.graphs, vocabulary)
     centred = unit(weights) @ vocabulary.vectors[encoding.graphs.nodes["row"]]
     centred -= vocabulary.topic_centre * weights.any(axis=1, keepdims=True)
-    return np.asarray((encoding.topics - unit(centred)) * mentions.window.topic_share)
+    word_topics = np.vstack([encoding.topics, unit(centred)])
+    topics = mentions.window.said.blend(word_topics, encoding.histories.lengths)
+    traits = np.hstack([mentions.model.basis.curves(topics), topics])
+    return np.asarray(traits[0] - traits[1:])
 
 
 def _embedding_shares(mentions: Mentions, kept: Array) -> Array:

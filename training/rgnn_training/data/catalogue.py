@@ -46,6 +46,7 @@ class Catalogue:
         cls,
         entries: Mapping[str, Item],
         data: Dataset,
+        word_topics: Array,
         vocabulary: Vocabulary,
         norms: Norms,
         damping: Mapping[Side, float],
@@ -57,16 +58,15 @@ class Catalogue:
         terms = EntryTerms.of(map(entries.get, chain(ids, unreviewed)), analyser)
         keys, idf = commonest_terms(terms)
         every = term_matrix(terms, keys, idf)
-        x, histories = every[: len(ids)], data.ratings.histories("item", config.window)
+        x, reviews = every[: len(ids)], data.ratings.histories("item", config.window).lengths
 
         topics = np.zeros((x.shape[1], vocabulary.vectors.shape[1]), np.float32)
         if x.nnz:
-            found, reviews = data.item_topics(histories, vocabulary, config), histories.lengths
-            missed = found - topics_of_own_words(terms, vocabulary)[: len(ids)]
-            weights = found.any(axis=1) * reviews / (reviews + _TOPIC_DAMPING)
+            missed = word_topics - topics_of_own_words(terms, vocabulary)[: len(ids)]
+            weights = word_topics.any(axis=1) * reviews / (reviews + _TOPIC_DAMPING)
             topics = np.column_stack([_ridge(x, y, weights, _TOPIC_PENALTY) for y in missed.T])
         biases = teacher(x, np.ones(len(data.ratings), bool))
-        describer = Describer(keys, idf, biases, topics, _directions(x, histories.lengths))
+        describer = Describer(keys, idf, biases, topics, _directions(x, reviews))
         return cls(describer, describer(terms, vocabulary).take(np.arange(len(ids))), x, teacher)
 
     def known_from(self, known: Array) -> Descriptions:

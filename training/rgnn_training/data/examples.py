@@ -13,12 +13,14 @@ from rgnn.model.features import review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.traits import APPEAL, GENERAL_TRAITS, shop_traits
 from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
+from rgnn_training.data.regulars import Regulars
 from rgnn_training.data.vocabulary import recount
 
 _SETTLED = 1e-3  # Biases have settled once they move by less than this share of the spread.
@@ -57,6 +59,8 @@ class Examples:
 class ExampleMaker:
     data: Dataset
     catalogue: Catalogue
+    regulars: Regulars
+    basis: TasteBasis
     vocabulary: Vocabulary
     norms: Norms
     config: GraphConfig
@@ -119,6 +123,7 @@ class ExampleMaker:
     ) -> Iterator[list[Array]]:
         """For each step: the terms in the order of `Examples`, and then each side's statistics."""
         ratings, norms, biases = self.data.ratings, self.norms, None
+        basis = self.regulars.retaught(self.basis, said, word_topics, fold.known)
         for step in fold.steps():
             known = {s: ratings.histories(s, self.config.window, step.known) for s in SIDES}
             tolerance = _SETTLED * norms.spread
@@ -126,13 +131,14 @@ class ExampleMaker:
                 ratings, known, norms.mean, self.damping, start=biases, tolerance=tolerance
             )
             settled = SettledRatings(ratings, known, biases, norms)
-            every = shop_traits(settled, self.data.written, said, word_topics)
+            every = shop_traits(settled, self.data.written, said, word_topics, basis)
             (users, of_user), (items, of_item) = (
                 self._owners(settled, side, step.targets) for side in SIDES
             )
             user, item = (every[side][ratings.index[side][step.targets]] for side in SIDES)
             products = np.stack(
-                [users.tastes(every["item"], c)[of_user] * item for c in self.taste_configs], axis=1
+                [basis.tastes(users, every["item"], c)[of_user] * item for c in self.taste_configs],
+                axis=1,
             )
             entries = said.take(np.unique(ratings.index["item"][step.targets]))
             given = items.biases, items.histories.lengths, self.damping["item"]

@@ -8,6 +8,7 @@ import numpy as np
 
 from rgnn.item import Item
 from rgnn.model.config import Norms
+from rgnn.model.taste_basis import TasteBasis
 from rgnn.progress import Progress
 from rgnn.review import Side
 from rgnn.text.vocabulary import Vocabulary
@@ -15,6 +16,7 @@ from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.examples import ExampleMaker, Examples
 from rgnn_training.data.folds import Plan, plan_folds, usable_method
+from rgnn_training.data.regulars import Regulars
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.fit.damping import choose_damping
 from rgnn_training.fit.devices import in_threads, without_library_threads
@@ -29,6 +31,7 @@ class Preparation:
     norms: Norms
     vocabulary: Vocabulary
     catalogue: Catalogue
+    basis: TasteBasis
     training: list[Examples]
     validation: list[Examples]
 
@@ -49,8 +52,17 @@ class Preparation:
         damping = choose_damping(ratings, plan.training + plan.validation, settings.window)
         norms = data.norms(plan.trainable, damping, settings.window)
         vocabulary = fit_vocabulary(data, norms, settings.graph)
-        catalogue = Catalogue.of(entries, data, vocabulary, norms, damping, settings.graph)
-        make = ExampleMaker(data, catalogue, vocabulary, norms, settings.graph, damping, recency)
+        topics = data.item_topics(
+            ratings.histories("item", settings.window), vocabulary, settings.graph
+        )
+        catalogue = Catalogue.of(entries, data, topics, vocabulary, norms, damping, settings.graph)
+        regulars = Regulars(data, norms, damping, settings.window)
+        basis = TasteBasis.untaught(topics.shape[1])
+        if settings.taste:
+            basis = regulars.basis(catalogue.descriptions, topics)
+        make = ExampleMaker(
+            data, catalogue, regulars, basis, vocabulary, norms, settings.graph, damping, recency
+        )
         examples = []
         for made in in_threads(make, folds):
             examples.append(made)
@@ -58,4 +70,6 @@ class Preparation:
 
         held = len(plan.validation)
         training, validation = examples[:-held], examples[-held:]
-        return cls(plan, recency, damping, norms, vocabulary, catalogue, training, validation)
+        return cls(
+            plan, recency, damping, norms, vocabulary, catalogue, basis, training, validation
+        )

@@ -6,13 +6,12 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.biases import settle_biases
-from rgnn.model.config import ModelConfig
 from rgnn.model.descriptions import Descriptions
 from rgnn.model.statistics import SettledRatings
 from rgnn.model.traits import item_traits
 from rgnn.review import SIDES
-from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.dataset import Dataset
+from rgnn_training.rating_model import RatingModel
 
 _SWEEPS = 10
 
@@ -22,25 +21,19 @@ class Traits(NamedTuple):
     tastes: Array  # [users, topics]
 
 
-def read_traits(
-    data: Dataset,
-    vocabulary: Vocabulary,
-    config: ModelConfig,
-    taste_weight: Array,
-    said: Descriptions,
-    known: Array,
-) -> Traits:
+def read_traits(data: Dataset, rater: RatingModel, said: Descriptions, known: Array) -> Traits:
     """As in profiles built from the rows that the mask `known` allows.
 
     `said` has a row for every item, and those without reviews come last.
     """
-    ratings, mean = data.ratings, config.norms.mean
+    ratings, config, mean = data.ratings, rater.config, rater.config.norms.mean
     histories = {side: ratings.histories(side, config.graph.window, known) for side in SIDES}
-    word_topics = data.item_topics(histories["item"], vocabulary, config.graph)
+    word_topics = data.item_topics(histories["item"], rater.vocabulary, config.graph)
     biases = settle_biases(ratings, histories, mean, config.damping, max_sweeps=_SWEEPS)
     settled = SettledRatings(ratings, histories, biases, config.norms)
     reviewed = said.take(np.arange(len(word_topics)))
-    items = item_traits(settled.residuals("item"), data.written, reviewed, word_topics)
-    tastes = settled.residuals("user").tastes(items, config.taste) * taste_weight
+    items = item_traits(settled.residuals("item"), data.written, reviewed, word_topics, rater.basis)
+    tastes = rater.basis.tastes(settled.residuals("user"), items, config.taste)
+    tastes *= rater.arrays["fm.taste_weight"]
     topics = slice(-word_topics.shape[1], None)
     return Traits(np.vstack([items[:, topics], said.topics[len(items) :]]), tastes[:, topics])
