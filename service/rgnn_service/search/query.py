@@ -136,6 +136,8 @@ def _terms(tokens: Sequence[Token], denied: bool, name: str) -> tuple[dict[int, 
     forms = [token.lemma for token in tokens], [token.spelling for token in tokens]
     terms = {term_of(*own[::step]) | denied: name for own in forms for step in (1, -1)}
     contrary = [term ^ DENIED for term in terms]
+    if denied and tokens[0].lang == "en":  # "Bitterness" lets down whoever asks for "not bitter".
+        contrary.append(term_of(*forms[0], "ness"))
     if len(tokens) == 1 and (listed := _opposites(tokens[0].lang).get(tokens[0].lemma)):
         alike, opposite = listed
         if denied:  # Whoever asks for "not noisy" is served by "quiet", and let down by "loud".

@@ -13,7 +13,7 @@ SAID = {
     "far": ["The street is far from quiet.", "The breakfast was terrible.", "A great bar."],
     "wished": ["I wish the room were quiet.", "Is it clean?"],
     "disco": ["Noisy all night.", "So much noise.", "Our hotel was noisy.", "One night was quiet."],
-    "hushed": ["There was no noise at all.", "The hotel is not noisy.", "Free wi-fi."],
+    "hushed": ["There was no noise at all.", "The hotel is not noisy.", "Free wi-fi. Dampness."],
     "posada": ["La habitación es muy tranquila y las camas son cómodas."],
     "ruidosa": ["La habitación no es tranquila, y las camas son pequeñas."],
 }

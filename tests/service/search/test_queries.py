@@ -19,6 +19,7 @@ from tests.service.search.conftest import found
         ("not noisy", {"calm", "hushed"}),
         ("no noise", {"calm", "hushed"}),
         ("hotel without noise", {"calm", "hushed"}),
+        ("sauna or wifi, not damp", {"lodge"}),
         ("breakfast", {"seaside", "far"}),
         ("great breakfast", {"seaside"}),
         ("beaches", {"calm", "seaside"}),
