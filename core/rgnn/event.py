@@ -33,3 +33,8 @@ class Event:
     def happened(self) -> int:
         """Its place in a history, in microseconds, on the clock of `Review.written`."""
         return microseconds(self.time)
+
+
+def order_number(order: str) -> str:
+    """Shopify's webhooks number an order 1001, and its exports #1001."""
+    return order.lstrip("#")

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, Self
 
 import orjson
 
-from rgnn.event import Event, EventType
+from rgnn.event import Event, EventType, order_number
 from rgnn.review import UNDATED
 from rgnn_service.results import EventResult
 from rgnn_service.stores.changes import Outcome
@@ -73,7 +73,7 @@ class Occurrence(NamedTuple):
     def is_same(self, other: Self) -> bool:
         """Orders decide, and else times. An arrival tells a purchase's time only roughly."""
         if self.order and other.order:
-            return self.order == other.order
+            return order_number(self.order) == order_number(other.order)
         within = DAY if None in (self.time, other.time) else SECOND
         return self.is_bare or other.is_bare or abs(self.moment - other.moment) < within
 
@@ -108,7 +108,7 @@ class ActivityState(NamedTuple):
             return False
         if new.time is None and new.order is None:  # Nothing else tells it from a retry.
             return new.is_bare or marker.edited <= new.placed < marker.edited + RETRIED_WITHIN
-        own = digest(new.order) if new.order else _time_digest(new, ordered=True)
+        own = _order_digest(new.order) if new.order else _time_digest(new, ordered=True)
         return own in marker.digests or _time_digest(new, ordered=False) in marker.digests
 
 
@@ -120,10 +120,14 @@ def happened_by(date: int, kept: Occurrences, now: int) -> Occurrences:
 def marker_for(removed: Iterable[Occurrence], now: int, date: int = NEVER) -> Marker:
     """What the deletion of these leaves. With a date, it also refuses all that happened by then."""
     digests = b"".join(
-        (digest(each.order) if each.order else b"") + _time_digest(each, bool(each.order))
+        (_order_digest(each.order) if each.order else b"") + _time_digest(each, bool(each.order))
         for each in removed
     )
     return Marker(date, now, digests)
+
+
+def _order_digest(order: str) -> bytes:
+    return digest(order_number(order))
 
 
 def _time_digest(occurrence: Occurrence, ordered: bool) -> bytes:

@@ -57,6 +57,10 @@ def test_the_type_is_given_or_follows_from_an_order():
     assert "'type' is 'shoe' in 1" in refusal("user,item,type\na,b,shoe\n")
 
 
+def test_only_a_purchase_needs_a_quantity():
+    assert read("user,item,type,quantity\na,b,view,0\na,b,buy,0\n") == [Event("a", "b", "view")]
+
+
 def test_rows_that_are_no_event_are_reported():
     rows = ["a,b,view,", "a,b,wishlist,", ",b,view,", "a,,view,", "a,b,view,soon", "a,b,refund,"]
     with opened("\n".join(["user,item,type,time", *rows, ""])) as checked:

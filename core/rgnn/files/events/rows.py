@@ -46,6 +46,8 @@ class Line:
     type: EventType = "purchase"
     is_empty: bool = False
     """None of it was bought, or all was refunded. The order's other lines stand."""
+    is_refund: bool = False
+    """Its time is that of the refund, and not that of the purchase."""
     fault: SkippedRowError | None = None
 
 
@@ -100,6 +102,7 @@ class EventReader:
                 line.order = self._order  # Some exports leave out even this after the first line.
             self._order = line.order
             self._read_type(cells, line)
+            line.is_empty &= line.type == "purchase"  # A log may give its views a quantity of 0.
             ids = (self._id(cells, field) for field in _ITEM_FIELDS)
             line.item = self._options.item or next(filter(None, ids), None)
             line.time = self._dates.read(cells.get("time"))
@@ -117,7 +120,7 @@ class EventReader:
             return
         word = _word(str(cells["type"])[:50])
         if word in names.TAKEN_BACK:
-            line.standing = Standing.TAKEN_BACK
+            line.standing, line.is_refund = Standing.TAKEN_BACK, True
         elif type_ := names.TYPES.get(word) if word else self._options.type:
             line.type = type_
         else:

@@ -3,31 +3,37 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
-from rgnn.event import Event, EventType
+from rgnn.event import Event, EventType, order_number
 from rgnn.files.events.rows import Line, Standing
 from rgnn.files.names import GUEST_PREFIX
 from rgnn.files.spool import Spool, moment
 from rgnn.review import microseconds
 
 _DAY = 86_400 * 10**6
-_SOUND = "NOT faulty AND user IS NOT NULL"
-_STANDS = f"{_SOUND} AND standing = {Standing.STANDS:d}"
+_STANDS = f"NOT faulty AND user IS NOT NULL AND standing = {Standing.STANDS:d}"
 
 
 class EventSpool(Spool):
-    schema = "CREATE TABLE rows (file, line, user, item, type, time, ref, standing, empty, faulty);"
+    schema = """CREATE TABLE rows (
+        file, line, user, item, type, time, ref, standing, empty, refund, faulty
+    );"""
 
     def add(self, file: int, number: int, line: Line) -> None:
         time = microseconds(line.time) if line.time else None
         standing = None if line.standing is None else int(line.standing)
         event = line.user, line.item, line.type, time, line.order
-        row = file, number, *event, standing, line.is_empty, line.fault is not None
-        self._db.execute("INSERT INTO rows VALUES (?,?,?,?,?,?,?,?,?,?)", row)
+        row = file, number, *event, standing, line.is_empty, line.is_refund, line.fault is not None
+        self._db.execute("INSERT INTO rows VALUES (?,?,?,?,?,?,?,?,?,?,?)", row)
 
     def complete(self) -> None:
-        """Call this once all rows are in. It gives each row what only others of its order say."""
+        """Call this once all rows are in. It gives each row what only others of its order say.
+
+        A refund without an order is that of the last purchase before it.
+        """
         self._db.create_function("guest", 1, _guest)
         own_order = "FROM orders WHERE (file, ref) = (rows.file, rows.ref)"
+        refunded = f"""FROM rows AS bought WHERE {_STANDS} AND time <= rows.time
+                       AND (user, item, type) = (rows.user, rows.item, rows.type)"""
         self._db.executescript(f"""
             CREATE TABLE orders (file, ref, user, time, standing, PRIMARY KEY (file, ref));
             INSERT INTO orders SELECT file, ref, max(user), min(time), max(standing)
@@ -38,6 +44,8 @@ class EventSpool(Spool):
             ) WHERE ref IS NOT NULL AND (user IS NULL OR time IS NULL OR standing IS NULL);
             UPDATE rows SET standing = max(coalesce(standing, 0), empty * {Standing.UNPAID:d});
             CREATE INDEX activities ON rows (user, item, type, ref);
+            UPDATE rows SET (time, ref) = (SELECT time, ref {refunded} ORDER BY time DESC LIMIT 1)
+                WHERE refund AND ref IS NULL AND EXISTS (SELECT 1 {refunded});
         """)
 
     def counts(self) -> list[tuple[int, int, int]]:
@@ -64,7 +72,7 @@ class EventSpool(Spool):
         return self._select(f"{where} AND (ref NOTNULL OR NOT faulty)")
 
     def types(self) -> set[EventType]:
-        query = f"SELECT DISTINCT type FROM rows WHERE {_SOUND}"
+        query = f"SELECT DISTINCT type FROM rows WHERE {_STANDS}"
         return {type_ for [type_] in self._db.execute(query)}
 
     def items(self) -> Iterator[str]:
@@ -76,10 +84,10 @@ class EventSpool(Spool):
         """Whether a row, even a faulty one, may be this event: orders decide, and else times."""
         query = f"""
             SELECT 1 FROM rows WHERE (user, item, type) = (?, ?, ?)
-            AND (type != 'purchase' OR coalesce(ref = ?, abs(time - ?) < {_DAY}, 1))
+            AND (type != 'purchase' OR coalesce(ltrim(ref, '#') = ?, abs(time - ?) < {_DAY}, 1))
         """
         time = event.happened if event.time else None
-        values = event.user, event.item, event.type, event.order, time
+        values = event.user, event.item, event.type, event.order and order_number(event.order), time
         return self._db.execute(query, values).fetchone() is not None
 
     def _select(self, where: str) -> Iterator[Event]:
