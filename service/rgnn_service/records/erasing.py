@@ -10,6 +10,7 @@ from rgnn.review import other
 from rgnn_service.errors import StoreError, StoreFullError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.records.addresses import stored_spellings
+from rgnn_service.records.importing.copies import unlink
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.changes import Deletion
@@ -97,6 +98,7 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
         touched += [(other(side), each) for each in counterparts[:REFRESHED_AT_MOST]]
         store.events.erase((side, spelling), date)
         if side == "item":
+            touched += [(side, copy) for copy in unlink(store, id_)]
             store.catalogue.remove([id_], date if late else FOREVER)
         store.mend(age=0)
         note_removal(store)

@@ -10,6 +10,7 @@ from rgnn_service.errors import NoModelError
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.records import metadata
 from rgnn_service.records.addresses import stored_spellings
+from rgnn_service.records.importing.copies import follow
 from rgnn_service.results import Receipt
 from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Visibility, Write
@@ -49,9 +50,10 @@ def update_items(store: Store, cache: ProfileCache, updates: Sequence[ItemUpdate
         except InvalidInputError as error:
             raise (error if len(updates) == 1 else error.within("items", index)) from None
     items = [item for item, _ in store.catalogue.update(checked)]
+    copies = follow(store, checked)
     described = [item for item, fields in checked if fields.keys() & DESCRIBING]
     if described and (model := cache.model_if_any()):
-        cache.refresh(model, [("item", item) for item in described])
+        cache.refresh(model, [("item", item) for item in (*described, *copies)])
     return items
 
 

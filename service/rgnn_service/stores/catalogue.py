@@ -1,6 +1,6 @@
 """The part of a store that holds the catalogue. An item with only default fields has no entry."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import orjson
@@ -30,6 +30,13 @@ class ItemRecord(NamedTuple):
     def pack(self) -> bytes | None:
         fields = self.item.given()
         return orjson.dumps({**fields, "as_of": self.as_of}) if fields else None
+
+
+class Handle(NamedTuple):
+    """What the catalogue calls the item that some reviews know by another id."""
+
+    item: str
+    handle: str
 
 
 class Updated(NamedTuple):
@@ -63,6 +70,23 @@ class CatalogueStore:
         """It changes whenever an entry does."""
         return sum(xxh3_128_intdigest(b"".join(entry)) for entry in self._entries.scan(Table.ITEMS))
 
+    def handles(self) -> Iterator[Handle]:
+        for name, handle in self._entries.scan(Table.HANDLES):
+            yield Handle(owner_of(name.decode())[1], handle.decode())
+
+    def set_handles(self, handles: Mapping[str, str | None]) -> None:
+        new = {_key(item, Table.HANDLES): h.encode() if h else None for item, h in handles.items()}
+        self._entries.write(new)
+
+    def copies(self, items: Sequence[str]) -> list[list[str]]:
+        """For each item, the ids that were given a copy of its entry."""
+        found = self._entries.get([_key(item, Table.COPIES) for item in items])
+        return [orjson.loads(packed) if packed else [] for packed in found]
+
+    def set_copies(self, copies: Mapping[str, Sequence[str]]) -> None:
+        packed = {item: orjson.dumps(ids) if ids else None for item, ids in copies.items()}
+        self._entries.write({_key(item, Table.COPIES): ids for item, ids in packed.items()})
+
     def update(self, updates: Sequence[ItemUpdate]) -> list[Updated]:
         """Apply in order, durably. Concurrent updates to different fields lose nothing."""
 
@@ -94,7 +118,7 @@ class CatalogueStore:
             for k in places:
                 before = new[items[k]]
                 after = decide(k, before, now)
-                if after.item != before.item:
+                if _differ(before.item, after.item):
                     new[items[k]] = after
                     outcomes[k] = Updated(after.item, "updated" if before.pack() else "created")
                 else:  # A write that failed as a whole may have changed some of the entries.
@@ -108,12 +132,21 @@ class CatalogueStore:
 
 
 def _changes(old: ItemRecord, new: ItemRecord) -> Iterator[tuple[Key, bytes | None]]:
-    if new.item != old.item:
+    if _differ(old.item, new.item):
         yield _key(new.item.item), new.pack()
-    if (description := new.item.describing()) != old.item.describing():
-        key = Key.of(Table.DESCRIPTIONS, ("item", new.item.item))
-        yield key, digest(description) if description else None
+    description = new.item.describing()
+    if description != old.item.describing() or _flags(old.item) != _flags(new.item):
+        yield _key(new.item.item, Table.DESCRIPTIONS), digest(description) if description else None
 
 
-def _key(item: str) -> Key:
-    return Key.of(Table.ITEMS, ("item", item))
+def _differ(old: Item, new: Item) -> bool:
+    return old != new or _flags(old) != _flags(new)
+
+
+def _flags(item: Item) -> set[str]:
+    """Python takes True for 1, and filters do not."""
+    return {name for name, value in item.attributes.items() if isinstance(value, bool)}
+
+
+def _key(item: str, table: Table = Table.ITEMS) -> Key:
+    return Key.of(table, ("item", item))

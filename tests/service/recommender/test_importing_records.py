@@ -1,5 +1,6 @@
 import io
 import os
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import permutations
 
@@ -100,6 +101,84 @@ def test_a_linked_id_follows_its_item_and_is_offered_only_with_reviews(local):
     assert (copy.title, copy.available, copy.group) == ("Storm Coat", False, "rain-coat")
 
 
+def backed_up(recommender):
+    recommender.backup(file := io.BytesIO())
+    return io.BytesIO(file.getvalue())
+
+
+@pytest.mark.parametrize("restored", [False, True])
+def test_a_copy_follows_posts_to_its_item_and_its_erasure(empty, local, restored):
+    load(local if restored else empty, SHOPIFY)
+    if restored:
+        empty.restore(backed_up(local))
+    before = backed_up(empty)
+
+    def copy():
+        found = entries(empty)["7000000000001"]
+        return found.available, found.title, found.price
+
+    empty.update_item("rain-coat", available=False, price=5)
+    assert copy() == (False, "Rain Coat", 5)
+    empty.set_available({"rain-coat": True, "wool-hat": True})
+    assert copy() == (True, "Rain Coat", 5)
+    assert not entries(empty)["Wool Hat - Classic - Grey"].available  # It has no review.
+    empty.set_available({"7000000000001": False})
+    empty.update_item("rain-coat", title="Storm Coat")
+    assert copy() == (False, "Storm Coat", 5)
+
+    empty.delete_item("rain-coat")
+    empty.restore(before)
+    assert copy() == (False, None, None)
+    empty.import_items(catalogue(["rain-coat"]))
+    assert copy() == (True, "Title rain-coat", None)
+
+
+def test_a_backup_keeps_the_handles_of_reviews_that_are_not_linked_yet(empty, local):
+    load(local, SHOPIFY, (2,))
+    empty.restore(backed_up(local))
+    assert empty.import_items(SHOPS / SHOPIFY[0]).linked == 3
+
+
+def test_older_exports_bring_back_nothing_of_an_erased_item(empty):
+    load(empty, SHOPIFY)
+    before, erased = backed_up(empty), {"7000000000001", "Wool Hat - Classic - Grey", "old-boots"}
+    for item in erased:
+        empty.delete_item(item)
+    assert [each.stale for each in load(empty, SHOPIFY)] == [1, 1, 1]
+    empty.restore(before)
+    stored = empty.store.catalogue
+    assert erased.isdisjoint([*entries(empty), *dict(stored.handles())])
+    assert stored.copies(["rain-coat", "wool-hat"]) == [[], ["Wool Hat - Classic - Green"]]
+
+
+def test_reviews_follow_their_product_to_a_new_handle(local):
+    load(local, SHOPIFY, (0, 2))
+    items, _, reviews = ((SHOPS / n).read_text().replace("rain-coat", "mac") for n in SHOPIFY)
+    local.import_reviews(io.StringIO(reviews))
+    local.import_items(io.StringIO(items), sync=True)
+    copy = entries(local)["7000000000001"]
+    assert (copy.group, copy.available) == ("mac", True)
+
+
+def test_an_id_that_was_only_withdrawn_is_linked_too(local):
+    local.import_events(table("user,item,order", "u,Mug,1", "u,Jug,1"))
+    local.set_available({"Jug": False})
+    local.import_items(catalogue("a"), sync=True, force=True)
+    assert local.import_items(table("item,title", "b,Mug", "c,Jug")).linked == 2
+
+
+def test_a_sync_keeps_the_copy_of_a_skipped_rows_item(local):
+    load(local, SHOPIFY)
+    faulty = (SHOPS / SHOPIFY[0]).read_text().replace("15.00", "ask")
+    assert local.import_items(io.StringIO(faulty), sync=True) == ImportedRecords(unchanged=7)
+
+
+def test_a_flag_replaces_the_number_one(local):
+    for value in (1, True):
+        local.update_item("a", attributes={"vegan": value})
+    assert entries(local)["a"].attributes["vegan"] is True
+
+
 def test_a_title_that_two_products_share_links_neither(local):
     local.import_items(table("item,title", "a,Mug", "b,Mug", "c,Jug"))
     imported = local.import_events(table("user,item,order", "u,Mug,1", "u,Jug,1"))
@@ -177,10 +256,42 @@ def test_a_sync_of_orders_leaves_views_and_later_purchases(empty, tmp_path):
     empty.import_events(orders(*["completed"] * 4))
     long_ago = datetime(2000, 1, 1, tzinfo=UTC)
     empty.add_events([Event("b", "7", "view", long_ago), Event("b", "7", "purchase")])
-    with pytest.raises(DoubtfulSyncError, match="remove 4 of the store's 5 events"):
+    with pytest.raises(DoubtfulSyncError, match="remove 4 of the store's 5 purchases"):
         empty.import_events(orders("completed"), sync=True)
     assert empty.import_events(path, sync=True) == ImportedRecords(unchanged=3, removed=1, newer=1)
     assert len(purchases(empty)) == 5
+
+
+def test_many_views_do_not_let_a_sync_remove_the_purchases(local):
+    views = [f"v{k},7,view" for k in range(50)]
+    local.import_events(orders(*["completed"] * 3))
+    local.import_events(table("user,item,type", *views))
+    assert not local.import_events(table("user,item,type", *views, "z,7,refund"), sync=True).removed
+    with pytest.raises(DoubtfulSyncError, match="3 of the store's 3 purchases"):
+        local.import_events(table("user,item,type", *views, "z,7,purchase"), sync=True)
+
+
+def test_an_order_is_the_same_with_and_without_its_hash_sign(local):
+    posted = [Event("a@example.com", "7", "purchase", order=k) for k in ("1", "2")]
+    local.add_events(posted)
+    rows = "email,item,order", "a@example.com,7,#1", "a@example.com,7,#2"
+    assert local.import_events(table(*rows), sync=True) == ImportedRecords(unchanged=2)
+    assert local.delete_event(replace(posted[0], order="#1")) == 1
+    assert local.add_events(posted) == ["stale", "unchanged"]
+
+
+def test_an_exports_refund_finds_an_address_in_any_case(empty):
+    empty.add_events([Event(f"{name}@Example.com", "7", "purchase", order="1") for name in "AB"])
+    assert empty.import_events(orders("refunded")).removed == 1
+    assert purchases(empty) == [("B@Example.com", "7", "1")]
+
+
+def test_a_refund_without_an_order_takes_back_the_last_purchase_before_it(local):
+    types = "purchase", "purchase", "refund", "purchase"
+    rows = [f"a,7,{type_},2024-03-2{day}" for day, type_ in enumerate(types)]
+    for shown in (2, 4, 4):
+        local.import_events(table("user,item,type,time", *rows[:shown]))
+    assert [event.time.day for event in local.user("a").events] == [23, 20]
 
 
 @pytest.mark.parametrize(

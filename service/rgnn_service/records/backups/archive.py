@@ -19,7 +19,7 @@ from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.scale import Scale
 from rgnn_service.stores.blocks import Block
-from rgnn_service.stores.catalogue import ItemRecord
+from rgnn_service.stores.catalogue import Handle, ItemRecord
 from rgnn_service.stores.events import ActivityRecord
 from rgnn_service.stores.occurrences import Activity, Occurrence
 from rgnn_service.stores.records import Marker, Record, decode, encode
@@ -47,7 +47,7 @@ class NamedMarker(NamedTuple):
     marker: Marker
 
 
-Entry = Record | ItemRecord | ActivityRecord | NamedMarker | Block
+Entry = Record | ItemRecord | Handle | ActivityRecord | NamedMarker | Block
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,7 @@ class Contents:
     events: int = 0
     markers: int = 0
     blocks: int = 0
+    handles: int = 0
 
 
 def write(file: IO[bytes], header: Header, entries: Iterable[Entry]) -> Contents:
@@ -128,6 +129,8 @@ def _fields(entry: Entry) -> tuple[Any, ...]:
             return "blocks", kind, digest.hex(), subject
         case ItemRecord(item, as_of):
             return "items", item.item, item.given(), as_of
+        case Handle():
+            return "handles", *entry
         case ActivityRecord(activity, occurrences):
             return "events", *activity, [tuple(each) for each in occurrences]
 
@@ -151,6 +154,8 @@ def _entry(kind: str, fields: list[Any]) -> Entry:
             return NamedMarker(bytes.fromhex(name), Marker(date, edited, bytes.fromhex(digests)))
         case "items", item, dict(given), int(as_of):
             return ItemRecord(Item(item, **given), as_of)
+        case "handles", str(item), str(handle):
+            return Handle(item, handle)
         case "events", user, item, _, [_, *_] as occurrences:
             activity = Activity.of(Event(user, item, fields[2]))
             return ActivityRecord(activity, tuple(map(_occurrence, occurrences)))

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from rgnn_service.records.backups import archive
 from rgnn_service.records.backups.archive import BackupError, File, Header
 from rgnn_service.stores.blocks import Block
-from rgnn_service.stores.catalogue import ItemRecord
+from rgnn_service.stores.catalogue import Handle, ItemRecord
 from rgnn_service.stores.events import ActivityRecord
 from rgnn_service.stores.records import Record
 
@@ -27,6 +27,7 @@ class CheckedBackup:
         self._file, self._name = file, name
         self.reviews = self.items = self.activities = 0
         self.blocks: set[Block] = set()
+        self.handles: dict[str, str] = {}
         hashes = array("Q")
         for entry in archive.read(file, name):
             match entry:
@@ -41,6 +42,8 @@ class CheckedBackup:
                 case ActivityRecord(activity):
                     hashes.append(_hash(activity))
                     self.activities += 1
+                case Handle(id_, handle):
+                    self.handles[id_] = handle
                 case Block():
                     self.blocks.add(entry)
         self._hashes = np.sort(hashes)

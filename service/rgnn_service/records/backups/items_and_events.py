@@ -9,6 +9,8 @@ from rgnn.batches import batched
 from rgnn.progress import Progress
 from rgnn_service.records import erasing
 from rgnn_service.records.backups.checking import CheckedBackup
+from rgnn_service.records.importing import links
+from rgnn_service.records.importing.copies import note_copies, original_of
 from rgnn_service.stores import Store
 from rgnn_service.stores.catalogue import ItemRecord
 from rgnn_service.stores.events import ActivityRecord
@@ -65,8 +67,17 @@ class Restorer:
             changed += sum(self.store.events.apply(changes))
         return changed
 
+    def handles(self) -> None:
+        """Call this once the reviews are in, since an erased item without any gets no handle."""
+        own = {} if self.replace else dict(self.store.catalogue.handles())
+        links.remember_handles(self.store, self.backup.handles | own)
+
     def _put_items(self, saved: Sequence[ItemRecord]) -> int:
         erased = self._erased(saved)
+        kept = (
+            record.item for record, date in zip(saved, erased, strict=True) if record.as_of > date
+        )
+        note_copies(self.store, {e.item: of for e in kept if (of := original_of(e))})
 
         def restored(k: int, old: ItemRecord, now: int) -> ItemRecord:
             later = (self.began if self.replace else saved[k].as_of) < old.as_of <= now
@@ -76,7 +87,11 @@ class Restorer:
         return sum(result != "unchanged" for _, result in outcomes)
 
     def _erased(self, records: Sequence[ItemRecord]) -> list[int]:
-        return self.store.deletions.erased([("item", record.item.item) for record in records])
+        """When each item was last erased, or the one that it is a copy of."""
+        items, erased = [record.item for record in records], self.store.deletions.erased
+        own = erased([("item", item.item) for item in items])
+        copied = erased([("item", original_of(item) or item.item) for item in items])
+        return list(map(max, own, copied))
 
     def _saved(self, kind: type[Kind], stage: str, total: int) -> Iterator[Sequence[Kind]]:
         for done, batch in enumerate(batched(self.backup.entries(kind) if total else (), _BATCH)):

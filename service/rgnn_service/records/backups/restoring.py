@@ -65,6 +65,7 @@ def restore(store: Store, backup: CheckedBackup, replace: bool, progress: Progre
         tally.update(store.reviews.apply([_Restoration(record, replace) for record in records]))
         progress("Restoring reviews", done * _BATCH + len(records), backup.reviews)
     store.mend(age=0)
+    restorer.handles()
     if tally["erased"] or tally["removed"]:
         lift_spent(store)
     return Restored(**tally)

@@ -40,6 +40,7 @@ def _entries(store: Store, progress: Progress) -> Iterator[Entry]:
         if done % 1_000 == 0:
             progress("Backing up reviews", done, max(total, done))
     yield from store.catalogue.records()
+    yield from store.catalogue.handles()
     yield from store.events.records()
     yield from (NamedMarker(*named) for named in store.deletions.markers())
     yield from store.blocks.all()

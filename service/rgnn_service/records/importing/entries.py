@@ -1,6 +1,7 @@
 """The catalogue's entries as imports write them, and the marks that imports leave on them."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from rgnn.item import MAX_LABELS, Attribute, Item
 from rgnn_service.stores import Store
@@ -29,6 +30,11 @@ def is_posted(record: ItemRecord) -> bool:
 def marked(item: Item, name: str, value: Attribute) -> dict[str, Attribute]:
     """The item's attributes with this one, for which its last gives way if they are full."""
     return dict([*item.attributes.items()][: MAX_LABELS - 1]) | {name: value}
+
+
+def discontinued(old: Item) -> Item:
+    attributes = marked(old, DISCONTINUED, True)
+    return replace(old, available=False, attributes=attributes) if old.available else old
 
 
 def is_described(entry: Item | None) -> bool:

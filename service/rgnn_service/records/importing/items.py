@@ -13,6 +13,7 @@ from rgnn.item import SAME_AS, Item, ItemUpdate
 from rgnn.progress import Progress
 from rgnn.review import microseconds
 from rgnn_service.records.importing import entries, guards, links, overlap
+from rgnn_service.records.importing.copies import original_of
 from rgnn_service.records.importing.entries import DISCONTINUED
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_service.stores import Store
@@ -42,7 +43,11 @@ class _Sync:
             stored += item.available or item.item not in used
             if (fields := checked.fields(item.item)) is not None:
                 blanked += bool(item.given().keys() & {"title", "description"} - fields.keys())
-            elif checked.lists(item.item) or item.item in linked:
+            elif (
+                checked.lists(item.item)
+                or item.item in linked
+                or _copies_a_skipped_row(item, checked)
+            ):
                 continue
             elif entries.is_posted(record) and record.as_of > exported:
                 newer += 1
@@ -86,18 +91,19 @@ def run(
     if not dry_run:
         done = 0
         for batch in batched(checked.updates(), _BATCH):
-            tally.update(_store(store, batch, sync))
+            tally.update(_store(store, batch, sync, microseconds(checked.exported)))
             progress("Storing items", done := done + len(batch), checked.count)
         for ids in batched(plan.removed, _BATCH):
             entries.write(store, ids, lambda old: Item(old.item))
         for ids in batched(plan.discontinued, _BATCH):
-            entries.write(store, ids, _discontinued)
+            entries.write(store, ids, entries.discontinued)
         tally["linked"] = links.link(store, linked if sync else used)
     return ImportedRecords(**tally, warnings=warnings)
 
 
-def _store(store: Store, updates: list[ItemUpdate], sync: bool) -> list[str]:
-    by_item = {update.item: update for update in updates}
+def _store(store: Store, updates: list[ItemUpdate], sync: bool, exported: int) -> list[str]:
+    erased = store.deletions.erased([("item", update.item) for update in updates])
+    by_item = {u.item: u for u, date in zip(updates, erased, strict=True) if date < exported}
 
     def updated(old: Item) -> Item:
         """Only a column, or the end of a discontinuation, makes an item available again."""
@@ -105,12 +111,13 @@ def _store(store: Store, updates: list[ItemUpdate], sync: bool) -> list[str]:
         kept = Item(old.item) if sync else replace(old, attributes=own)
         return applied(by_item[old.item], replace(kept, available=entries.is_offered(old)))
 
-    return [result for _, result in entries.write(store, by_item, updated)]
+    stale = ["stale"] * (len(updates) - len(by_item))
+    return [*stale, *(result for _, result in entries.write(store, by_item, updated))]
 
 
-def _discontinued(old: Item) -> Item:
-    attributes = entries.marked(old, DISCONTINUED, True)
-    return replace(old, available=False, attributes=attributes) if old.available else old
+def _copies_a_skipped_row(item: Item, checked: CheckedItems) -> bool:
+    original = original_of(item)
+    return original is not None and checked.lists(original) and not checked.fields(original)
 
 
 def _with_hidden_reviews(store: Store) -> set[str]:

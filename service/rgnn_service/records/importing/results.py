@@ -11,7 +11,7 @@ class ImportedRecords:
     updated: int = 0
     unchanged: int = 0
     stale: int = 0
-    """Events that a deletion refuses, or that are too old to be kept."""
+    """What a deletion refuses, and events that are too old to be kept."""
     removed: int = 0
     """What a sync found missing from the export, and purchases that the export takes back."""
     discontinued: int = 0

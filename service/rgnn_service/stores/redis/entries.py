@@ -11,7 +11,7 @@ from rgnn_service.stores.sharding import SHARDS, shard_of
 
 _PAGE = 1_000
 
-_GROWING = Table.ITEMS, Table.MANIFESTS, Table.SETTINGS
+_GROWING = Table.ITEMS, Table.HANDLES, Table.MANIFESTS, Table.SETTINGS
 """A full Redis refuses additions to these tables. Deleting and cleaning up need the others."""
 
 
