@@ -9,7 +9,7 @@ from scipy.stats import betabinom
 
 from rgnn.model.profile import Concern, Doubt, Praise, Profile, is_current
 from rgnn.model.ratings import Ratings
-from rgnn.ranking.standing import Evidence, NewcomerNorms, _chance, bought_rows, credited
+from rgnn.ranking.standing import Evidence, NewcomerNorms, _chance, credited
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 
@@ -43,7 +43,7 @@ def burst(days, rating=5, item="item-0", name="fake"):
 def evidence_of(reviews, purchases=()):
     ratings = Ratings.of(reviews)
     written = np.array([review.written for review in reviews], np.int64)
-    return Evidence.of(ratings, written, bought_rows(ratings, purchases))
+    return Evidence.of(ratings, written, {user for user, _ in purchases})
 
 
 def lost(reviews, purchases=()):

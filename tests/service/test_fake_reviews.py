@@ -1,5 +1,6 @@
 """A burst of new accounts moves lists no more than one review does, and a real hit still rises."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -65,14 +66,24 @@ def test_regulars_raise_an_item_even_in_a_file(whole, shop):
 
 def test_buyers_raise_an_item_whether_their_orders_come_first_or_last(whole):
     items = first, last, imported = order(whole)[-10:-7]
-    whole.add_events(purchases(burst(first)))
-    whole.add_reviews(burst(first) + burst(last) + burst(imported))
+    bursts = {item: [replace(r, user=f"{r.user} {item}") for r in burst(item)] for item in items}
+    whole.add_events(purchases(bursts[first]))
+    whole.add_reviews(bursts[first] + bursts[last] + bursts[imported])
     assert [doubted(whole, item) for item in items] == [0, 50, 50]
-    whole.add_events(purchases(burst(last)))
-    users = [review.user for review in burst(imported)]
+    whole.add_events(purchases(bursts[last]))
+    users = [review.user for review in bursts[imported]]
     whole.import_events(pl.DataFrame({"user": users, "item": imported, "type": "purchase"}))
     assert [doubted(whole, item) for item in items] == [0, 0, 0]
     assert set(items) <= set(order(whole)[:10])
+
+
+def test_an_order_under_a_variants_id_vouches_for_a_review_of_its_product(bought, trained):
+    bought.add_events(purchases(burst("shirt, large")))
+    bought.add_events([Event(f"viewer-{n}", "hat", "view") for n in range(50)])
+    bought.add_reviews(burst("shirt") + [Review(f"viewer-{n}", "hat", 5) for n in range(50)])
+    assert [doubted(bought, item) for item in ("shirt", "hat")] == [0, 50]
+    publish(bought.store, trained.bundle.manifest.version)
+    assert [doubted(bought, item) for item in ("shirt", "hat")] == [0, 50]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from rgnn.model.feature_set import CURRENT
 from rgnn.model.review_table import ReviewSource
 from rgnn.progress import Progress, silent
 from rgnn.ranking.approval import Standings
-from rgnn.ranking.standing import Evidence, NewcomerNorms, bought_rows
+from rgnn.ranking.standing import Evidence, NewcomerNorms
 from rgnn.review import SIDES
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
@@ -65,8 +65,8 @@ def train(
         arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
-    purchases = ((event.user, event.item) for event in events if event.type == "purchase")
-    evidence = Evidence.of(ratings, data.written, bought_rows(ratings, purchases))
+    customers = {event.user for event in events if event.type == "purchase"}
+    evidence = Evidence.of(ratings, data.written, customers)
     newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
     believed = Reviews(ratings, data.written, newcomers.credences(evidence))
     activity = Activity.of(believed, catalogue, events)

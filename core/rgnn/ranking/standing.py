@@ -1,12 +1,12 @@
 """How far each review is believed, judged by its reviewer's standing against the shop's usual.
 
-A *newcomer* has a short record and did not buy the item. Every shop has them, so none is doubted
+A *newcomer* has a short record and has bought nothing. Every shop has them, so none is doubted
 alone. A *burst* is far more newcomers, giving one item alike ratings, than the item's other
 reviewers make plausible in this shop. Its reviews share the credence of one; all others have 1.
 
-Training, with `purchases` as (user, item) pairs:
+Training, with `customers` as the users who have bought anything:
 
-    evidence = Evidence.of(ratings, written, bought_rows(ratings, purchases))
+    evidence = Evidence.of(ratings, written, customers)
     credence = NewcomerNorms.fit(evidence, scale, window).credences(evidence)  # [reviews]
 
 Whatever sums reviews for ranking weighs each by its credence: counts, means, trends and links. A
@@ -15,7 +15,7 @@ review whose credence is below 1 is no choice to learn weights from. Serving get
 the burst, so no reason may cite them in its favour.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -25,7 +25,7 @@ from rgnn.arrays import Array, rank_in_run, starts_of
 from rgnn.model.profile import Profile
 from rgnn.model.ratings import Histories, Ratings
 from rgnn.ranking.approval import approval, is_liked
-from rgnn.review import SIDES, UNDATED
+from rgnn.review import UNDATED
 from rgnn.scale import Scale
 
 LONG_RECORD = 20
@@ -60,18 +60,6 @@ def bands(ratings: Array, scale: Scale) -> Array:
     return np.asarray((approval(ratings, scale) >= 0).astype(np.int64) + is_liked(ratings, scale))
 
 
-def pairs_of(ratings: Ratings) -> Iterator[tuple[str, str]]:
-    """Each review's user and item."""
-    users, items = (map(ratings.ids[side].__getitem__, ratings.index[side]) for side in SIDES)
-    return zip(users, items, strict=True)
-
-
-def bought_rows(ratings: Ratings, purchases: Iterable[tuple[str, str]]) -> Array:
-    """[reviews]: whether its user and item are among these pairs."""
-    bought = set(purchases)
-    return np.fromiter((pair in bought for pair in pairs_of(ratings)), bool, len(ratings))
-
-
 class Evidence(NamedTuple):
     """All that reviews are judged by. Each array has a row a review, an item's newest first."""
 
@@ -80,14 +68,15 @@ class Evidence(NamedTuple):
     written: Array
     reviews: Array  # how many its user has
     tenures: Array  # of its user
-    bought: Array
+    bought: Array  # whether its user has bought anything
 
     @classmethod
-    def of(cls, ratings: Ratings, written: Array, bought: Array) -> Self:
+    def of(cls, ratings: Ratings, written: Array, customers: Container[str]) -> Self:
         """From all of a shop's reviews."""
         users = ratings.index["user"]
         days = tenures(ratings.histories("user", LONG_RECORD), written)
         counts = np.bincount(users)
+        bought = np.array([user in customers for user in ratings.ids["user"]], bool)[users]
         return cls(
             ratings.index["item"], ratings.values, written, counts[users], days[users], bought
         )

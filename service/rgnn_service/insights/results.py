@@ -73,7 +73,7 @@ class Burst:
     """All the item's reviews of those days with alike ratings, whoever wrote them."""
     mean_rating: float
     new_accounts: int
-    """Those among them that lists count as one: by newcomers with no recorded purchase of it."""
+    """Those among them that lists count as one: by newcomers with no recorded purchase."""
     buyers: int
 
 

@@ -17,12 +17,11 @@ from rgnn.ranking.standing import (
     MIN_BURST,
     Evidence,
     NewcomerNorms,
-    pairs_of,
     tenures,
 )
 from rgnn.review import Review, Side
 from rgnn_service.stores import Store
-from rgnn_service.stores.records import Owner, Pair
+from rgnn_service.stores.records import Owner
 from rgnn_service.stores.reviews import History
 
 DEPTH = 3_000
@@ -47,7 +46,7 @@ class Judge:
         It also stores what is usual among those reviews, by which later writes are judged.
         """
         ratings, ids, index = reviews.ratings, reviews.ratings.ids, reviews.ratings.index
-        evidence = Evidence.of(ratings, reviews.written, self._bought(pairs_of(ratings)))
+        evidence = Evidence.of(ratings, reviews.written, self._customers(ids["user"]))
         norms = NewcomerNorms.fit(evidence, self._model.scale, self._model.window)
         self._store.set_setting(_NORMS, orjson.dumps(norms.shapes.tolist()).decode())
         credences = norms.credences(evidence)
@@ -114,6 +113,7 @@ class Judge:
     def _evidence(self, items: Sequence[Sequence[Review]]) -> Evidence:
         reviews = [review for own in items for review in own]
         records = self._records(list({review.user for review in reviews}))
+        customers = self._customers(records)
         counts, days = np.array([records[r.user] for r in reviews]).reshape(-1, 2).T
         return Evidence(
             np.repeat(np.arange(len(items)), list(map(len, items))),
@@ -121,7 +121,7 @@ class Judge:
             np.array([review.written for review in reviews], np.int64),
             counts,
             days,
-            self._bought((review.user, review.item) for review in reviews),
+            np.array([review.user in customers for review in reviews], bool),
         )
 
     def _records(self, users: Sequence[str]) -> dict[str, tuple[int, float]]:
@@ -139,9 +139,8 @@ class Judge:
                 records[user] = history.count, days
         return records
 
-    def _bought(self, pairs: Iterable[Pair]) -> Array:
-        batches = map(self._store.events.bought_pairs, batched(pairs, _AT_ONCE))
-        return np.array([bought for batch in batches for bought in batch], bool)
+    def _customers(self, users: Iterable[str]) -> set[str]:
+        return set().union(*map(self._store.events.customers, batched(users, _AT_ONCE)))
 
     def _doubted(self, profile: Profile, ratings: Array, credences: Array) -> Profile:
         doubts, config = 1 - credences, self._model.config

@@ -24,7 +24,7 @@ from rgnn_service.stores.occurrences import (
     happened_by,
     marker_for,
 )
-from rgnn_service.stores.records import NEVER, Marker, Owner, Pair
+from rgnn_service.stores.records import NEVER, Marker, Owner
 from rgnn_service.stores.sharding import SHARDS, Partition
 
 PURCHASES_READ = 500
@@ -75,6 +75,10 @@ class EventStore(ABC):
     @abstractmethod
     def buyers(self, items: Sequence[str]) -> list[int]:
         """How many different users bought each item."""
+
+    @abstractmethod
+    def customers(self, users: Sequence[str]) -> set[str]:
+        """Which of these users have bought anything."""
 
     @abstractmethod
     def having(self, items: Sequence[str]) -> set[str]:
@@ -153,11 +157,8 @@ class EventStore(ABC):
 
     def bought(self, user: str, items: Sequence[str]) -> set[str]:
         """Which of these items the user ever bought."""
-        flags = self.bought_pairs([(user, item) for item in items])
-        return {item for item, bought in zip(items, flags, strict=True) if bought}
-
-    def bought_pairs(self, pairs: Sequence[Pair]) -> list[bool]:
-        return list(map(bool, self.get([Activity(*pair, "purchase") for pair in pairs])))
+        kept = self.get([Activity(user, item, "purchase") for item in items])
+        return {item for item, purchases in zip(items, kept, strict=True) if purchases}
 
     def scan(self, partition: Partition = SHARDS) -> Iterator[Event]:
         """Each event of the partition's users, once, with a user's together."""

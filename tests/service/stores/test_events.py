@@ -50,7 +50,7 @@ def test_buyers_count_once_however_often_they_buy(store):
     assert store.events.buyers(["mug", "kettle"]) == [0, 2]
     assert store.events.having(["mug", "kettle"]) == {"kettle"}
     assert store.events.bought("ann", ["kettle", "mug"]) == {"kettle"}
-    assert store.events.bought_pairs([("cy", "kettle"), ("bob", "kettle")]) == [False, True]
+    assert store.events.customers(["cy", "bob", "nobody"]) == {"bob"}
     assert store.events.remove([event(on=1), event("bob")]) == [1, 1]
     assert store.events.buyers(["kettle"]) == [1]
     assert store.events.counts() == (2, 1, 2, 1)

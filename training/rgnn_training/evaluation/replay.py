@@ -40,7 +40,7 @@ class Replay:
     @cached_property
     def storefront(self) -> Storefront:
         """The lists as they were published: take it before `learn`."""
-        # Profiles already hold each review's credence, so nothing reads these.
+        # Only fitting reads credences. These lists believe a burst, as the baselines do.
         reviews = Reviews(self.table.ratings, self.table.written, np.ones(len(self.table.ratings)))
         activity = Activity.of(reviews, {item.item: item for item in self._items}, self._events)
         return Storefront(self.model, self.learned["item"], self.profiles, activity)

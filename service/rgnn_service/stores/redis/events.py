@@ -149,6 +149,11 @@ class RedisEvents(EventStore):
         rows = [(shard_of(("item", item)), (item,)) for item in items]
         return self._shards.map("read", ("buyers",), rows)
 
+    def customers(self, users: Sequence[str]) -> set[str]:
+        rows = [(shard_of(("user", user)), (user,)) for user in users]
+        counts = self._shards.map("read", ("items_bought",), rows)
+        return {user for user, count in zip(users, counts, strict=True) if count}
+
     def having(self, items: Sequence[str]) -> set[str]:
         commands = [self._shards.on(shard_of(("item", i)), "ZSCORE", "ids:ei", i) for i in items]
         scores = self._shards.servers.run(commands)

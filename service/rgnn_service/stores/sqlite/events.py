@@ -98,6 +98,11 @@ class SqliteEvents(EventStore):
                    LEFT JOIN event_owners ON owner = 'i:' || value ORDER BY key"""
         return [buyers for (buyers,) in self._db.rows(query, array(items))]
 
+    def customers(self, users: Sequence[str]) -> set[str]:
+        query = """SELECT value FROM json_each(?)
+                   CROSS JOIN event_owners ON owner = 'u:' || value WHERE bought"""
+        return {user for (user,) in self._db.rows(query, array(users))}
+
     def having(self, items: Sequence[str]) -> set[str]:
         with self._db.reading() as sql:
             return _with_events(sql, items)
