@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.core.files.test_items import SHOPS
+from tests.core.files.shortcuts import SHOPS
 
 PRODUCTS, ORDERS = SHOPS / "shopify-products.csv", SHOPS / "shopify-orders.csv"
 SHOP = SHOPS / "judgeme-reviews.csv", "--items", PRODUCTS, "--events", ORDERS

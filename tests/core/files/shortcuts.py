@@ -8,9 +8,10 @@ import pytest
 from rgnn.files import ReadOptions, UnusableFileError, check
 
 SAMPLES = Path(__file__).parent / "samples"
+SHOPS = Path(__file__).parent / "shops"
 
 
-def opened(content, **options):
+def opened(content, check=check, **options):
     """A text or bytes is a file's content; anything else is a source as it is."""
     if isinstance(content, str):
         content = content.encode()

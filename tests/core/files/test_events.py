@@ -1,20 +1,18 @@
 import io
 import json
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
 
 import polars as pl
 import pytest
 
 from rgnn.event import Event
-from rgnn.files import ReadOptions, UnusableFileError, check_events
+from rgnn.files import check_events
+from tests.core.files import shortcuts
+from tests.core.files.shortcuts import SHOPS
 
-SHOPS = Path(__file__).parent / "shops"
-
-
-def opened(content, **options):
-    source = io.BytesIO(content.encode()) if isinstance(content, str) else content
-    return check_events(source, ReadOptions(**options))
+opened = partial(shortcuts.opened, check=check_events)
+refusal = partial(shortcuts.refusal, check=check_events)
 
 
 def read(content, **options):
@@ -24,12 +22,6 @@ def read(content, **options):
 
 def lines(events):
     return [(event.order, event.item) for event in events]
-
-
-def refusal(content, **options):
-    with pytest.raises(UnusableFileError) as raised:
-        opened(content, **options)
-    return str(raised.value)
 
 
 def at(day, hour, minute=0):

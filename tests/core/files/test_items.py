@@ -1,36 +1,23 @@
 import io
-from pathlib import Path
+from functools import partial
 
 import polars as pl
 import pytest
 
 from rgnn.errors import InvalidInputError
-from rgnn.files import ReadOptions, UnusableFileError, check, check_items
+from rgnn.files import UnusableFileError, check, check_items
 from rgnn.item import Item
+from tests.core.files import shortcuts
+from tests.core.files.shortcuts import SHOPS
 
-SHOPS = Path(__file__).parent / "shops"
-
-
-def opened(content, **options):
-    content = content.encode() if isinstance(content, str) else content
-    source = io.BytesIO(content) if isinstance(content, bytes) else content
-    return check_items(source, ReadOptions(**options))
+opened = partial(shortcuts.opened, check=check_items)
+skips = partial(shortcuts.skips, check=check_items)
+refusal = partial(shortcuts.refusal, check=check_items)
 
 
 def read(content, **options):
     with opened(content, **options) as checked:
         return {item.item: item for item in checked.items()}
-
-
-def skips(content, **options):
-    with opened(content, **options) as checked:
-        return {str(cause): skipped.lines for cause, skipped in checked.files[0].skipped.items()}
-
-
-def refusal(content, **options):
-    with pytest.raises(UnusableFileError) as raised:
-        opened(content, **options)
-    return str(raised.value)
 
 
 def prices(*cells, **options):
@@ -280,6 +267,16 @@ FEED = (SHOPS / "google.xml").read_text(encoding="utf-8")
 )
 def test_a_google_feed(content):
     assert read(content) == {"0071": LAMP, "0072": Item("0072", False, "Bulb", price=9.5)}
+
+
+def test_shopifys_inventory_export_is_not_taken_for_its_products():
+    header = "Handle,Title,Option1 Value,SKU,HS Code,COO,Location,Available"
+    assert "export of products" in refusal(f"{header}\ncoat,Coat,S,C-S,,,Shop,0\n")
+
+
+def test_woocommerces_rest_api_lists_categories_as_objects():
+    product = '{"id": 1, "type": "simple", "tax_status": "none", "categories": [{"name": "Pots"}]}'
+    assert read(f"[{product}]")["1"].categories == ("Pots",)
 
 
 def test_a_google_feed_as_atom_or_as_a_table():

@@ -15,7 +15,7 @@ from rgnn_service.recommender import Recommender
 from rgnn_service.records.importing.guards import DoubtfulSyncError
 from rgnn_service.records.importing.results import ImportedRecords
 from rgnn_training.train import train
-from tests.core.files.test_items import SHOPS
+from tests.core.files.shortcuts import SHOPS
 
 SHOPIFY = "shopify-products.csv", "shopify-orders.csv", "judgeme-reviews.csv"
 WOOCOMMERCE = "woocommerce-products.csv", "woocommerce-orders.csv", "woocommerce-reviews.csv"
@@ -189,6 +189,14 @@ def test_an_import_keeps_what_the_file_has_no_column_for(empty):
     empty.update_item("a", title="Ale", available=False, attributes={"abv": 5, "ibu": 30})
     assert empty.import_items(table("item,price,ibu", "a,3,")) == ImportedRecords(updated=1)
     assert entries(empty) == {"a": Item("a", False, "Ale", price=3, attributes={"abv": 5})}
+
+
+def test_a_file_of_some_variants_stock_publishes_no_product_and_forgets_no_variant(local):
+    load(local, SHOPIFY, (0,))
+    before, rows = entries(local), ["old-boots,BOOT-1,3", "rain-coat,00452,0"]
+    local.import_items(table("Handle,Variant SKU,Variant Inventory Qty", *rows))
+    changed = {id_ for id_, item in entries(local).items() if item != before[id_]}
+    assert changed == {"BOOT-1", "00452"}
 
 
 def test_a_sync_withdraws_items_but_never_their_reviews_or_events(empty):

@@ -32,6 +32,7 @@ _OF_OTHER_RECORDS = spellings(
     "rating stars overall review_score text type event event_type order order_id order_number "
     "lineitem_name time timestamp"
 )
+_OF_SHOPIFYS_INVENTORY = spellings("handle sku hs_code coo")
 
 
 @dataclass
@@ -97,6 +98,9 @@ class CheckedItems(Checked[ItemReport, ItemSpool]):
             raise OtherContentError(
                 table.name, f"{problem}; if it is a catalogue, add --column item=NAME"
             )
+        if header >= _OF_SHOPIFYS_INVENTORY:
+            problem = "is Shopify's inventory export, which counts stock by location"
+            raise OtherContentError(table.name, f"{problem}; import the export of products")
         platform = next((each for each in _PLATFORMS if each.recognises(header)), ItemReader)
         return platform(table, self._options)
 

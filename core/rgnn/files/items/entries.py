@@ -25,8 +25,12 @@ class Entry:
 
 
 def applied(update: ItemUpdate, old: Item) -> Item:
-    """A file's update keeps the attributes that the file has no column for."""
+    """A file's update keeps the attributes that the file has no column for, and the variants
+    that it has no row for."""
     merged = {**old.attributes, **update.fields.get("attributes", {})}
+    known, listed = old.attributes.get(VARIANTS), merged.get(VARIANTS)
+    if isinstance(known, tuple) and isinstance(listed, tuple):
+        merged[VARIANTS] = tuple(dict.fromkeys(known + listed))[-MAX_LABELS:]
     attributes = {name: value for name, value in merged.items() if value is not None}
     return old.updated({**update.fields, "attributes": attributes})
 
@@ -51,8 +55,8 @@ def _product(product: Entry, variants: Sequence[Entry]) -> dict[str, Any]:
     # Lists follow the stock of variants that have ids, which may change before the next import.
     ids = tuple(variant.item for variant in variants if 0 < len(variant.item) <= MAX_LABEL_LENGTH)
     is_followed = 0 < len(ids) == len(variants)
-    if any("available" in variant.fields for variant in variants):
-        fields["available"] = fields.get("available", True) and (is_followed or bool(offered))
+    if not is_followed and any("available" in variant.fields for variant in variants):
+        fields["available"] = fields.get("available", True) and bool(offered)
     if variants:
         listed = ids[:MAX_LABELS] if is_followed else None
         fields["attributes"] = fields.get("attributes", {}) | {VARIANTS: listed}

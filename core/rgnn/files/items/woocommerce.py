@@ -98,7 +98,9 @@ class WooCommerceReader(ItemReader):
         return values.text(_NOT_TEXT.sub(" ", to_text(cell)))
 
     def _categories(self, cells: Cells) -> list[str]:
-        found = values.comma_separated(to_text(self._cell(cells, "categories")))
+        cell = self._cell(cells, "categories")
+        is_text = values.as_list(cell) is None
+        found = values.comma_separated(to_text(cell)) if is_text else values.texts(cell)
         return [name for name in found if name not in _NO_CATEGORY]
 
     def _verdict(self, position: int, word: str) -> bool | None:
