@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rgnn.event import Event
-from rgnn.item import ItemUpdate
+from rgnn.item import Item, ItemUpdate
 from rgnn.ranking.history import HISTORY
 from rgnn.ranking.mix import spaced
 from rgnn.review import Review
@@ -21,11 +21,16 @@ from rgnn_service.recommend import MAX_K
 from rgnn_service.recommender import Recommender
 from rgnn_training.train import train
 
+RARE = "ointment", "novel"
+
 
 @pytest.fixture(scope="module")
 def stocked(tmp_path_factory, shop_items, shop_events):
     """It has a catalogue and orders, and no review."""
     path = tmp_path_factory.mktemp("orders") / "shop.db"
+    shop_items = [*shop_items, *(Item(name, title=name, categories=(name,)) for name in RARE)]
+    shop_items.append(Item("kettle-03-unsold", group="kettle-03"))
+    shop_events = [*shop_events, *(Event("loner", i, "purchase") for i in (*RARE, "rack-01"))]
     with Recommender(path) as recommender:
         recommender.update_items([ItemUpdate(item.item, item.given()) for item in shop_items])
         recommender.store.events.add(shop_events)
@@ -85,6 +90,39 @@ def test_only_what_people_buy_again_stays_in_its_buyers_list(store):
     assert "filters-01" in ids(store.recommend("ann"))
     store.add_review(Review("ann", "filters-01", 1))
     assert "filters-01" not in ids(store.recommend("ann", k=MAX_K))
+
+
+def test_a_poor_review_of_one_variant_speaks_for_the_one_that_was_bought(store):
+    store.update_item("large filters", group="filters-01")
+    store.add_event(Event("ann", "filters-01", "purchase"))
+    store.add_review(Review("ann", "large filters", 1))
+    picks = store.recommend("ann", k=MAX_K).items
+    assert "filters-01" not in {item for pick in picks for item in (pick.item, pick.reason.item)}
+
+
+def test_a_products_page_does_not_show_what_its_only_buyer_bought(store):
+    assert not {*RARE, "rack-01"} & set(ids(store.bought_with("ointment", k=MAX_K)))
+    assert not {*RARE, "rack-01"} & set(ids(store.similar("ointment", k=3)))
+    assert not set(RARE) & set(ids(store.bought_with("rack-01", k=MAX_K)))
+
+
+def test_the_buyers_of_any_variant_give_a_reason_for_the_product(store):
+    store.add_event(Event("ann", "descaler-01", "purchase"))
+    assert store.rank(["kettle-03-unsold"], "ann").items[0].reason.kind == "linked"
+
+
+def test_a_parents_reviews_speak_for_a_variant_that_has_none(store):
+    red = {"filter": {"colour": "red"}, "k": MAX_K}
+    assert "kettle-03-red" in ids(store.recommend(**red))
+    store.add_reviews([Review(f"critic {k}", "kettle-03", 1) for k in range(100)])
+    assert ids(store.recommend(k=MAX_K))[-1] == "kettle-03"
+    assert "kettle-03-red" not in ids(store.recommend(**red))
+    assert not [item for item in ids(store.similar("kettle-01", k=MAX_K)) if "kettle-03" in item]
+    reason = store.rank(["kettle-03-red"], "ann").items[0].reason
+    assert reason.text == "Rated 1 out of 5 across 100 reviews."
+    assert reason == store.explain("ann", "kettle-03-red").reason
+    store.add_review(Review("fan", "kettle-03-red", 5))
+    assert "kettle-03-red" in ids(store.recommend(**red))
 
 
 def test_a_purchase_too_old_to_shape_a_list_still_leaves_it(store):

@@ -15,6 +15,7 @@ from rgnn.scale import Scale
 from rgnn.text.analysis import Analyser
 from rgnn_training.ranking import Activity, Entries, Reviews, Traits, fit_ranking, links, measuring
 from rgnn_training.ranking.choices import Choice, Offer
+from rgnn_training.ranking.fitting import _standing_out
 from rgnn_training.ranking.weights import likeliest_weights
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
@@ -141,14 +142,44 @@ def test_a_doubted_burst_makes_almost_no_link_and_no_fan():
     assert not linked(doubted["0"], FANS).get(other)
 
 
-def test_together_counts_orders_and_no_more_than_the_people_who_placed_them():
+def test_together_counts_the_people_who_had_both_in_one_order():
     rows = two_aisles(loyal=True)
     rows += [(f"u{k}", item, "purchase", f"o{k}") for k in range(4) for item in ("mill", "pot")]
     rows += [(f"u{k}", "jug", "purchase", f"later {k}") for k in range(4)]
     rows += [("ann", item, "purchase", f"a{k}") for k in range(9) for item in ("tea", "milk")]
+    rows += [(f"apart {k}", item, "purchase", item) for k in range(4) for item in ("tea", "milk")]
     _, learned = fit(rows)
     assert linked(learned["mill"], TOGETHER) == {fingerprint("pot"): 4, fingerprint("jug"): 0}
     assert linked(learned["tea"], TOGETHER) == {fingerprint("milk"): 1}
+
+
+@pytest.mark.parametrize(("apart", "expected"), [(100, 3), (200, 0)])
+def test_a_few_orders_among_many_buyers_are_not_often(apart, expected):
+    rows = two_aisles(loyal=True)
+    rows += [(f"u{k}", i, "purchase", i if k >= 3 else "both") for k in range(apart) for i in "ab"]
+    _, learned = fit(rows)
+    assert linked(learned["a"], TOGETHER) == {fingerprint("b"): expected}
+
+
+def test_the_carts_of_users_who_never_buy_weigh_little_however_many_they_are():
+    rows = [(*row[:2], "purchase") for row in two_aisles(loyal=True)]
+    rows += [(f"bot {k}", item, "cart") for k in range(2_000) for item in (0, "spam")]
+    _, learned = fit(rows)
+    assert 0 < past(learned["spam"], "other_demand") < past(learned["spam"], "choosers") < 1
+    strengths = linked(learned["0"])
+    assert strengths[fingerprint("spam")] < max(strengths.values())
+
+
+def test_views_that_are_newer_than_every_order_leave_orders_to_hold_out():
+    rows = [(*row[:2], "purchase") for row in two_aisles(loyal=True)]
+    activity = activity_of(rows + [(f"guest {k}", k % 60, "view") for k in range(2_000)])
+    known, held = next(activity.folds("time", np.random.default_rng(0)))
+    assert [activity.occasions[part].sum() for part in (known, held)] == [810, 90]
+
+
+def test_a_long_tail_does_not_make_every_fair_seller_a_best_seller():
+    assert _standing_out(np.repeat([1, 8, 500], [50_000, 3_000, 100])) == 500
+    assert _standing_out(np.repeat([1, 9], [30, 10])) == 6
 
 
 def test_variants_share_their_products_links_and_buyers():

@@ -54,7 +54,7 @@ class Candidate(NamedTuple):
     profile: Profile
     product: int
     mean_rating: float
-    buyers: int
+    buyers: int  # of its whole product
     described: Described  # of this one item
 
 

@@ -16,7 +16,8 @@ AUDIENCE = 16
 LINKED = "ranking.linked"  # the fingerprints of other products
 STRENGTHS = "ranking.strengths"
 FANS = "ranking.fans"  # how many who liked or bought this product also chose each linked one
-TOGETHER = "ranking.together"  # how many orders held both, and no more than the people who did
+TOGETHER = "ranking.together"  # how many people had both in one order, or 0 if that is rare
+OTHER_BUYERS = "ranking.other_buyers"  # how many bought only other variants of the product
 PAST = "ranking.past"  # one PAST_RECORD, as bytes
 FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
 
@@ -45,6 +46,12 @@ def pasts(learned: Sequence[Learned | None]) -> Array:
     """A record for each item. It holds zeros for one that training never saw."""
     rows = [own.get(PAST, _NO_PAST) if own else _NO_PAST for own in learned]
     return np.frombuffer(b"".join(map(np.ndarray.tobytes, rows)), PAST_RECORD)
+
+
+def product_buyers(buyers: Array, learned: Sequence[Learned | None]) -> Array:
+    """From each item's own buyers, those of its whole product."""
+    others = [own[OTHER_BUYERS][0] if own and OTHER_BUYERS in own else 0 for own in learned]
+    return np.asarray(buyers + others, np.int32)
 
 
 def as_learned(past: Array) -> Learned:

@@ -90,13 +90,12 @@ def _likeness(shopper: Shopper, stock: Stock) -> Array:
 
 def _complements(scores: Array, shopper: Shopper, stock: Stock) -> Array:
     """Of what the item's buyers choose, those that would not replace it, one of a kind first."""
-    assert shopper.interests is not None
     rows, which = stock.locate(np.fromiter(shopper.together, np.uint64))
     scores[rows] += np.log1p(np.fromiter(shopper.together.values(), float))[which]
     pool = _pool(scores, stock)
     items, products = stock.described.take(pool), stock.products[pool]
     audience = items.signals[:, AUDIENCE_COLUMNS] @ shopper.described.signals[0, AUDIENCE_COLUMNS]
-    related = (shopper.interests.places(products) >= 0) | (audience >= _SHARED_AUDIENCE)
+    related = shopper.shows_link(products) | (audience >= _SHARED_AUDIENCE)
     # What people put in one order goes together, however alike it is.
     goes_with = np.isin(pool, rows) | (related & ~items.substitutes(shopper.described)[:, 0])
     pool, items = pool[goes_with], items.take(goes_with)

@@ -60,10 +60,15 @@ class Shopper:
         stars = zip(own.ids, own.history.ratings.tolist(), reviewed, strict=True)
         rated = {item: rating for item, rating, is_rated in stars if is_rated}
         self._disliked = {item for item, stars in rated.items() if approval(stars, model.scale) < 0}
-        citable = [
-            is_liked(rated[item], model.scale) if item in rated else item not in reviewed_earlier
-            for item in own.ids
-        ]
+        citable = np.array(
+            [
+                is_liked(rated[i], model.scale) if i in rated else i not in reviewed_earlier
+                for i in own.ids
+            ],
+            bool,
+        )
+        # People often buy a variant and review its parent.
+        citable &= reviewed | ~np.isin(own.products, own.products[~citable])
         self._citable = np.flatnonzero(citable)
 
         rates = pasts(learned)["again"] * own.history.owned * citable
@@ -117,6 +122,14 @@ class Shopper:
         others = self._citable[self.products[self._citable] != product]
         found = others[self.described.shelves[others, shelf] == code]
         return int(found[0]) if code and len(found) else None
+
+    def shows_link(self, products: Array) -> Array:
+        """Whether each is linked in a way that may show. Reviews are public, and events are not."""
+        assert self.interests is not None
+        places = self.interests.places(products)
+        if self.model.bundle.manifest.events:
+            places = np.append(self._link_sources, -1)[places]
+        return np.asarray(places >= 0)
 
     def link_source(self, product: int) -> int | None:
         """The place of the citable item whose fans most chose this product, if several did."""

@@ -15,7 +15,7 @@ from rgnn.model.profile import Profile, table
 from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate
 from rgnn.ranking.items import Described, describe_profiles
-from rgnn.ranking.learned import TOPICS
+from rgnn.ranking.learned import TOPICS, product_buyers
 from rgnn.ranking.prospects import Entry
 from rgnn.ranking.signals import Ranker, fingerprint
 from rgnn_service.errors import StoreUnavailableError
@@ -173,7 +173,7 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
     return ItemColumns(
         described.signals,
         described.shelves,
-        buyers.astype(np.int32),
+        product_buyers(buyers, batch.learned),
         means,
         numbers["offset"].copy(),
         numbers["vector"].copy(),

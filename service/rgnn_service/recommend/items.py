@@ -54,7 +54,7 @@ def items_of(
     else:
         learned = cache.learned(model, [("item", id_) for id_ in ids])
     entries = store.catalogue.get(ids)
-    parents = _parents(store, entries)
+    parents = parents_of(store, entries)
     return ItemBatch(
         model, ids, profiles, means, learned, entries, parents, store.events.buyers(ids)
     )
@@ -71,7 +71,7 @@ def scan_items(store: Store, cache: ProfileCache) -> Iterator[ItemBatch]:
         yield read_items(store, cache, ids)
 
 
-def _parents(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:
+def parents_of(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:
     groups = [entry.group if entry else None for entry in entries]
     named = store.catalogue.get(list(set(filter(None, groups)))) if any(groups) else []
     parents = {entry.item: entry for entry in named if entry and entry.product == entry.item}

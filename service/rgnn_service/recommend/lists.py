@@ -8,7 +8,7 @@ from rgnn.ranking.scoring import Purpose
 from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.index import ItemIndex, LiveIndex
-from rgnn_service.recommend.reasons import Reason, Reasons, because
+from rgnn_service.recommend.reasons import Reason, Reasons, because, speaking_for
 from rgnn_service.recommend.selection import Chosen, Selection, check_length
 from rgnn_service.recommend.visit import Visit
 from rgnn_service.screening import Screens
@@ -132,13 +132,16 @@ class Lists:
             except ModelReplaced:
                 continue
             ids = [item for item, *_ in page]
-            chosen = self._cache.lookup(items=ids)
+            parents = visit.parents(ids)
+            chosen = self._cache.lookup(items=[*ids, *parents])
             if chosen.model.version != model.version:
                 continue
 
             shopper, screen = visit.shopper, self._screens.current(model)
-            ratings = model.predict_many([shopper.profile] * len(ids), chosen.items).tolist()
-            picks = visit.candidates(ids, chosen.items)
+            own = chosen.items[: len(ids)]
+            ratings = model.predict_many([shopper.profile] * len(ids), own).tolist()
+            reviewed = [speaking_for(*pair, chosen) for pair in zip(ids, parents, strict=True)]
+            picks = visit.candidates(reviewed, [chosen.profile(("item", i)) for i in reviewed])
             reasons = reasons or self._reasons.for_list(
                 visit.grounds(), picks, ratings, chosen, screen, lang
             )

@@ -29,20 +29,20 @@ class PraiseQuotes:
 
     def __call__(
         self, wanted: Sequence[Wanted], found: Lookup, screen: Screen
-    ) -> dict[str, Quote | None]:
-        """By item. A deletion raises the item's revision and a block the screen's stamp."""
+    ) -> dict[tuple[str, Praise], Quote | None]:
+        """A deletion raises the item's revision and a block the screen's stamp."""
         version, quotes, missing = found.model.version, {}, {}
         for one in wanted:
             stamp = version, screen.stamp, found.revision(("item", one.item))
             if cached := self._cache.get((one.item, one.praise.aspect), stamp):
-                [quotes[one.item]] = cached
+                [quotes[one.item, one.praise]] = cached
             else:
                 missing[one] = stamp
         if missing:
             read = self._read(list(missing), found, screen)
             for (one, stamp), quote in zip(missing.items(), read, strict=True):
                 self._cache.put((one.item, one.praise.aspect), stamp, (quote,), _BYTES_A_QUOTE)
-                quotes[one.item] = quote
+                quotes[one.item, one.praise] = quote
         return quotes
 
     def _read(self, wanted: Sequence[Wanted], found: Lookup, screen: Screen) -> list[Quote | None]:

@@ -19,7 +19,7 @@ from rgnn_service.models.stamped_cache import StampedCache
 from rgnn_service.opinions.phrasing import language_for
 from rgnn_service.opinions.quotes import Quote
 from rgnn_service.recommend.index import columns_of
-from rgnn_service.recommend.items import items_of
+from rgnn_service.recommend.items import items_of, parents_of
 from rgnn_service.recommend.quoting import PraiseQuotes, Wanted
 from rgnn_service.recommend.sentences import sentence
 from rgnn_service.recommend.visit import Records
@@ -100,7 +100,7 @@ class Reasons:
                 praise=praise.praise if praise else None,
                 complaints=praise.complaints if praise else None,
                 mentions=shopper.mentions(praise.aspect) if praise and kind == "aspect" else None,
-                quote=quotes.get(pick.item),
+                quote=quotes.get((pick.item, praise)) if praise else None,
             )
 
         return list(map(reason, picks, chosen))
@@ -115,7 +115,9 @@ class Reasons:
         asked: str | None,
     ) -> Reason:
         """What `rank` would give for this one candidate, without waiting for the index."""
-        model, key = found.model, (user, item, asked)
+        if not found.profile(("item", item)).reviews:
+            item, found = self._through_parent(user, item, found)
+        model, key = found.model, (user, item, asked, predicted)
         events = self._store.events.of_user(user)
         visitor = hash(tuple(events)), found.revision(("user", user))
         stamp = model.version, (screen.stamp, visitor), found.revision(("item", item))
@@ -125,6 +127,15 @@ class Reasons:
             if reason.item is None:  # The stamp would not notice a change to the other's title.
                 self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
         return reason
+
+    def _through_parent(self, user: str, item: str, found: Lookup) -> tuple[str, Lookup]:
+        [entry] = self._store.catalogue.get([item])
+        [parent] = parents_of(self._store, [entry])
+        if parent is None:
+            return item, found
+        both = self._profiles.lookup([user], [item, parent.item])
+        is_same_model = both.model is found.model
+        return (speaking_for(item, parent.item, both), both) if is_same_model else (item, found)
 
     def _titles(self, items: Collection[str]) -> dict[str | None, str]:
         entries = self._store.catalogue.get(list(items)) if items else []
@@ -163,6 +174,12 @@ class Reasons:
             ids, history, columns.products[own], columns.described.take(own), batch.learned[own]
         )
         return Shopper(model, profile, items, (), records.reviewed_earlier(self._store, ids))
+
+
+def speaking_for(item: str, parent: str, found: Lookup) -> str:
+    """The item whose reviews a reason cites. Shops often keep a variant's under its parent."""
+    own, inherited = (found.profile(("item", id_)).reviews for id_ in (item, parent))
+    return parent if inherited and not own else item
 
 
 def because(

@@ -1,21 +1,24 @@
 """One request's visitor, and how each item scores for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.event import Event
-from rgnn.model.profile import Profile
+from rgnn.model.profile import Learned, Profile
+from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate, Grounds
 from rgnn.ranking.history import HISTORY, History
+from rgnn.ranking.learned import pasts
 from rgnn.ranking.scoring import Purpose, Stock, candidate_scores, list_scores
-from rgnn.ranking.shopper import OwnItems, Shopper
+from rgnn.ranking.shopper import SEVERAL, OwnItems, Shopper
 from rgnn.review import Review
 from rgnn_service.models.profiles import Lookup, ProfileCache
-from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex
+from rgnn_service.recommend.index import UNKNOWN, ItemColumns, ItemIndex, columns_of
+from rgnn_service.recommend.items import items_of
 from rgnn_service.stores import Store
 
 
@@ -75,6 +78,10 @@ class Visit:
         rows, columns = index.find(ids), index.columns
         learned = cache.learned(model, [("item", item) for item in ids]) if ids else []
         own = OwnItems(ids, history, columns.products[rows], columns.described.take(rows), learned)
+        if purpose != "recommend" and ids and _is_private(model, learned[0]):
+            batch = items_of(store, cache, model, ids, list(given.values()))
+            as_new = columns_of(replace(batch, learned=[None]))
+            own = own._replace(described=as_new.described, learned=[None])
         earlier = records.reviewed_earlier(store, ids)
         shopper = Shopper(model, profile, own, list(given.values()), earlier)
         # The history may have been cut by its own limit, or by the store's limit on purchases.
@@ -103,7 +110,7 @@ class Visit:
     def catalogue_scores(self, exclude: Sequence[str]) -> Array:
         """Every row's score, or -inf where the list must leave the item out."""
         columns = self.columns
-        stock = Stock(columns.described, columns.products, columns.barred, self._locate)
+        stock = Stock(columns.described, columns.products, self._barred(), self._locate)
         scores = list_scores(self.purpose, self.shopper, self.index.ranker, stock)
         scores[self.rows(exclude)] = -np.inf
         return scores
@@ -125,11 +132,35 @@ class Visit:
         known = [profile if row else unknown for profile, row in zip(profiles, rows, strict=True)]
         return self.columns.candidates(rows, items, known)
 
+    def parents(self, items: Sequence[str]) -> list[str]:
+        """Each variant's parent, or else the item itself."""
+        products = self.columns.products[self.rows(items)].tolist()
+        parents = (self.index.ids[self.index.parent_of(product)] for product in products)
+        return [parent or item for item, parent in zip(items, parents, strict=True)]
+
     def rows(self, items: Sequence[str]) -> Array:
         rows = self.index.find(items)
         return np.where(rows < len(self.columns.barred), rows, UNKNOWN)
+
+    def _barred(self) -> Array:
+        """A disliked parent speaks for its variants, unless their own reviews are good."""
+        columns = self.columns
+        if not columns.grouped.any():
+            return columns.barred
+        disliked = np.flatnonzero(columns.described.disliked)
+        parents = disliked[columns.fingerprints[disliked] == columns.products[disliked]]
+        rows, which = self._locate(columns.products[parents])
+        is_good = columns.mean_ratings[rows] > self.index.model.average
+        barred = columns.barred.copy()
+        barred[rows[(rows != parents[which]) & ~is_good]] = True
+        return barred
 
     def _locate(self, products: Array) -> tuple[Array, Array]:
         rows, which = self.index.rows_of_products(products)
         is_seen = rows < len(self.columns.barred)
         return rows[is_seen], which[is_seen]
+
+
+def _is_private(model: Model, learned: Learned | None) -> bool:
+    """Whether what was learned for an item would show what one or two people bought."""
+    return bool(model.bundle.manifest.events and 0 < pasts([learned])["choosers"][0] < SEVERAL)

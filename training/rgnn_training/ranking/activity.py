@@ -1,7 +1,7 @@
 """Reviews and events as one table: a row for each user and product that have met."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -18,9 +18,11 @@ from rgnn.ranking.history import RELATIONS, History, Relation, within_limits
 from rgnn.ranking.prospects import Entry
 from rgnn.ranking.signals import fingerprint
 from rgnn.review import UNDATED, Side
+from rgnn_training.data.folds import Method
 
 NO_REVIEW = -1
 _DAY = 86_400_000_000
+_PARTS = 10
 
 
 class Reviews(NamedTuple):
@@ -55,7 +57,7 @@ class Activity:
     occasions: Array  # on how many different days the user bought the product
     review: Array  # the row of the pair's newest review, or NO_REVIEW
     pair_of_review: Array  # [reviews]
-    orders: sp.csr_array  # [orders, products]
+    orders: sp.csr_array  # [orders, pairs]
 
     @classmethod
     def of(cls, reviews: Reviews, catalogue: Mapping[str, Item], events: Iterable[Event]) -> Self:
@@ -81,12 +83,12 @@ class Activity:
         bought = acts.relations == Relation.PURCHASE
         days = np.where(acts.happened == UNDATED, -2 - acts.orders, acts.happened // _DAY)
         occasions = _distinct(pair[n:][bought], days[bought], len(keys))
-        in_order = bought & (acts.orders >= 0)
-        lines = acts.orders[in_order], product_of[acts.items[in_order]]
-        shape = acts.orders.max(initial=-1) + 1, len(products)
-        orders = sp.csr_array((np.ones(len(lines[0]), bool), lines), shape)
 
         newest = np.lexsort((review, -happened))
+        row_of = np.argsort(newest)[pair]
+        in_order = bought & (acts.orders >= 0)
+        lines = acts.orders[in_order], row_of[n:][in_order]
+        shape = acts.orders.max(initial=-1) + 1, len(keys)
         index: dict[Side, Array] = {"user": keys[newest] // width, "item": keys[newest] % width}
         values = np.append(ratings.values, np.nan)[review[newest]]
         return cls(
@@ -100,8 +102,8 @@ class Activity:
             happened[newest],
             occasions[newest],
             review[newest],
-            np.argsort(newest)[pair[:n]],
-            orders,
+            row_of[:n],
+            sp.csr_array((np.ones(len(lines[0]), bool), lines), shape),
         )
 
     @property
@@ -125,6 +127,17 @@ class Activity:
     def total(self, values: Array) -> Array:
         """[products]: the sum over each one's pairs."""
         return np.bincount(self.products, values, len(self.fingerprints))
+
+    def folds(self, method: Method, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+        """Masks of the known pairs and of a held-out tenth. By time, each goes further back.
+
+        Only choices mark the time, since a shop's views may all be newer than its orders.
+        """
+        by_time, is_choice = method == "time", self.relations >= Relation.PURCHASE
+        places = (is_choice.cumsum() - 1).clip(0) if by_time else rng.permutation(len(is_choice))
+        part = places * _PARTS // (places.max(initial=0) + 1)
+        for fold in range(_PARTS):
+            yield part > fold if by_time else part != fold, part == fold
 
     def entry(self, item: str) -> Entry:
         own = self.catalogue.get(item)

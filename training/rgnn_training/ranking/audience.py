@@ -15,6 +15,7 @@ from rgnn.model.descriptions import term_matrix
 from rgnn.model.entry_terms import EntryTerms
 from rgnn.ranking.learned import AUDIENCE
 from rgnn.ranking.prospects import Prospects, digests, shelves
+from rgnn.ranking.shopper import SEVERAL
 from rgnn_training.data.catalogue import commonest_terms
 from rgnn_training.ranking.activity import Activity
 
@@ -81,5 +82,7 @@ def fit_prospects(entries: Entries, demand: Array, choosers: Array, audience: Ar
         return np.vstack([ridge.coef_.reshape(targets.shape[1], -1).T, ridge.intercept_])
 
     logs = fitted(np.log1p(demand[rows, None]), np.ones(len(rows)))
-    vectors = fitted(audience[rows], choosers[rows] / (choosers[rows] + _CONTEXT_DAMPING))
+    # The entry of a product that one or two people chose would come to stand for their other ones.
+    taught = audience[rows] * (choosers[rows, None] >= SEVERAL)
+    vectors = fitted(taught, choosers[rows] / (choosers[rows] + _CONTEXT_DAMPING))
     return Prospects(keys, idf, np.hstack([logs, vectors], dtype=np.float32), np.array(share))

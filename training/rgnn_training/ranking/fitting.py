@@ -1,9 +1,11 @@
 """Fitting the ranking: each product's past from all the activity, weights from held-out choices."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import islice
+from math import inf
 
 import numpy as np
+import scipy.sparse as sp
 
 from rgnn.arrays import Array
 from rgnn.model.profile import Learned
@@ -11,7 +13,7 @@ from rgnn.ranking.approval import Standings, approval, is_liked
 from rgnn.ranking.grounds import POPULAR
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import GENERAL
-from rgnn.ranking.learned import as_learned
+from rgnn.ranking.learned import OTHER_BUYERS, as_learned
 from rgnn.ranking.shopper import SEVERAL
 from rgnn.ranking.signals import SIGNALS, Ranker
 from rgnn.scale import Scale
@@ -29,10 +31,11 @@ from rgnn_training.ranking.weights import affordable_mix, likeliest_weights
 _DEFAULTS = np.array([0.9, 0.3, 0.3, 3.0, 0.5, 1.5, 1.5, 0.5, 0.2])
 _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.25, 0.1, 0.0, -np.inf])
 
-_PARTS, _MAX_FOLDS = 10, 4
+_MAX_FOLDS = 4
 _ENOUGH_CHOICES = 3_000
 
 _POPULAR = 2.0  # times the average product
+_LEADERS = 100
 
 
 def fit_ranking(
@@ -55,7 +58,9 @@ def fit_ranking(
 
     everybody: list[Choice] = []
     returning: list[Choice] = []
-    for known, held in _folds(len(activity.pairs), validation, rng):
+    for known, held in islice(activity.folds(validation, rng), _MAX_FOLDS):
+        if not known.any():
+            continue
         choices = held_out_choices(activity, *summarise(known), standings.scale, known, held, rng)
         everybody += choices
         returning += (choice for choice in choices if choice.had is not None)
@@ -74,25 +79,18 @@ def fit_ranking(
     return arrays, _learned(activity, summary, entries, standings.scale)
 
 
-def _folds(
-    size: int, validation: Method, rng: np.random.Generator
-) -> Iterator[tuple[Array, Array]]:
-    """Masks of the known and the held-out rows. By time, each fold goes a step further back."""
-    places = np.arange(size) if validation == "time" else rng.permutation(size)
-    part = places * _PARTS // max(size, 1)
-    for fold in range(_MAX_FOLDS):
-        known = part > fold if validation == "time" else part != fold
-        if known.any():
-            yield known, part == fold
-
-
 def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Array:
-    """As POPULAR has them. Without dates to go by, nothing is popular lately."""
+    """As POPULAR has them. Without dates to go by, there is no trend."""
     chosen = summary.past["choosers"] > 0
     buyers = activity.total(activity.occasions > 0)[chosen]
     recent = np.expm1(summary.described.signals[chosen, 1])
-    least = [max(_POPULAR * each.sum() / max(len(each), 1), SEVERAL) for each in (buyers, recent)]
-    return np.array([least[0], least[1] if validation == "time" else math.inf])
+    return np.array([_standing_out(buyers), _standing_out(recent) if validation == "time" else inf])
+
+
+def _standing_out(amounts: Array) -> float:
+    """In a large catalogue the average is low, and thousands of products would have twice that."""
+    last_leader = np.sort(amounts)[-_LEADERS] if len(amounts) > _LEADERS else 0
+    return float(max(_POPULAR * amounts.sum() / max(len(amounts), 1), last_leader, SEVERAL))
 
 
 def _learned(
@@ -103,13 +101,20 @@ def _learned(
     is_chosen &= activity.credence == 1
     is_fan = is_chosen & (np.isnan(values) | is_liked(values, scale))
     fans, choosers = (matrix_of(activity, m, np.ones(len(values))) for m in (is_fan, is_chosen))
-    links = summary.links.counted(fans, choosers, activity.orders.astype(np.float32))
+    rows = np.flatnonzero(is_chosen)
+    ones = np.ones(len(rows), np.float32), activity.products[rows], np.arange(len(rows) + 1)
+    choices = sp.csr_array(ones, (len(rows), len(activity.fingerprints)))
+    links = summary.links.counted(fans, choosers).ordered(activity.orders[:, rows], choices)
 
     past = summary.past[activity.product_of]
     past["faded_approval"] = summary.faded_approval
     past["other_demand"] -= activity.buyers
     past["outlook"], past["entry"] = summary.outlooks, entries.digests
-    return {
+    learned = {
         item: as_learned(past[k : k + 1]) | links.learned(product, activity.fingerprints)
         for k, (item, product) in enumerate(zip(activity.items, activity.product_of, strict=True))
     }
+    others = activity.total(activity.occasions > 0)[activity.product_of] - activity.buyers
+    for k in np.flatnonzero(others):
+        learned[activity.items[k]][OTHER_BUYERS] = others[k : k + 1].astype(np.int32)
+    return learned

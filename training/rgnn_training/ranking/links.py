@@ -17,6 +17,8 @@ _DAMPING = 10.0
 _ROUNDING = 1e-9
 _PAIRS_AT_ONCE = 4_000_000
 _LARGEST_ORDER = 100  # A larger one stocks a shelf, and its pairs would be too many.
+_OFTEN = 0.02  # Two best sellers share a few orders by chance.
+_MOST_COUNTED = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Links:
     starts: Array  # [products + 1]
     linked: Array  # [links]: products' numbers
     strengths: Array  # [links]; a product's strongest is 1 on average
-    counts: dict[str, Array]  # [links]: under FANS and TOGETHER, up to 255
+    counts: dict[str, Array]  # [links]: under FANS and TOGETHER, as bytes
 
     @classmethod
     def of(cls, chosen: sp.csr_array) -> Self:
@@ -54,16 +56,24 @@ class Links:
             strengths /= np.maximum.reduceat(strengths, starts[:-1][counts > 0]).mean()
         return cls(starts, linked, strengths.astype(np.float16), {})
 
-    def counted(self, fans: sp.csr_array, choosers: sp.csr_array, orders: sp.csr_array) -> Self:
-        """With the people behind each link. Each matrix has a 1 for each product of a row."""
-        counts = {FANS: self._shared(fans, choosers)}
+    def counted(self, fans: sp.csr_array, choosers: sp.csr_array) -> Self:
+        """With the people behind each link. Each matrix has a 1 for each product of a user."""
+        return replace(self, counts={FANS: self._shared(fans, choosers)})
+
+    def ordered(self, orders: sp.csr_array, choices: sp.csr_array) -> Self:
+        """With the people who had both ends of a link in one order, however often each did.
+
+        A choice is a user with a product. The matrices are [orders, choices], [choices, products].
+        """
         sizes = np.diff(orders.indptr)
         orders = orders[np.flatnonzero((sizes > 1) & (sizes <= _LARGEST_ORDER))]
-        if orders.nnz:
-            # One person may place the same order many times, and "together" speaks of several.
-            people = self._shared(choosers, choosers)
-            counts[TOGETHER] = np.minimum(self._shared(orders, orders), people)
-        return replace(self, counts=counts)
+        if not orders.nnz:
+            return self
+        ordered_with = sp.csr_array(orders.T) @ (orders @ choices.astype(bool))
+        people, choosers = self._shared(choices, ordered_with), choices.sum(axis=0)
+        rarer = np.minimum(choosers.repeat(np.diff(self.starts)), choosers[self.linked])
+        people[people < np.minimum(_OFTEN * rarer, _MOST_COUNTED)] = 0
+        return replace(self, counts=self.counts | {TOGETHER: people})
 
     def learned(self, product: int, fingerprints: Array) -> Learned:
         own = slice(self.starts[product], self.starts[product + 1])
@@ -104,4 +114,4 @@ def _at(block: sp.csr_array, counts: sp.csr_array) -> Array:
         return np.empty(0, np.uint8)
     # Finding an entry in a long, unsorted row is slow, so the other entries go first.
     kept = counts.multiply(block.copy().astype(bool))
-    return np.asarray(kept[block.tocoo().coords].clip(max=255), np.uint8)
+    return np.asarray(kept[block.tocoo().coords].clip(max=_MOST_COUNTED), np.uint8)

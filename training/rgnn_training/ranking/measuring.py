@@ -107,14 +107,12 @@ def _ndcg(activity: Activity, wanted: Wanted, scorer: Scorer) -> float:
 
 def _ease_damping(activity: Activity, scale: Scale, method: Method) -> float:
     """It is chosen on a tenth of the training part, which is cut as the whole was."""
-    size = len(activity.pairs)
-    places = np.arange(size) if method == "time" else np.random.default_rng(0).permutation(size)
-    held = places < size // 10
+    known, held = next(activity.folds(method, np.random.default_rng(0)))
     is_hit = (activity.relations == Relation.PURCHASE) | is_liked(activity.pairs.values, scale)
     wanted = defaultdict(set)
     for row in np.flatnonzero(held & is_hit):
         wanted[activity.users[row]].add(activity.pairs.ids["item"][activity.products[row]])
-    owned, sample = _owned(activity, ~held), _sample(wanted)
+    owned, sample = _owned(activity, known), _sample(wanted)
     return max(_EASE_DAMPINGS, key=lambda damping: _ndcg(activity, sample, _ease(owned, damping)))
 
 

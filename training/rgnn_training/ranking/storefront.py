@@ -10,6 +10,7 @@ from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import describe_profiles
+from rgnn.ranking.learned import product_buyers
 from rgnn.ranking.scoring import Stock, list_scores
 from rgnn.ranking.shopper import OwnItems, Shopper
 from rgnn.ranking.signals import Ranker
@@ -35,6 +36,7 @@ class Storefront:
         reviews = np.bincount(ratings.index["item"], minlength=len(ids))
         sums = np.bincount(ratings.index["item"], ratings.values, len(ids))
         self._means = np.where(reviews > 0, sums / np.maximum(reviews, 1), model.average)
+        self._buyers = product_buyers(activity.buyers, self._learned)
         entries = list(map(activity.entry, ids))
         described = describe_profiles(
             model, self._profiles, self._means, activity.buyers, self._learned, entries
@@ -79,7 +81,7 @@ class Storefront:
             self._profiles[item],
             int(self._stock.products[item]),
             self._means[item],
-            self.activity.buyers[item],
+            self._buyers[item],
             self._stock.described.take([item]),
         )
 

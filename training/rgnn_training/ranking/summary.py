@@ -57,13 +57,14 @@ class Summary:
         means = np.where(reviews > 0, sums / np.maximum(reviews, 1e-9), standings.mean)
 
         pair_approvals = approval(activity.pairs.values, standings.scale)  # NaN without a review
-        chosen = matrix_of(activity, known & ~(pair_approvals < 0), _INTEREST[activity.relations])
+        counted, say = known & ~(pair_approvals < 0), _say(activity, known)
+        chosen = matrix_of(activity, counted, say * _INTEREST[activity.relations])
         # Only approval marks the time, so that a flood of poor reviews ages nothing else.
         marks = known & ~(pair_approvals <= 0) & (activity.relations >= Relation.PURCHASE)
         clock = np.sort(activity.happened[marks & (activity.credence == 1)])
         faded = approvals * _fading(clock, written)
         fading = _fading(clock, activity.happened)
-        demand = known * np.where(activity.occasions > 0, 1, _DEMAND[activity.relations])
+        demand = known * say * np.where(activity.occasions > 0, 1, _DEMAND[activity.relations])
         topics = _product_topics(activity, item_topics, credence)
 
         past = np.zeros(size, PAST_RECORD)
@@ -91,6 +92,23 @@ def matrix_of(activity: Activity, among: Array, weights: Array) -> sp.csr_array:
     rows, shape = histories.reviews, (len(histories), len(activity.fingerprints))
     entries = (weights * activity.credence)[rows], activity.products[rows], histories.starts
     return sp.csr_array(entries, shape)
+
+
+def _say(activity: Activity, known: Array) -> Array:
+    """[pairs]: how far each counts, from 0 to 1.
+
+    Views and carts cost nothing. So those of users who never bought or reviewed anything weigh,
+    all together, no more than a product's buyers and reviewers and one besides.
+    """
+    is_choice = known & (activity.relations >= Relation.PURCHASE)
+    weights = is_choice * activity.credence
+    is_free = np.bincount(activity.users, weights)[activity.users] < 1
+    is_free &= known & ~is_choice
+    free, most = (
+        activity.total(is_free * _INTEREST[activity.relations]),
+        activity.total(weights) + 1,
+    )
+    return np.where(is_free, (most / (most + free))[activity.products], 1)
 
 
 def _fading(clock: Array, times: Array) -> Array:
