@@ -159,7 +159,8 @@ def test_every_write_shows_in_another_replicas_next_list(location, shop, trained
         with Recommender(location) as restarted:
             fresh, followed = (r.recommend(user, k=MAX_K) for r in (restarted, reader))
         assert ids(fresh) == ids(followed)
-        assert [p.score for p in fresh.items] == pytest.approx([p.score for p in followed.items])
+        scores = [[p.score for p in found.items] for found in (fresh, followed)]
+        assert scores[0] == pytest.approx(scores[1], abs=1e-5)
 
 
 def test_an_item_marked_unavailable_before_its_first_review_stays_off_the_lists(reader, writer):

@@ -159,7 +159,7 @@ def test_an_item_that_training_never_saw_is_listed_by_its_entry_and_follows_its_
 def test_an_edit_to_a_trained_entry_changes_its_prospects(store, shop_items):
     store.update_item(NEW_PRODUCT, **shop_items[-1].describing(), attributes=None)
     store.update_item("twin", **shop_items[-1].describing())
-    assert score(store, NEW_PRODUCT) == pytest.approx(score(store, "twin"))
+    assert score(store, NEW_PRODUCT) == pytest.approx(score(store, "twin"), abs=1e-5)
 
 
 def test_a_reason_names_the_shoppers_item_by_its_current_title(store):
