@@ -83,6 +83,6 @@ def fit_prospects(entries: Entries, demand: Array, choosers: Array, audience: Ar
 
     logs = fitted(np.log1p(demand[rows, None]), np.ones(len(rows)))
     # The entry of a product that one or two people chose would come to stand for their other ones.
-    taught = audience[rows] * (choosers[rows, None] >= SEVERAL)
-    vectors = fitted(taught, choosers[rows] / (choosers[rows] + _CONTEXT_DAMPING))
+    trust = (choosers / (choosers + _CONTEXT_DAMPING) * (choosers >= SEVERAL))[rows]
+    vectors = fitted(audience[rows], trust) if trust.any() else np.zeros((len(logs), AUDIENCE))
     return Prospects(keys, idf, np.hstack([logs, vectors], dtype=np.float32), np.array(share))
