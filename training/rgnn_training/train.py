@@ -92,7 +92,6 @@ def train(
         catalogue=len(catalogue),
         events=len(events),
         mean_rating=rater.mean_rating,
-        by_time=method == "time",
         validation=rater.validation,
         config=config,
         features=CURRENT,

@@ -49,7 +49,6 @@ class Manifest(Frozen):
     catalogue: int = 0  # the number of its entries
     events: int = 0
     mean_rating: float
-    by_time: bool = False  # The ranking was fitted to the newest choices, so it knows a trend.
     validation: Validation | None  # None marks a plain model, whose ratings are damped biases.
     config: ModelConfig
     features: FeatureSet
@@ -103,7 +102,7 @@ def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     kept = dict(fields)
     config = ModelConfig.model_validate(kept.pop("recipe", None))
     added = {"config": config, "features": FORMAT_1, "mean_rating": config.norms.mean}
-    return kept | added | {"format": 2, "by_time": kept["validation"]["method"] == "time"}
+    return kept | added | {"format": 2}
 
 
 def new_version(created: datetime) -> str:
