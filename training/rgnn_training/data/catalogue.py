@@ -12,11 +12,10 @@ from sklearn.utils.extmath import randomized_svd
 
 from rgnn.arrays import Array
 from rgnn.item import Item
-from rgnn.model.biases import settle_biases
 from rgnn.model.config import GraphConfig, Norms
 from rgnn.model.descriptions import Describer, Descriptions, term_matrix, topics_of_own_words
 from rgnn.model.entry_terms import EntryTerms
-from rgnn.review import SIDES, Side
+from rgnn.review import Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.languages import stop_words
@@ -27,7 +26,6 @@ _FEWEST_HOLDERS = 2  # A term that one entry has to itself, such as a serial num
 _TRAITS = 16
 _TRAIT_SCALE = 0.55
 _ITERATIONS = 30
-_SWEEPS = 10
 _TOPIC_PENALTY = 1.2
 _TOPIC_DAMPING = 3.0
 _VARIANCE_A_KIND = 0.1  # The share of the biases' variance that each kind of term may explain.
@@ -85,13 +83,11 @@ class _BiasTeacher:
         """[terms]: the regression of items' undamped biases, each weighed by how sure it is."""
         if not x.nnz:
             return np.zeros(x.shape[1], np.float32)
-        ratings, damping = self.data.ratings, self.damping["item"]
-        histories = {side: ratings.histories(side, self.window, known) for side in SIDES}
-        mean, n = self.norms.mean, histories["item"].lengths
-        biases = settle_biases(ratings, histories, mean, self.damping, max_sweeps=_SWEEPS)["item"]
+        items = self.data.settled(known, self.norms, self.damping, self.window).residuals("item")
+        damping, n = self.damping["item"], items.histories.lengths
         # A damping is the variance of a rating's noise ÷ that of the biases.
         weights = n / (1 + n * _VARIANCE_LEFT / damping)
-        undamped = biases * (n + damping) / np.maximum(n, 1)
+        undamped = items.biases * (n + damping) / np.maximum(n, 1)
         return _ridge(x, undamped, weights, damping / _VARIANCE_A_KIND)
 
 

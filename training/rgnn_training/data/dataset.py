@@ -13,6 +13,7 @@ from rgnn.model.biases import residuals_of, settle_biases
 from rgnn.model.config import GraphConfig, Norms
 from rgnn.model.ratings import Histories, Ratings
 from rgnn.model.review_table import ReviewSource, ReviewTable
+from rgnn.model.statistics import SettledRatings
 from rgnn.model.taste import read_topics
 from rgnn.progress import Progress
 from rgnn.review import SIDES, UNDATED, Side
@@ -24,6 +25,7 @@ from rgnn_training.data.languages import number_languages, stop_words
 ENTRIES_AT_ONCE = 20_000
 """Histories are taken in parts of this size where all of them would take much memory."""
 
+_SWEEPS = 10
 _EXACTLY_COUNTED = 2**24  # Single precision counts no further.
 _SHORTEST_ERA = 90 * 86_400e6  # In microseconds. Reviews of one day would make tomorrow far off.
 _SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
@@ -65,7 +67,7 @@ class Dataset:
     def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
         ratings, values = self.ratings, self.ratings.values[known]
         histories = {side: ratings.histories(side, window, known) for side in SIDES}
-        biases = settle_biases(ratings, histories, values.mean(), damping, max_sweeps=10)
+        biases = settle_biases(ratings, histories, values.mean(), damping, max_sweeps=_SWEEPS)
         smallest = _SMALLEST_SPREAD * (self.scale.high - self.scale.low)
         dates = self.written[self.written != UNDATED]
         return Norms(
@@ -78,6 +80,14 @@ class Dataset:
             written=dates.mean() if len(dates) else 0,
             written_spread=max(dates.std(), _SHORTEST_ERA) if len(dates) else 0,
         )
+
+    def settled(
+        self, known: Array, norms: Norms, damping: Mapping[Side, float], window: int
+    ) -> SettledRatings:
+        """The reviews that a mask allows, under biases that have nearly converged."""
+        histories = {side: self.ratings.histories(side, window, known) for side in SIDES}
+        biases = settle_biases(self.ratings, histories, norms.mean, damping, max_sweeps=_SWEEPS)
+        return SettledRatings(self.ratings, histories, biases, norms)
 
     def word_counts(self, histories: Histories) -> sp.csr_array:
         """[owners, corpus words]: how many of each owner's reviews hold each word."""

@@ -7,13 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.model.biases import settle_biases
 from rgnn.model.config import Norms
 from rgnn.model.descriptions import Descriptions
-from rgnn.model.statistics import Residuals, SettledRatings
+from rgnn.model.statistics import Residuals
 from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.traits import item_traits
-from rgnn.review import SIDES, Side
+from rgnn.review import Side
 from rgnn_training.data.dataset import Dataset
 
 _LONG_HISTORY = 10
@@ -24,7 +23,6 @@ _CURVES = 32
 _CURVE_SCALE = 0.7
 _SAMPLED_REVIEWS = 10_000
 _DAMPING = 6.0
-_SWEEPS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +47,10 @@ class Regulars:
         """The same curves, with the covariance of the tastes in the reviews that a mask allows."""
         if not basis.landmarks.size:
             return basis
-        ratings = self.data.ratings
-        histories = {side: ratings.histories(side, self.window, known) for side in SIDES}
-        biases = settle_biases(
-            ratings, histories, self.norms.mean, self.damping, max_sweeps=_SWEEPS
-        )
-        settled = SettledRatings(ratings, histories, biases, self.norms)
+        settled = self.data.settled(known, self.norms, self.damping, self.window)
         items = item_traits(settled.residuals("item"), self.data.written, said, word_topics, basis)
-        regulars = np.flatnonzero(histories["user"].lengths >= _LONG_HISTORY)[:_MOST_REGULARS]
+        lengths = settled.residuals("user").histories.lengths
+        regulars = np.flatnonzero(lengths >= _LONG_HISTORY)[:_MOST_REGULARS]
         return replace(basis, root=_root(settled.residuals("user", regulars), items))
 
 

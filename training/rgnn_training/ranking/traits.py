@@ -5,15 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.model.biases import settle_biases
 from rgnn.model.descriptions import Descriptions
-from rgnn.model.statistics import SettledRatings
 from rgnn.model.traits import item_traits
-from rgnn.review import SIDES
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.rating_model import RatingModel
-
-_SWEEPS = 10
 
 
 class Traits(NamedTuple):
@@ -26,13 +21,12 @@ def read_traits(data: Dataset, rater: RatingModel, said: Descriptions, known: Ar
 
     `said` has a row for every item, and those without reviews come last.
     """
-    ratings, config, mean = data.ratings, rater.config, rater.config.norms.mean
-    histories = {side: ratings.histories(side, config.graph.window, known) for side in SIDES}
-    word_topics = data.item_topics(histories["item"], rater.vocabulary, config.graph)
-    biases = settle_biases(ratings, histories, mean, config.damping, max_sweeps=_SWEEPS)
-    settled = SettledRatings(ratings, histories, biases, config.norms)
+    config = rater.config
+    settled = data.settled(known, config.norms, config.damping, config.graph.window)
+    rated = settled.residuals("item")
+    word_topics = data.item_topics(rated.histories, rater.vocabulary, config.graph)
     reviewed = said.take(np.arange(len(word_topics)))
-    items = item_traits(settled.residuals("item"), data.written, reviewed, word_topics, rater.basis)
+    items = item_traits(rated, data.written, reviewed, word_topics, rater.basis)
     tastes = rater.basis.tastes(settled.residuals("user"), items, config.taste)
     tastes *= rater.arrays["fm.taste_weight"]
     topics = slice(-word_topics.shape[1], None)
