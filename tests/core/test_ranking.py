@@ -198,7 +198,7 @@ def test_a_history_has_each_item_once_by_what_counts_most_and_when_it_was_chosen
 
 
 def test_views_do_not_crowd_purchases_out_of_a_history():
-    steps = [(f"{kind} {k}", kind) for kind in ("purchase", "view") for k in range(150)]
+    steps = [(f"{kind} {k}", kind) for kind in ("purchase", "view") for k in range(HISTORY + 50)]
     ids, found = history(*steps)
     assert (found.owned.sum(), len(ids)) == (HISTORY, HISTORY + GLANCES)
 

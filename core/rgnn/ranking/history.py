@@ -12,7 +12,7 @@ from rgnn.event import Event
 from rgnn.review import Review
 from rgnn.scale import Scale
 
-HISTORY = 100
+HISTORY = 200
 """How many of the items that a user reviewed or bought shape a list: the newest."""
 GLANCES = 20
 """How many of the items that they only viewed or put in a cart do."""
@@ -32,7 +32,7 @@ RELATIONS = {"view": Relation.VIEW, "cart": Relation.CART, "purchase": Relation.
 
 _ATTENTION = np.array([1.0, 0.2, 0.5, 0.85, math.nan])
 _LEAST_ATTENTION = 0.25
-_DECAY = 0.99
+_DECAY = 0.995
 _BROWSED = 10
 
 

@@ -24,6 +24,7 @@ BRAND, CATEGORY = range(2)
 # An item starts with these shares of the demand for those like it, in all and as recent demand.
 _PROMISE, _RECENT_PROMISE = 0.3, 0.1
 _AUDIENCE_DAMPING = 3.0
+_CONTEXT = 4.0  # What an item's choosers chose foretells more than its own words do.
 _SUBSTITUTE_LIKENESS = 0.6  # In a varied shop, one pair of items in a hundred has this cosine.
 _CATEGORY_LIKENESS = 0.25
 
@@ -79,7 +80,7 @@ def describe_items(standings: Standings, evidence: Evidence) -> Described:
         demand + _PROMISE * promise,
         recent + _RECENT_PROMISE * promise * (1 - past["age"]),
     )
-    blended = unit(topics * ((reviews + 1) / (reviews + 3))[:, None] + past["context"])
+    blended = unit(topics * ((reviews + 1) / (reviews + 3))[:, None] + _CONTEXT * past["context"])
     own = (past["choosers"] / (past["choosers"] + _AUDIENCE_DAMPING))[:, None]
     audience = own * past["audience"] + (1 - own) * past["outlook"]["audience"]
     signals = np.hstack([general, blended, audience], dtype=np.float32)

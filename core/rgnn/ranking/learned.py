@@ -11,7 +11,7 @@ from rgnn.arrays import Array
 from rgnn.model.profile import Learned
 
 TOPICS = 32
-AUDIENCE = 16
+AUDIENCE = 32
 
 LINKED = "ranking.linked"  # the fingerprints of other products
 STRENGTHS = "ranking.strengths"

@@ -13,7 +13,7 @@ from rgnn_training.ranking.choices import Choice
 _TRUST_IN_DEFAULTS = 5.0
 _MIXES = 0.125, 0.25, 0.5, 1, 2, 4, math.inf
 _DISCOUNTS = 1 / np.log2(np.arange(10) + 2)
-_AFFORDABLE = 0.015
+_AFFORDABLE = 0.01
 _CONTENDERS = 100
 
 
@@ -53,7 +53,7 @@ def likeliest_weights(
 
 
 def affordable_mix(choices: Sequence[Choice], weights: Array) -> float:
-    """The most varied mix whose NDCG@10 falls short of none by 1.5%, or by half its error."""
+    """The most varied mix whose NDCG@10 falls short of none by 1%, or by half its error."""
     if not choices:
         return _MIXES[0]
     gains = np.array([_gains(choice, weights) for choice in choices])
