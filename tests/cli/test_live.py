@@ -87,7 +87,9 @@ def test_a_swap_fails_no_request_mixes_no_versions_and_misses_no_write(
             job.result()
 
         assert [model for model, _ in expected] == [*map(version, models), version(trained)]
-        assert len({rating for _, rating in expected}) == 3
+        *ratings, again = (rating for _, rating in expected)
+        assert len(set(ratings)) == 3
+        assert again == pytest.approx(ratings[0], abs=1e-4)
         for seen in answers:
             assert [answer for answer, _ in groupby(seen)] == expected
         assert [(w.tally["failed"], w.surprises) for w in writers] == [(0, [])] * 2

@@ -219,10 +219,7 @@ def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
     ours, biases = errors(music, trial)
     assert ours / biases < 0.998
     assert min(keyword_ratios(trial).values()) > 1.05
-    replay = trial.replay
-    lists = measure_ranking(
-        replay.model, replay.learned["item"], replay.profiles, trial.train, trial.test
-    )
+    lists = measure_ranking(trial.replay.storefront, trial.test, [], "random")
     assert lists.rgnn > max(lists.ease, lists.popularity)
 
 

@@ -68,10 +68,10 @@ def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> L
     strangers = np.zeros((_STRANGERS, x.shape[1]))
     strangers[:, : 2 * len(_NO_REVIEWS)] = np.tile(_NO_REVIEWS, 2)
     x, y = np.vstack([x, strangers]), np.pad(missed, (0, _STRANGERS))
-    weights, intercept = ridge(x * units, y)
+    weights, intercept = ridge(x * units, y, len(missed))
     while len(backwards := terms[(weights * units)[terms] < 0]):  # A taste is never turned round.
         units[backwards] = 0
-        weights, intercept = ridge(x * units, y)
+        weights, intercept = ridge(x * units, y, len(missed))
     share = evidence(missed)
     return Linear(*chosen, share * weights * units, share * intercept)
 
@@ -87,13 +87,16 @@ def evidence(missed: Array) -> float:
     return float(ratings / (ratings + _FEW_RATINGS))
 
 
-def ridge(x: Array, y: Array) -> tuple[Array, float]:
-    """Weights and an intercept, under the penalty that is best by leave-one-out."""
+def ridge(x: Array, y: Array, seen: int | None = None) -> tuple[Array, float]:
+    """Weights and an intercept, under the penalty that is best by leave-one-out.
+
+    `seen` counts the rows that are real, where the others only stand for a prior.
+    """
     if not x.any():
         return np.zeros(x.shape[1]), 0.0
     # A column that hardly varies must not get a huge weight: it will vary once it is served.
     # The fewer the rows, the less of that they have shown.
-    smallest = max(_SMALLEST_SPREAD, _UNSEEN_SPREAD / np.sqrt(len(x)))
+    smallest = max(_SMALLEST_SPREAD, _UNSEEN_SPREAD / np.sqrt(seen or len(x)))
     spreads = np.maximum(x.std(axis=0, dtype=np.float64), smallest)
     fitted = RidgeCV(_PENALTIES).fit(x / spreads, y)
     return fitted.coef_ / spreads, float(fitted.intercept_)
