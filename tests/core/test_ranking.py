@@ -76,7 +76,7 @@ def test_a_score_is_the_weighted_sum_of_the_nine_signals():
         np.array([1.0, 2, 1]), items.take([0, 0, 1]), learned, wide([[0.4]])[0]
     )
 
-    votes = 1.5 + 20 * (1.5 + 1.8) / 6
+    votes = 1.5 + 20 * (1.5 + 6) / 13
     first = [np.log(3), np.log(7), (50 + 8) / 12 - 3, 3 / 5, 0.4, 0.75**2 * 3 / 5]
     first += [np.arcsinh((1 + 2 * 0.5) / 2), np.log(4), np.log(5)]
     second = [np.log1p(votes / 5), np.log1p(votes), 4 - 3, 1 / 5, 0, 0.75**2 / 5]

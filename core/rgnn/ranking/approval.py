@@ -19,7 +19,7 @@ RECENT_SHARE = 0.1
 """A review fades by 1/e once this share of the reviews is newer."""
 
 _APPROVAL_DAMPING = 5.0
-_BUYERS_APPROVAL, _BUYERS_DAMPING = 0.6, 3.0  # It holds until an item's reviews say otherwise.
+_BUYERS_APPROVAL, _BUYERS_DAMPING = 0.6, 10.0  # It holds until reviews say otherwise.
 
 
 def approval(ratings: OneOrMany, scale: Scale) -> OneOrMany:
