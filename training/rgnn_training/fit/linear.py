@@ -68,10 +68,10 @@ def fit_linear(folds: Sequence[Examples], *, statistics: bool, taste: bool) -> L
     strangers = np.zeros((_STRANGERS, x.shape[1]))
     strangers[:, : 2 * len(_NO_REVIEWS)] = np.tile(_NO_REVIEWS, 2)
     x, y = np.vstack([x, strangers]), np.pad(missed, (0, _STRANGERS))
-    weights, intercept = ridge(x * units, y, len(missed))
+    weights, intercept = ridge(x * units, y, seen=len(missed))
     while len(backwards := terms[(weights * units)[terms] < 0]):  # A taste is never turned round.
         units[backwards] = 0
-        weights, intercept = ridge(x * units, y, len(missed))
+        weights, intercept = ridge(x * units, y, seen=len(missed))
     share = evidence(missed)
     return Linear(*chosen, share * weights * units, share * intercept)
 
@@ -87,7 +87,7 @@ def evidence(missed: Array) -> float:
     return float(ratings / (ratings + _FEW_RATINGS))
 
 
-def ridge(x: Array, y: Array, seen: int | None = None) -> tuple[Array, float]:
+def ridge(x: Array, y: Array, *, seen: int | None = None) -> tuple[Array, float]:
     """Weights and an intercept, under the penalty that is best by leave-one-out.
 
     `seen` counts the rows that are real, where the others only stand for a prior.
