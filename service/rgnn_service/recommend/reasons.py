@@ -60,7 +60,7 @@ class Reasons:
         self._quotes = PraiseQuotes(store)
         self._shoppers: StampedCache[Grounds] = StampedCache(_SHOPPERS_BYTES)
         self._candidates: StampedCache[Candidate] = StampedCache(_CANDIDATES_BYTES)
-        self._pairs: StampedCache[Reason] = StampedCache(_PAIRS_BYTES)
+        self._pairs: StampedCache[tuple[Reason, str | None]] = StampedCache(_PAIRS_BYTES)
 
     def for_list(
         self,
@@ -121,12 +121,17 @@ class Reasons:
         events = self._store.events.of_user(user)
         visitor = hash(tuple(events)), found.revision(("user", user))
         stamp = model.version, (screen.stamp, visitor), found.revision(("item", item))
-        if (reason := self._pairs.get(key, stamp)) is None:
+        kept = self._pairs.get(key, stamp)
+        # The stamp would not notice a change to the title of the item that a reason cites.
+        if kept is None or kept[1] != self._cited_title(kept[0]):
             pick, grounds = self._candidate(item, found), self._grounds(user, visitor[0], found)
             [reason] = self.for_list(grounds, [pick], [predicted], found, screen, asked)
-            if reason.item is None:  # The stamp would not notice a change to the other's title.
-                self._pairs.put(key, stamp, reason, _BYTES_A_REASON)
-        return reason
+            kept = reason, self._cited_title(reason)
+            self._pairs.put(key, stamp, kept, _BYTES_A_REASON)
+        return kept[0]
+
+    def _cited_title(self, reason: Reason) -> str | None:
+        return self._titles([reason.item] if reason.item else []).get(reason.item)
 
     def _through_parent(self, user: str, item: str, found: Lookup) -> tuple[str, Lookup]:
         [entry] = self._store.catalogue.get([item])
