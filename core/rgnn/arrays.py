@@ -59,6 +59,11 @@ def is_first(values: Array) -> Array:
     return np.append(True, values[1:] != values[:-1])[: len(values)]
 
 
+def first_places(values: Array) -> Array:
+    """Where each distinct value first stands, in their own order."""
+    return np.sort(np.unique(values, return_index=True)[1])
+
+
 def sort_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """The stable order by two keys, and in that order whether each pair differs from the last.
 

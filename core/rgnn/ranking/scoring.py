@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, first_places
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import AUDIENCE_COLUMNS, Described
 from rgnn.ranking.mix import is_familiar, spaced
@@ -111,7 +111,7 @@ def _complements(scores: Array, shopper: Shopper, stock: Stock) -> Array:
 def _pool(scores: Array, stock: Stock) -> Array:
     """The best rows in order, one for each product."""
     rows = best(scores, stock.products, _POOL)
-    return np.asarray(rows[np.sort(np.unique(stock.products[rows], return_index=True)[1])])
+    return np.asarray(rows[first_places(stock.products[rows])])
 
 
 def _lower(scores: Array, pool: Array, lowered: Array, stock: Stock) -> None:

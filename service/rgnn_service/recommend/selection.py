@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, first_places
 from rgnn.errors import InvalidInputError
 from rgnn.filters import Criteria, ItemFilter
 from rgnn.ranking.signals import best, fingerprint
@@ -98,7 +98,7 @@ class Selection:
         while True:
             top = best(scores, columns.fingerprints, depth)
             rows = top[self._well_rated(visit, top)]
-            rows = rows[np.sort(np.unique(columns.products[rows], return_index=True)[1])]
+            rows = rows[first_places(columns.products[rows])]
             for row, product in zip(rows.tolist(), columns.products[rows].tolist(), strict=True):
                 if product in seen:
                     continue

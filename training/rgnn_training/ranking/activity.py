@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, is_first
 from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.ratings import Ratings
@@ -185,6 +185,5 @@ def _strongest(size: int, pair: Array, events: _Events) -> tuple[Array, Array]:
 def _distinct(owners: Array, values: Array, size: int) -> Array:
     """[size]: how many different values each owner has."""
     order = np.lexsort((values, owners))
-    is_new = np.ones(len(order), bool)
-    is_new[1:] = (np.diff(owners[order]) != 0) | (np.diff(values[order]) != 0)
+    is_new = is_first(owners[order]) | is_first(values[order])
     return np.bincount(owners[order][is_new], minlength=size)
