@@ -49,8 +49,10 @@ class Training:
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
 
-            from rgnn_training.train import train  # Torch takes seconds to load.
+            from rgnn_training.fit.devices import describe_device  # Torch takes seconds to load.
+            from rgnn_training.train import train
 
+            output.note(describe_device(self.settings.device))
             reviews, items, events = (
                 StoredReviews(store),
                 store.catalogue.scan(),

@@ -25,6 +25,12 @@ def test_train_imports_publishes_and_writes_the_bundle(rgnn, trainings, shop_fil
     assert Bundle.from_bytes(written.read_bytes()).manifest.version == live
 
 
+def test_train_names_its_device_and_keeps_json_clean(rgnn, stocked, trainings):
+    ran = rgnn("train", "--device", "cpu", "--json")
+    assert ran.err.splitlines().count("Training on the CPU") == 1
+    assert ran.json()["version"] == stocked.store.models.live()
+
+
 def test_flags_and_variables_reach_the_settings(rgnn, stocked, trainings, monkeypatch):
     monkeypatch.setenv("RGNN_SEED", "7")
     flags = "--preset paper --validation random --device cpu --set batch-size=9 --set taste=true"
@@ -181,7 +187,9 @@ def test_one_unusable_file_keeps_the_others_out(rgnn, shop_file, exports):
 
 
 def test_orders_alone_are_evaluated_on_their_lists(rgnn, exports):
-    report = rgnn("evaluate", *exports, "--seeds", 1, "--json").json()
+    ran = rgnn("evaluate", *exports, "--seeds", 1, "--device", "cpu", "--json")
+    assert "Training on the CPU" in ran.err.splitlines()
+    report = ran.json()
     assert (report["reviews"], report["events"], report["splits"]) == (0, 400, {})
     assert report["ranking"]["rgnn"] > report["ranking"]["popularity"] > 0
     assert set(report["ranking_by_time"]) == {"rgnn", "popularity", "ease"}

@@ -65,7 +65,9 @@ def evaluate(
     from rgnn_training import evaluation
     from rgnn_training.evaluation.page import render_page
     from rgnn_training.evaluation.tables import tables
+    from rgnn_training.fit.devices import describe_device
 
+    output.note(describe_device(settings.device))
     with progress.shown() as shown:
         report = evaluation.evaluate(
             reviews, scale, settings, seeds, shown, items=catalogue, events=happened

@@ -1,5 +1,8 @@
 """Where torch runs: on which device, and on how many threads."""
 
+import shlex
+import subprocess
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -28,8 +31,44 @@ def choose_device(name: str) -> torch.device:
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InvalidInputError("device", f"is {name}, but torch finds no such GPU; use cpu")
+        advice = _advice_on_unseen_gpu() or "Use cpu, or auto."
+        raise InvalidInputError("device", f"is {name}, but torch finds no such GPU. {advice}")
     return device
+
+
+def describe_device(name: str) -> str:
+    """Where a training will run. Whoever asked for the CPU gets no advice about a GPU."""
+    device = choose_device(name)
+    if device.type == "cuda":
+        return f"Training on {device} ({torch.cuda.get_device_name(device)})"
+    advice = _advice_on_unseen_gpu() if name == "auto" else None
+    return f"Training on the CPU. {advice}" if advice else "Training on the CPU"
+
+
+def _advice_on_unseen_gpu() -> str | None:
+    if torch.cuda.is_available() or not _has_nvidia_gpu():
+        return None
+    if torch.version.cuda:
+        return (
+            "This machine has an NVIDIA GPU that torch cannot use. Check CUDA_VISIBLE_DEVICES, "
+            f"and that `nvidia-smi` shows CUDA {torch.version.cuda} or later."
+        )
+    # With two equals signs, pip would be content with the CPU build of the same release.
+    release = f"torch==={torch.__version__.partition('+')[0]}"
+    return (
+        "This machine has an NVIDIA GPU, but torch was built without CUDA. Get the CUDA build "
+        f"with `{shlex.join([sys.executable, '-m', 'pip', 'install', release])}`, "
+        "or build the training image with an empty TORCH_INDEX."
+    )
+
+
+def _has_nvidia_gpu() -> bool:
+    """The driver's own tool is also there under WSL, and in a container that was given a GPU."""
+    try:
+        listed = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, timeout=10)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return listed.stdout.startswith(b"GPU ")
 
 
 @contextmanager
