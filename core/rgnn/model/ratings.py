@@ -72,8 +72,41 @@ class Ratings:
             index[side], ids[side] = np.array(numbered, np.int64), list(numbers)
         return cls(np.array(values, np.float64), index, ids)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Ratings"]) -> Self:
+        """The parts' rows, one part after another."""
+        index, ids = {}, {}
+        for side in SIDES:
+            numbers: dict[str, int] = {}
+            columns = []
+            for part in parts:
+                own = [numbers.setdefault(id_, len(numbers)) for id_ in part.ids[side]]
+                columns.append(np.array(own, np.int64)[part.index[side]])
+            index[side], ids[side] = np.concatenate(columns), list(numbers)
+        return cls(np.concatenate([part.values for part in parts]), index, ids)
+
     def __len__(self) -> int:
         return len(self.values)
+
+    def take(self, rows: Array) -> tuple[dict[Side, Array], Self]:
+        """The numbers here of the ids of these rows, and the rows, with their ids numbered anew."""
+        numbers, index, ids = {}, {}, {}
+        for side in SIDES:
+            found, firsts, places = np.unique(self.index[side][rows], True, True)
+            order = np.argsort(firsts)
+            numbers[side], index[side] = found[order], np.argsort(order)[places]
+            ids[side] = [self.ids[side][k] for k in numbers[side].tolist()]
+        return numbers, type(self)(self.values[rows], index, ids)
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        users, items = (map(self.ids[s].__getitem__, self.index[s].tolist()) for s in SIDES)
+        return zip(users, items, strict=True)
+
+    def newest_first(self, written: Array) -> Array:
+        """The order that `rgnn.review.newest_first` would give the rows, by these dates."""
+        places = (np.argsort(np.argsort(np.array(self.ids[s], object))) for s in SIDES)
+        user, item = (own[self.index[side]] for own, side in zip(places, SIDES, strict=True))
+        return np.lexsort((item, user, written))[::-1]
 
     def histories(self, side: Side, window: int, known: Array | None = None) -> Histories:
         """Each owner's newest reviews, among the rows that the mask `known` allows."""

@@ -2,13 +2,13 @@
 
 from array import array
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from rgnn.review import Review
-from rgnn.text.language import clear_language, likeliest_language, load_identifier, usual_languages
+from rgnn.text.language import clear_language, likeliest_language, load_identifier
 from rgnn.text.lemmas import lemma_of
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
@@ -91,23 +91,24 @@ class Analyser:
     def __call__(self, review: Review) -> Analysis:
         return self._analyse(_Masked.of(review))
 
-    def stream(self, reviews: Iterable[Review]) -> Iterator[tuple[Review, Analysis]]:
-        """Analyse a whole shop in one pass, and learn its languages unless they were given.
+    def __reduce__(self) -> tuple[object, ...]:
+        """A process makes each analyser that it is sent once, and so keeps the words it has met."""
+        stop_words = tuple((lang, tuple(words)) for lang, words in self._stop_words.items())
+        return _received, (stop_words, self.languages, self._titles, self._negators)
 
-        Reviews whose language is in doubt come last, once the others have shown what is usual.
-        """
-        counts: Counter[str] = Counter()
-        doubtful = []
+    def in_languages(self, languages: Sequence[str]) -> "Analyser":
+        return Analyser(self._stop_words, languages, titles=self._titles, negators=self._negators)
+
+    def stream(
+        self, reviews: Iterable[Review], doubtful: list[Review] | None = None
+    ) -> Iterator[tuple[Review, Analysis]]:
+        """With a list for them, the reviews whose language is in doubt go there unread."""
         for review in reviews:
             texts = _Masked.of(review)
-            if texts.lang:
-                counts[texts.lang] += 1
+            if texts.lang or doubtful is None:
                 yield review, self._analyse(texts)
             else:
-                doubtful.append((review, texts))
-        self.languages = self.languages or usual_languages(counts)
-        for review, texts in doubtful:
-            yield review, self._analyse(texts)
+                doubtful.append(review)
 
     def load(self) -> None:
         """Load what the shop's own languages need, so that no request waits for it."""
@@ -178,3 +179,13 @@ class Analyser:
                 position, negated_up_to = position + 1, 0
             elif word is CLAUSE_END:
                 negated_up_to = 0
+
+
+@lru_cache(maxsize=1)
+def _received(
+    stop_words: tuple[tuple[str, tuple[str, ...]], ...],
+    languages: tuple[str, ...],
+    titles: bool,
+    negators: bool,
+) -> Analyser:
+    return Analyser(dict(stop_words), languages, titles=titles, negators=negators)

@@ -2,10 +2,10 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 from typing import Self
 
 import numpy as np
@@ -86,26 +86,42 @@ class Corpus:
         shape = len(self), len(self.keys)
         return sp.csr_array((np.ones(len(words), np.float32), words, starts), shape)
 
-    def joined(self, other: Self) -> Self:
-        """These reviews, and then the other's."""
-        numbers = {word: n for n, word in enumerate(dict.fromkeys(self.distinct + other.distinct))}
-        renumbered = np.array([numbers[word] for word in other.distinct], np.int32)
-        both = self, replace(other, forms=renumbered[other.forms])
-        columns = {name: np.concatenate([getattr(c, name) for c in both]) for name in _BY_TOKEN}
+    @classmethod
+    def joined(cls, parts: Sequence["Corpus"]) -> Self:
+        """The parts' reviews, one part after another."""
+        numbers: defaultdict[Word, int] = defaultdict(count().__next__)
+        forms = [
+            np.fromiter(map(numbers.__getitem__, p.distinct), np.int32)[p.forms] for p in parts
+        ]
+        columns = {name: np.concatenate([getattr(p, name) for p in parts]) for name in _BY_TOKEN}
+        columns["forms"] = np.concatenate(forms)
         keys, columns["words"] = _words(list(numbers), columns["forms"])
-        starts = starts_of(np.append(self.lengths, other.lengths))
-        tokens = self.tokens.joined(other.tokens)
-        return type(self)(keys, list(numbers), starts, **columns, tokens=tokens)
+        starts = starts_of(np.concatenate([part.lengths for part in parts]))
+        tokens = TokenTable.joined([part.tokens for part in parts])
+        return cls(keys, list(numbers), starts, **columns, tokens=tokens)
 
     def take(self, reviews: Array) -> Self:
+        starts, columns = self._columns(reviews)
+        taken = self.tokens.take(reviews)
+        return type(self)(self.keys, self.distinct, starts, **columns, tokens=taken)
+
+    def keywords_of(self, reviews: Array) -> Self:
+        """As `take`, but small enough to send: it has no tokens, and only the words it uses."""
+        starts, columns = self._columns(reviews)
+        used = np.bincount(columns["forms"], minlength=len(self.distinct)) > 0
+        distinct = list(compress(self.distinct, used.tolist()))
+        columns["forms"] = (used.cumsum(dtype=np.int32) - 1)[columns["forms"]]
+        keys, columns["words"] = _words(distinct, columns["forms"])
+        return type(self)(keys, distinct, starts, **columns, tokens=TokenTable.blank(len(reviews)))
+
+    def _columns(self, reviews: Array) -> tuple[Array, dict[str, Array]]:
         starts = starts_of(self.lengths_of(reviews))
         columns = {name: np.empty(starts[-1], getattr(self, name).dtype) for name in _BY_TOKEN}
         for first in range(0, len(reviews), _REVIEWS_A_BLOCK):
             tokens, _ = rows_of(self.starts, reviews[first : first + _REVIEWS_A_BLOCK])
             for name, column in columns.items():
                 column[starts[first] : starts[first] + len(tokens)] = getattr(self, name)[tokens]
-        taken = self.tokens.take(reviews)
-        return type(self)(self.keys, self.distinct, starts, **columns, tokens=taken)
+        return starts, columns
 
 
 def _words(distinct: list[Word], forms: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 from typing import Self
 
 import numpy as np
@@ -141,14 +141,34 @@ class TokenTable:
         """[tokens]: a field of FORM."""
         return np.asarray(self.records[name][self.forms])
 
-    def joined(self, other: Self) -> Self:
-        """These reviews, and then the other's."""
+    @classmethod
+    def blank(cls, reviews: int) -> Self:
+        starts, none = np.zeros(reviews + 1, np.int64), np.empty(0, np.int32)
+        return cls([], np.empty(0, FORM), starts, none, none.astype(bool))
+
+    @classmethod
+    def joined(cls, parts: Sequence["TokenTable"]) -> Self:
+        """The parts' reviews, one part after another."""
+        distinct = {(t.written, t.lang): t for part in parts for t in part.distinct}
+        numbers = dict(zip(distinct, count()))
+        forms = [
+            np.array([numbers[t.written, t.lang] for t in part.distinct], np.int32)[part.forms]
+            for part in parts
+        ]
+        return cls(
+            list(distinct.values()),
+            np.frombuffer(b"".join([token.record for token in distinct.values()]), FORM),
+            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate(forms),
+            np.concatenate([part.opens for part in parts]),
+        )
+
+    def compacted(self) -> Self:
+        """With only the forms that it uses."""
+        used = np.bincount(self.forms, minlength=len(self.records)) > 0
+        distinct, forms = compress(self.distinct, used.tolist()), used.cumsum(dtype=np.int32) - 1
         return type(self)(
-            self.distinct + other.distinct,
-            np.concatenate([self.records, other.records]),
-            np.append(self.starts, other.starts[1:] + self.starts[-1]),
-            np.concatenate([self.forms, other.forms + len(self.distinct)]),
-            np.concatenate([self.opens, other.opens]),
+            list(distinct), self.records[used], self.starts, forms[self.forms], self.opens
         )
 
     def take(self, reviews: Array) -> Self:

@@ -20,6 +20,7 @@ from rgnn_service.stores.events import EventStore
 from rgnn_service.stores.models import ModelStore
 from rgnn_service.stores.profiles import ProfileStore
 from rgnn_service.stores.reviews import ReviewStore
+from rgnn_service.stores.sharding import Partition, partitions
 
 logger = logging.getLogger(__name__)
 
@@ -95,5 +96,14 @@ class StoredReviews:
     def __len__(self) -> int:
         return self.store.reviews.counts().reviews
 
+    def partitions(self, count: int) -> list["_PartitionOfReviews"]:
+        return [_PartitionOfReviews(self.store, partition) for partition in partitions(count)]
+
+
+@dataclass(frozen=True, slots=True)
+class _PartitionOfReviews:
+    store: Store
+    partition: Partition
+
     def __iter__(self) -> Iterator[Review]:
-        return self.store.reviews.scan()
+        return self.store.reviews.scan(self.partition)

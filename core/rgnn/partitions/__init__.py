@@ -1,0 +1,1 @@
+"""A shop's reviews in parts, and the workers that run tasks over those parts."""
