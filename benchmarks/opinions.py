@@ -11,17 +11,18 @@ import numpy as np
 
 from benchmarks.real_sets import load
 from rgnn.model.config import GraphConfig
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.text.corpus import Corpus
 from rgnn_training.data.languages import stop_words
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 
 WORDS, REVIEWS = 75, 1_000
 
 
 def main(name: str) -> None:
     data, analyser = load(name), GraphConfig().analyser(stop_words())
-    table = ReviewTable.of(data.reviews, analyser)
+    table = PartitionedReviews.of(data.reviews, analyser)
+    analyser = analyser.in_languages(table.languages)
     started = time.process_time()
     reader = learn_opinions(table, data.scale)
     print(f"Learning {len(reader.aspects)} aspects: {time.process_time() - started:.1f} s")

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from rgnn.model.config import GraphConfig
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
 from rgnn.text.cues import Cue, grammar
 from rgnn_training.data.languages import stop_words
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 
 # Each has its aspects, its praise and its complaints. The shop never sees what follows a "+".
 SHOPS = {
@@ -218,7 +218,7 @@ def invented(lang):
 @cache
 def learned(lang):
     analyser = GraphConfig().analyser(stop_words(), [lang])
-    return analyser, learn_opinions(ReviewTable.of(invented(lang), analyser), Scale())
+    return analyser, learn_opinions(PartitionedReviews.of(invented(lang), analyser), Scale())
 
 
 def tones_of(texts, lang, stars):

@@ -9,19 +9,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rgnn.model.config import GraphConfig
-from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.clauses import Clauses
 from rgnn.opinions.opinions import Opinions
 from rgnn.opinions.polarity import listed_polarity
 from rgnn.opinions.reader import OpinionReader
 from rgnn.opinions.tally import Tally, verdict
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn.text import tokens
 from rgnn.text.corpus import Corpus
 from rgnn.text.words import key_of
 from rgnn_training.data.languages import stop_words
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 
 ANALYSER = GraphConfig().analyser(stop_words(), ["en"])
 THINGS = "room", "staff", "pool", "front desk", "WiFi", "bed"
@@ -50,7 +50,7 @@ def invented_shop(size=300):
 
 
 def learn(reviews):
-    return learn_opinions(ReviewTable.of(list(reviews), ANALYSER), Scale())
+    return learn_opinions(PartitionedReviews.of(list(reviews), ANALYSER), Scale())
 
 
 @pytest.fixture(scope="module")

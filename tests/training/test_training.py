@@ -16,6 +16,7 @@ from rgnn.model.config import TasteConfig
 from rgnn.model.fm import Half
 from rgnn.model.ratings import Ratings
 from rgnn.model.runtime import Model
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.progress import silent
 from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
@@ -24,6 +25,7 @@ from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import plan_folds
+from rgnn_training.data.languages import stop_words
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import Trial
@@ -39,6 +41,10 @@ from rgnn_training.settings import MIN_REVIEWS, Settings
 from rgnn_training.train import train
 
 QUICK = Settings(steps=8, validation="random", device="cpu")
+
+
+def dataset(reviews):
+    return Dataset(PartitionedReviews.of(reviews, QUICK.graph.analyser(stop_words())), Scale())
 
 
 def predictions(reviews, settings):
@@ -167,9 +173,9 @@ def test_the_rating_scale_changes_nothing_but_the_unit(shop):
 def test_a_word_is_as_common_in_a_mixed_shop_as_in_its_own_language():
     said = [("guitar", "en")] * 90 + [("película", "es")] * 10
     reviews = [Review(f"u{k}", "i", 5, text=text, lang=lang) for k, (text, lang) in enumerate(said)]
-    data = Dataset.of(reviews, Scale(), QUICK.graph, silent)
+    data = dataset(reviews)
     norms = data.norms(np.ones(100, bool), dict.fromkeys(SIDES, 1.0), QUICK.window)
-    assert fit_vocabulary(data, norms, QUICK.graph).frequency.tolist() == [0, 100, 100]
+    assert fit_vocabulary(data, norms, QUICK.graph)[0].frequency.tolist() == [0, 100, 100]
 
 
 def test_a_preset_is_a_starting_point_however_settings_are_made():
@@ -224,9 +230,7 @@ def test_on_real_reviews_it_beats_the_biases_tf_idf_and_ease(data_dir):
 
 
 def test_a_batch_has_the_loss_and_gradients_of_its_pairs_taken_one_by_one(shop):
-    prepared = Preparation.of(
-        Dataset.of(shop[:600], Scale(), QUICK.graph, silent), {}, QUICK, silent
-    )
+    prepared = Preparation.of(dataset(shop[:600]), {}, QUICK, silent)
     torch.manual_seed(0)  # With some weights, rounding decides which of two nodes PGP keeps.
     [fold], network = prepared.validation, RGNN(QUICK, prepared.vocabulary.vectors, {})
     task, pairs = Task(fold, fold.ratings - fold.by_biases, QUICK.graph), np.arange(len(fold))

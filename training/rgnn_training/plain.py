@@ -14,9 +14,8 @@ from rgnn.item import Item
 from rgnn.model.config import GraphConfig, ModelConfig, Norms, TasteConfig
 from rgnn.model.descriptions import Describer
 from rgnn.model.feature_set import CURRENT
-from rgnn.model.review_table import ReviewTable
 from rgnn.model.taste_basis import TasteBasis
-from rgnn.progress import silent
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
@@ -62,8 +61,8 @@ def plain_model(
         if item.title or item.description
     )
     documents = [*reviews, *islice(described, _ENTRIES_READ)] or [Review("nobody", "nothing", mean)]
-    texts = Dataset.of(documents, scale, graph, silent)
-    vocabulary = fit_vocabulary(texts, norms, graph)
+    texts = PartitionedReviews.of(documents, graph.analyser(stop_words()))
+    vocabulary, _ = fit_vocabulary(Dataset(texts, scale), norms, graph)
     config = ModelConfig(
         graph=graph,
         languages=texts.languages,
@@ -74,10 +73,12 @@ def plain_model(
         gist=False,
         id_embeddings=False,
     )
-    table = ReviewTable.of(reviews, graph.analyser(stop_words(), texts.languages))
-    return Dataset(table, texts.languages, scale), RatingModel(
+    analyser = graph.analyser(stop_words(), texts.languages)
+    data = Dataset(PartitionedReviews.of(reviews, analyser), scale)
+    return data, RatingModel(
         config=config,
         vocabulary=vocabulary,
+        item_topics=data.item_topics(np.ones(len(reviews), bool), vocabulary, graph),
         describer=Describer.untaught(vocabulary.vectors.shape[1]),
         basis=TasteBasis.untaught(vocabulary.vectors.shape[1]),
         arrays=_zero_weights(len(vocabulary.keys)),

@@ -20,6 +20,7 @@ from rgnn_training.data.languages import stop_words
 class RatingModel:
     config: ModelConfig
     vocabulary: Vocabulary
+    item_topics: Array  # [items, topics], by the words of all their reviews
     describer: Describer
     basis: TasteBasis
     arrays: dict[str, Array]

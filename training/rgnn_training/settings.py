@@ -48,6 +48,7 @@ class Settings(Architecture, GraphConfig):
     recency: bool = Field(default=True, description="recent reviews may count more")
     fall_back: bool = Field(default=True, description="shrink the network to what validation shows")
 
+    sample: int = Field(default=300_000, ge=1, description="reviews in a fold's graphs, at most")
     batch_size: int = Field(default=192, ge=1, description="pairs a step")
     epochs: int = Field(default=40, ge=1, description="at most")
     steps: int = Field(default=400, ge=1, description="at most")
@@ -100,6 +101,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "taste": False,
         "recency": False,
         "fall_back": False,
+        "sample": 10**12,  # Each id learns from its own reviews.
         "batch_size": 128,
         "steps": 1_000_000,
         "weight_decay": 0.01 / 128,  # The authors' 0.01 is on a loss summed over the batch.

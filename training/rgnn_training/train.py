@@ -1,6 +1,6 @@
 """One training, from a shop's reviews, catalogue and events to a bundle."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
@@ -13,11 +13,12 @@ from rgnn.item import Item
 from rgnn.model.bundle import Bundle, Manifest, Trained, new_version
 from rgnn.model.config import ModelConfig
 from rgnn.model.feature_set import CURRENT
-from rgnn.model.review_table import ReviewSource
+from rgnn.partitions.reviews import PartitionedReviews, ReviewSource, partitions_of
+from rgnn.partitions.workers import IN_PROCESS, Workers
 from rgnn.progress import Progress, silent
 from rgnn.ranking.approval import Standings
 from rgnn.ranking.standing import Evidence, NewcomerNorms
-from rgnn.review import SIDES
+from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import usable_method
@@ -27,7 +28,7 @@ from rgnn_training.export.weights import fm_arrays
 from rgnn_training.fit.devices import choose_device
 from rgnn_training.fit.fitting import fit
 from rgnn_training.fit.preparation import Preparation
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.plain import plain_model
 from rgnn_training.ranking import Activity, Entries, Reviews, fit_ranking, read_traits
@@ -36,13 +37,14 @@ from rgnn_training.settings import MIN_REVIEWS, Settings
 
 
 def train(
-    reviews: ReviewSource,
+    reviews: ReviewSource | Sequence[Review],
     scale: Scale,
     settings: Settings | None = None,
     progress: Progress = silent,
     *,
     items: Iterable[Item] = (),
     events: Iterable[Event] = (),
+    workers: Workers = IN_PROCESS,
 ) -> Trained:
     settings = settings or Settings()
     choose_device(settings.device)  # A missing GPU is refused before the long work.
@@ -51,10 +53,12 @@ def train(
     catalogue = {item.item: item for item in sorted(items, key=attrgetter("item"))}
     events = sorted(events, key=lambda e: (e.happened, e.user, e.item, e.type, e.order or ""))
     if len(reviews) < MIN_REVIEWS and (catalogue or events):
-        data, rater = plain_model(list(reviews), catalogue, scale, settings.graph)
+        [few] = partitions_of(reviews, 1)
+        data, rater = plain_model(list(few), catalogue, scale, settings.graph)
     else:
         _check_enough(len(reviews))
-        data = Dataset.of(reviews, scale, settings.graph, progress)
+        analyser = settings.graph.analyser(stop_words())
+        data = Dataset(PartitionedReviews.of(reviews, analyser, workers, progress), scale)
         _check_enough(len(data.ratings))  # Reviews may have been deleted while they were read.
         rater = _fit_rating_model(data, catalogue, settings, progress)
     ratings, config, learned = data.ratings, rater.config, rater.learned
@@ -111,7 +115,7 @@ def _fit_rating_model(
 
     config = ModelConfig(
         graph=settings.graph,
-        languages=data.languages,
+        languages=data.reviews.languages,
         norms=norms,
         damping=prepared.damping,
         taste=linear.taste,
@@ -131,6 +135,7 @@ def _fit_rating_model(
     return RatingModel(
         config=config,
         vocabulary=prepared.vocabulary,
+        item_topics=prepared.item_topics,
         describer=prepared.catalogue.describer,
         basis=prepared.basis,
         arrays=arrays,

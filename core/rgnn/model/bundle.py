@@ -17,7 +17,7 @@ from rgnn.errors import BundleError
 from rgnn.model.config import Frozen, ModelConfig
 from rgnn.model.feature_set import CURRENT, FORMAT_1, FeatureSet
 from rgnn.model.profile import Learned
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import SIDES, Side
 from rgnn.scale import Scale
 
@@ -166,4 +166,4 @@ class Trained:
 
     bundle: Bundle
     learned: dict[Side, dict[str, Learned]] = field(repr=False)
-    reviews: ReviewTable = field(repr=False)
+    reviews: PartitionedReviews = field(repr=False)

@@ -8,7 +8,7 @@ import numpy as np
 from rgnn.arrays import Array, rank_in_run
 from rgnn.model.bundle import Bundle
 from rgnn.model.descriptions import Descriptions
-from rgnn.model.features import node_features, review_traits, summarise
+from rgnn.model.features import node_features, review_sentiments, review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.onnx import Encoded, OnnxEncoder
 from rgnn.model.profile import PROFILE_KEYWORDS
@@ -79,10 +79,9 @@ class Encoder:
 
     def texts(self, corpus: Corpus, ratings: Array) -> Texts:
         rows = self._vocabulary.rows(corpus.keys)
-        sentiment = self._vocabulary.sentiment[rows]
-        return Texts(
-            corpus, ratings, rows, review_traits(corpus, ratings, sentiment, self._config.norms)
-        )
+        sentiments = review_sentiments(corpus, self._vocabulary.sentiment[rows])
+        traits = review_traits(corpus.lengths, ratings, sentiments, self._config.norms)
+        return Texts(corpus, ratings, rows, traits)
 
     def __call__(
         self, side: Side, texts: Texts, histories: Histories, embeddings: Array | None

@@ -28,19 +28,21 @@ def length_weights(distinct_words: Array) -> Array:
     return np.asarray(1 / np.sqrt(distinct_words + _LENGTH_DAMPING))
 
 
-def review_traits(corpus: Corpus, ratings: Array, sentiment: Array, norms: Norms) -> Array:
-    """[5, reviews]: how each review differs from the shop's average one.
+def review_sentiments(corpus: Corpus, sentiment: Array) -> Array:
+    """[reviews]. `sentiment` has a weight for each word of the corpus."""
+    return np.asarray((corpus.holds @ sentiment) * length_weights(np.diff(corpus.holds.indptr)))
 
-    `sentiment` has a weight for each word of the corpus.
-    """
+
+def review_traits(keywords: Array, ratings: Array, sentiments: Array, norms: Norms) -> Array:
+    """[5, reviews]: how each review differs from the shop's average one."""
     standard = (ratings - norms.mean) / norms.spread
     return np.stack(
         [
             standard,
             np.abs(standard) - np.sqrt(2 / np.pi),
             (ratings >= norms.top) - norms.top_share,
-            np.log1p(corpus.lengths) - norms.log_length,
-            (corpus.holds @ sentiment) * length_weights(np.diff(corpus.holds.indptr)),
+            np.log1p(keywords, dtype=float) - norms.log_length,
+            sentiments,
         ]
     )
 

@@ -3,6 +3,7 @@
 Training and serving both call `build_graphs`, on thousands of histories or on one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
@@ -63,6 +64,15 @@ class Graphs:
     @property
     def graph_of_node(self) -> Array:
         return np.repeat(np.arange(len(self)), self.sizes)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Graphs"]) -> Self:
+        return cls(
+            starts_of(np.concatenate([part.sizes for part in parts])),
+            np.concatenate([part.nodes for part in parts]),
+            starts_of(np.concatenate([np.diff(part.link_starts) for part in parts])),
+            np.concatenate([part.links for part in parts]),
+        )
 
     def take(self, graphs: Array) -> Self:
         return type(self)(

@@ -141,7 +141,7 @@ class Model:
             biases = settle_biases(ratings, windows, norms.mean, damping)
         settled = SettledRatings(ratings, windows, biases, norms)
         word_topics = read_topics(
-            reviews.corpus, ratings.values, windows["item"], self.vocabulary, self.config.graph
+            reviews.corpus, windows["item"], self.vocabulary, self.config.graph
         )
         every = shop_traits(settled, reviews.written, said, word_topics, self.basis)
         done, total = 0, sum(map(len, windows.values()))

@@ -31,23 +31,34 @@ def word_matrix(graphs: Graphs, vocabulary: Vocabulary) -> sp.csr_array:
 
 
 def topics(graphs: Graphs, vocabulary: Vocabulary) -> Array:
+    return topics_of_words(word_matrix(graphs, vocabulary), vocabulary)
+
+
+def topics_of_words(words: sp.csr_array, vocabulary: Vocabulary) -> Array:
     """[graphs, topics]: the weighted mean of the word vectors, centred, at unit length."""
-    words = word_matrix(graphs, vocabulary)
     centred = words @ vocabulary.vectors - vocabulary.topic_centre
     centred[words.sum(axis=1) == 0] = 0
     return unit(centred)
 
 
-def read_topics(
-    corpus: Corpus, ratings: Array, owners: Histories, vocabulary: Vocabulary, config: GraphConfig
-) -> Array:
-    """[owners, topics], from graphs that are built a few at a time and then let go."""
-    rows, none = vocabulary.rows(corpus.keys), vocabulary.vectors[:0]
+def read_words(
+    corpus: Corpus, owners: Histories, vocabulary: Vocabulary, config: GraphConfig
+) -> sp.csr_array:
+    """The `word_matrix` of graphs that are built a few at a time and then let go."""
+    rows, ratings = vocabulary.rows(corpus.keys), np.zeros(len(corpus))
     graphs = (
         build_graphs(corpus, ratings, part, vocabulary, config, rows)
         for part in owners.parts(_ENTRIES_OF_GRAPHS)
     )
-    return np.concatenate([none, *(topics(part, vocabulary) for part in graphs)])
+    none = sp.csr_array((0, len(vocabulary.keys)), dtype=np.float32)
+    return sp.vstack([none, *(word_matrix(part, vocabulary) for part in graphs)], format="csr")
+
+
+def read_topics(
+    corpus: Corpus, owners: Histories, vocabulary: Vocabulary, config: GraphConfig
+) -> Array:
+    """[owners, topics]"""
+    return topics_of_words(read_words(corpus, owners, vocabulary, config), vocabulary)
 
 
 def tastes(

@@ -60,9 +60,7 @@ class PartitionedReviews:
         # Each part by item gives a piece to each part by user, and small pieces would cost most.
         total = len(source)
         count = min(math.isqrt(total // _REVIEWS_A_PIECE) + 1, MAX_PARTS)
-        partitions = (
-            _partitions(source, count) if isinstance(source, Sequence) else source.partitions(count)
-        )
+        partitions = partitions_of(source, count)
 
         listings, found, done = [], [], 0
         progress("Reading reviews", 0, total)
@@ -119,9 +117,13 @@ class PartitionedReviews:
         return rows_by_part(self.part_of[side][self.ratings.index[side]], len(self.parts[side]))
 
 
-def _partitions(reviews: Sequence[Review], count: int) -> list[list[Review]]:
+def partitions_of(
+    source: ReviewSource | Sequence[Review], count: int
+) -> Sequence[Iterable[Review]]:
+    if not isinstance(source, Sequence):
+        return source.partitions(count)
     partitions: list[list[Review]] = [[] for _ in range(count)]
-    for review in reviews:
+    for review in source:
         partitions[crc32(review.item.encode()) % count].append(review)
     return partitions
 

@@ -18,7 +18,7 @@ from rgnn.model.profile import Learned
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, UNDATED, Side
+from rgnn.review import SIDES, UNDATED, Side, newest_first
 from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelError
 from rgnn_service.insights.cache import MentionCache
 from rgnn_service.models.lease import Lease
@@ -28,7 +28,7 @@ from rgnn_service.models.standing import Judge
 from rgnn_service.records import metadata
 from rgnn_service.results import Version
 from rgnn_service.search.cache import DocumentCache
-from rgnn_service.stores import Store, StoredReviews
+from rgnn_service.stores import Store
 
 VERSIONS_KEPT = 3
 BATCH = 5_000
@@ -76,10 +76,7 @@ def publish(
             else:
                 loaded = _stage(store, model, snapshot.taken if snapshot else UNDATED, force)
             current = Snapshot.of(store)
-            if snapshot and isinstance(model, Trained):
-                reviews = current.update(model.reviews, snapshot, store, loaded.analyser)
-            else:
-                reviews = ReviewTable.of(StoredReviews(store), loaded.analyser, progress)
+            reviews = ReviewTable.of(newest_first(store.reviews.scan()), loaded.analyser)
             _fill(store, loaded, reviews, current, progress)
             if not store.models.switch(loaded.version, lease.holder):
                 raise StoreUnavailableError("another publisher took over; publish again")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rgnn.batches import batched
 from rgnn.model.bundle import Trained
 from rgnn.model.profile import Learned
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn_service.models import publishing
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.models.snapshot import Snapshot
@@ -25,5 +25,5 @@ def follow_scale(store: Store, cache: ProfileCache) -> None:
         found = cache.learned(model, [("item", item) for item in batch])
         learned |= {item: own for item, own in zip(batch, found, strict=True) if own}
     bundle = replace(model.bundle, manifest=manifest.on_scale(scale))
-    reviews = ReviewTable.of(StoredReviews(store), model.analyser)
+    reviews = PartitionedReviews.of(StoredReviews(store), model.analyser)
     publishing.publish(store, Trained(bundle, {"item": learned}, reviews), snapshot=snapshot)

@@ -5,14 +5,8 @@ from typing import Self
 
 import xxhash
 
-from rgnn.batches import batched
-from rgnn.model.review_table import ReviewTable
 from rgnn.review import Side
-from rgnn.text.analysis import Analyser
 from rgnn_service.stores import Store
-
-_USERS_AT_ONCE = 500
-_WHOLE_HISTORY = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,20 +27,3 @@ class Snapshot:
         """It changes whenever a review does."""
         users = self.revisions["user"].items()
         return sum(xxhash.xxh3_128_intdigest(f"{n} {user}".encode()) for user, n in users)
-
-    def update(
-        self, table: ReviewTable, earlier: Self, store: Store, analyser: Analyser
-    ) -> ReviewTable:
-        """Bring a table that was read after an earlier snapshot up to this one."""
-        before, after = earlier.revisions["user"], self.revisions["user"]
-        changed = {user for user, revision in after.items() if before.get(user) != revision}
-        changed |= set(table.ratings.ids["user"]) - after.keys()
-        if not changed:
-            return table
-        reviews = (
-            review
-            for users in batched(changed, _USERS_AT_ONCE)
-            for history in store.reviews.histories([("user", u) for u in users], _WHOLE_HISTORY)
-            for review in history.reviews
-        )
-        return table.replacing(changed, ReviewTable.of(reviews, analyser))

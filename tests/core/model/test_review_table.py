@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rgnn.arrays import SORTED_GROUPS, sort_pairs
 from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
-from rgnn.review import SIDES, Review, newest_first
+from rgnn.review import SIDES
 from rgnn.text.analysis import Analyser
 from rgnn.text.corpus import Corpus
 from rgnn_training.data.languages import stop_words
@@ -27,7 +27,7 @@ def test_packed_pairs_sort_as_tuples_do_up_to_their_limits(pairs):
 
 
 def assert_alike(table, reviews):
-    ordered = newest_first(reviews)
+    ordered = reviews
     corpus, ratings = Corpus.of(map(analyse, ordered)), Ratings.of(ordered)
     for column in ("starts", "positions", "negated", "in_title", "first_use"):
         assert np.array_equal(getattr(table.corpus, column), getattr(corpus, column))
@@ -42,20 +42,12 @@ def assert_alike(table, reviews):
 
 
 @pytest.mark.parametrize("count", [0, 300])
-def test_a_stream_in_any_order_and_in_blocks_reads_as_the_sorted_list(shop, count, monkeypatch):
+def test_a_stream_in_blocks_reads_as_the_whole_list(shop, count, monkeypatch):
     shuffled = [shop[k] for k in np.random.default_rng(0).permutation(count)]
     with monkeypatch.context() as patch:
         patch.setattr("rgnn.text.corpus._REVIEWS_A_BLOCK", 7)
         table = ReviewTable.of(shuffled, analyse)
     assert_alike(table, shuffled)
-
-
-@pytest.mark.parametrize("new", [0, 2])
-def test_replacing_some_users_reviews_gives_the_table_of_what_is_left(shop, new):
-    users = {shop[0].user, shop[7].user, "ann"}
-    theirs = [Review(user, "new", 2, text="Zorblax leaks") for user in (shop[0].user, "ann")][:new]
-    table = ReviewTable.of(shop[:200], analyse).replacing(users, ReviewTable.of(theirs, analyse))
-    assert_alike(table, [review for review in shop[:200] if review.user not in users] + theirs)
 
 
 def test_a_review_holds_each_of_its_words_once(shop):

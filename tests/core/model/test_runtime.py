@@ -10,11 +10,10 @@ from rgnn.model.config import TasteConfig
 from rgnn.model.graph import build_graphs
 from rgnn.model.profile import NOBODY, Concern, Praise, Profile, is_current, table
 from rgnn.model.ratings import Histories
+from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
 from rgnn.model.taste import tastes
-from rgnn.progress import silent
 from rgnn.review import SIDES, Review, newest_first, other
-from rgnn_training.data.dataset import Dataset
 from tests.core.model.profiles import altered
 
 
@@ -25,7 +24,8 @@ def model(trained):
 
 @pytest.fixture(scope="module")
 def profiles(model, shop, trained):
-    return {(side, id_): p for side, id_, p in model.profiles(trained.reviews, trained.learned)}
+    table = ReviewTable.of(newest_first(shop), model.analyser)
+    return {(side, id_): p for side, id_, p in model.profiles(table, trained.learned)}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def histories(shop):
 @pytest.mark.parametrize("side", SIDES)
 def test_a_live_rebuild_gives_trainings_graph(model, shop, histories, side):
     config = model.config.graph.model_copy(update={"window": model.window})
-    data = Dataset.of(shop, model.scale, config, silent)
+    data = ReviewTable.of(newest_first(shop), model.analyser)
     windows = data.ratings.histories(side, model.window)
     graphs = build_graphs(data.corpus, data.ratings.values, windows, model.vocabulary, config)
     for k, id_ in list(enumerate(data.ratings.ids[side]))[::3]:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.text import cache
 from rgnn.text.analysis import MAX_WORDS_A_REVIEW, Analyser
@@ -246,16 +247,16 @@ def test_a_cached_analysis_does_not_outlive_its_time(monkeypatch):
     assert cached(review("loud")) is not first
 
 
-def test_one_pass_learns_the_languages_that_then_decide_doubtful_reviews():
-    spanish = review("Una película para niños que emociona mucho a toda la familia")
-    english = review("These strings keep their bright tone for many weeks, and they were cheap")
-    learning = Analyser(stop_words())
-    found = dict(learning.stream(iter([review("Ideal"), spanish, english, spanish])))
-    assert learning.languages == ("es", "en")
-    assert found[review("Ideal")].lang == "es"
+def test_the_whole_shops_languages_decide_its_doubtful_reviews():
+    spanish = "Una película para niños que emociona mucho a toda la familia"
+    english = "These strings keep their bright tone for many weeks, and they were cheap"
+    texts = enumerate([spanish, english, spanish, "Ideal"])
+    shop = [Review(f"u{k}", "film", 5, text=text) for k, text in texts]
+    found = PartitionedReviews.of(shop, Analyser(stop_words()))
+    assert found.languages == ("es", "en")
+    assert found.language_counts == {"es": 3, "en": 1}
     assert Analyser(stop_words(), ["en"])(review("Ideal")).lang == "en"
 
 
 def test_a_shop_without_text_is_taken_for_english():
-    learning = Analyser(stop_words())
-    assert [analysis.lang for _, analysis in learning.stream([review("")])] == ["en"]
+    assert PartitionedReviews.of([review("")], Analyser(stop_words())).language_counts == {"en": 1}

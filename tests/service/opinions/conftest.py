@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_service.recommender import Recommender
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 from tests.service.http.servers import fill
 
 SAID = {
@@ -48,7 +48,7 @@ def published(tmp_path_factory, trained):
         for rating, text in zip((5, 1), texts, strict=True)
         for n in range(8)
     ]
-    reader = learn_opinions(ReviewTable.of(reviews, Model(trained.bundle).analyser), Scale())
+    reader = learn_opinions(PartitionedReviews.of(reviews, Model(trained.bundle).analyser), Scale())
     arrays = {**trained.bundle.arrays, **reader.to_arrays()}
     model = replace(trained, bundle=replace(trained.bundle, arrays=arrays))
     return fill(tmp_path_factory.mktemp("inns") / "shop.db", [], model)

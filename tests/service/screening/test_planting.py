@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.screening import PLANTED, PLANTS, planted_reviews, shown_to_shoppers
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_service.screening import Screen
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 from tests.service.recommender.models import variant
 
 
@@ -48,7 +48,7 @@ def test_planted_words_are_not_shown_before_a_training_or_after(
 
     # Only the opinions are learned again, since fitting the network takes long.
     model = live.model()
-    reader = learn_opinions(ReviewTable.of(live.export(), model.analyser), model.scale)
+    reader = learn_opinions(PartitionedReviews.of(list(live.export()), model.analyser), model.scale)
     later = variant(trained, "later")
     later.bundle.arrays.update(reader.to_arrays())
     publish(live.store, later)

@@ -6,7 +6,7 @@ import pytest
 
 from rgnn.model.config import GraphConfig
 from rgnn.model.feature_set import CURRENT
-from rgnn.model.review_table import ReviewTable
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.scale import Scale
 from rgnn_service.screening import Screens
@@ -15,7 +15,7 @@ from rgnn_service.screening.phrases import plain
 from rgnn_service.screening.profanity import is_profane
 from rgnn_service.stores import open_store
 from rgnn_training.data.languages import stop_words
-from rgnn_training.opinions import learn_opinions
+from rgnn_training.opinions.learning import learn_opinions
 
 COMMON = {
     "en": "Rude staff, bad strings, shit Wi-Fi. Buy a Les Paul, Maria Garcia, Dick Dale or Amazon.",
@@ -38,7 +38,7 @@ def screen(tmp_path_factory):
     analyser = GraphConfig().analyser(stop_words())
     model = SimpleNamespace(
         analyser=analyser,
-        opinion_reader=learn_opinions(ReviewTable.of(reviews, analyser), Scale()),
+        opinion_reader=learn_opinions(PartitionedReviews.of(reviews, analyser), Scale()),
         bundle=SimpleNamespace(manifest=SimpleNamespace(features=CURRENT)),
     )
     store = open_store(tmp_path_factory.mktemp("screen") / "shop.db")

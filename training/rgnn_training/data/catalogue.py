@@ -52,7 +52,7 @@ class Catalogue:
     ) -> Self:
         ids, teacher = data.ratings.ids["item"], _BiasTeacher(data, norms, damping, config.window)
         unreviewed = islice(sorted(entries.keys() - set(ids)), _UNREVIEWED_READ)
-        analyser = config.analyser(stop_words(), data.languages)
+        analyser = config.analyser(stop_words(), data.reviews.languages)
         terms = EntryTerms.of(map(entries.get, chain(ids, unreviewed)), analyser)
         keys, idf = commonest_terms(terms)
         every = term_matrix(terms, keys, idf)

@@ -1,9 +1,7 @@
 """A shop's reviews in the forms that training reads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,22 +9,16 @@ import scipy.sparse as sp
 from rgnn.arrays import Array
 from rgnn.model.biases import residuals_of, settle_biases
 from rgnn.model.config import GraphConfig, Norms
-from rgnn.model.ratings import Histories, Ratings
-from rgnn.model.review_table import ReviewSource, ReviewTable
+from rgnn.model.ratings import Ratings
 from rgnn.model.statistics import SettledRatings
-from rgnn.model.taste import read_topics
-from rgnn.progress import Progress
+from rgnn.model.taste import topics_of_words
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import SIDES, UNDATED, Side
 from rgnn.scale import Scale
-from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import Vocabulary
-from rgnn_training.data.languages import number_languages, stop_words
-
-ENTRIES_AT_ONCE = 20_000
-"""Histories are taken in parts of this size where all of them would take much memory."""
+from rgnn_training.data import counting
 
 _SWEEPS = 10
-_EXACTLY_COUNTED = 2**24  # Single precision counts no further.
 _SHORTEST_ERA = 90 * 86_400e6  # In microseconds. Reviews of one day would make tomorrow far off.
 _SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
 
@@ -35,22 +27,8 @@ _SMALLEST_SPREAD = 0.01  # A young shop's ratings may all be the same.
 class Dataset:
     """Every array has one row a review, newest first."""
 
-    reviews: ReviewTable
-    languages: tuple[str, ...]
+    reviews: PartitionedReviews
     scale: Scale
-
-    @classmethod
-    def of(
-        cls, source: ReviewSource, scale: Scale, config: GraphConfig, progress: Progress
-    ) -> Self:
-        analyser = config.analyser(stop_words())
-        reviews = ReviewTable.of(source, analyser, progress)
-        return cls(reviews, analyser.languages, scale)
-
-    @cached_property
-    def language(self) -> Array:
-        """[reviews]: the number of each one's language."""
-        return number_languages(self.reviews.langs)
 
     @property
     def ratings(self) -> Ratings:
@@ -59,10 +37,6 @@ class Dataset:
     @property
     def written(self) -> Array:
         return self.reviews.written
-
-    @property
-    def corpus(self) -> Corpus:
-        return self.reviews.corpus
 
     def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
         ratings, values = self.ratings, self.ratings.values[known]
@@ -76,7 +50,7 @@ class Dataset:
             residual=max(residuals_of(ratings, biases, values.mean())[known].std(), smallest),
             top=values.max(),
             top_share=np.mean(values == values.max()),
-            log_length=np.log1p(self.corpus.lengths[known]).mean(),
+            log_length=np.log1p(self.reviews.keywords[known], dtype=float).mean(),
             written=dates.mean() if len(dates) else 0,
             written_spread=max(dates.std(), _SHORTEST_ERA) if len(dates) else 0,
         )
@@ -89,24 +63,27 @@ class Dataset:
         biases = settle_biases(self.ratings, histories, norms.mean, damping, max_sweeps=_SWEEPS)
         return SettledRatings(self.ratings, histories, biases, norms)
 
-    def word_counts(self, histories: Histories) -> sp.csr_array:
-        """[owners, corpus words]: how many of each owner's reviews hold each word."""
-        return self._summed(histories.reviews, histories.starts)
+    def total(self, side: Side, task: Callable[..., Array], *shared: object) -> Array:
+        """The sum of what a task finds in each of the side's parts."""
+        return np.asarray(sum(self.reviews.map(side, task, *shared)))
 
-    def holders(self, among: Array) -> Array:
-        """[corpus words]: how many of the reviews that a mask allows hold each word."""
-        rows = np.flatnonzero(among)
-        starts = np.append(np.arange(0, len(rows), _EXACTLY_COUNTED), len(rows))
-        return np.asarray(self._summed(rows, starts).toarray().sum(axis=0, dtype=np.float64))
+    def sentiments(self, vocabulary: Vocabulary) -> Array:
+        """[reviews]"""
+        found = np.zeros(len(self.ratings))
+        for rows, own in self.reviews.map("item", counting.sentiments, vocabulary):
+            found[rows] = own
+        return found
 
-    def item_topics(
-        self, histories: Histories, vocabulary: Vocabulary, config: GraphConfig
-    ) -> Array:
-        """[items, topics], by their reviews' words alone."""
-        return read_topics(self.corpus, self.ratings.values, histories, vocabulary, config)
+    def item_words(self, known: Array, vocabulary: Vocabulary, config: GraphConfig) -> sp.csr_array:
+        """[items, words]: the `word_matrix` of the reviews that a mask allows."""
+        return stacked(self.reviews.map("item", counting.item_words, vocabulary, known, config))
 
-    def _summed(self, rows: Array, starts: Array) -> sp.csr_array:
-        holds, ones = self.corpus.holds, np.ones(len(rows), np.float32)
-        # With wider indices than its own, SciPy would first copy all of `holds`.
-        indices = (x.astype(holds.indptr.dtype) for x in (rows, starts))
-        return sp.csr_array((ones, *indices), (len(starts) - 1, len(self.ratings))) @ holds
+    def item_topics(self, known: Array, vocabulary: Vocabulary, config: GraphConfig) -> Array:
+        """[items, topics], by those reviews' words alone."""
+        return topics_of_words(self.item_words(known, vocabulary, config), vocabulary)
+
+
+def stacked(found: Iterable[tuple[Array, sp.csr_array]]) -> sp.csr_array:
+    """One matrix of the parts' rows, in the order of the numbers beside them."""
+    numbers, matrices = zip(*found, strict=True)
+    return sp.vstack(matrices, format="csr")[np.argsort(np.concatenate(numbers))]

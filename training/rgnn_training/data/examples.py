@@ -1,29 +1,35 @@
 """A fold's hidden reviews, with all that would have been known about each beforehand."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, rows_of
 from rgnn.model.biases import bias_ratings, settle_biases
 from rgnn.model.config import GraphConfig, Norms, TasteConfig
 from rgnn.model.descriptions import Descriptions
-from rgnn.model.features import review_traits, summarise
-from rgnn.model.graph import Graphs, build_graphs
-from rgnn.model.ratings import Histories
+from rgnn.model.features import summarise
+from rgnn.model.graph import Graphs
 from rgnn.model.statistics import Residuals, SettledRatings
 from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.traits import APPEAL, GENERAL_TRAITS, shop_traits
 from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
+from rgnn_training.data import counting
 from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
 from rgnn_training.data.regulars import Regulars
-from rgnn_training.data.vocabulary import recount
+from rgnn_training.data.views import View
 
 _SETTLED = 1e-3  # Biases have settled once they move by less than this share of the spread.
+
+
+class Graphed(NamedTuple):
+    graphs: Graphs
+    lift: Array
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +67,6 @@ class ExampleMaker:
     catalogue: Catalogue
     regulars: Regulars
     basis: TasteBasis
-    vocabulary: Vocabulary
     norms: Norms
     config: GraphConfig
     damping: Mapping[Side, float]
@@ -78,33 +83,24 @@ class ExampleMaker:
         """The more of the biases that entries explain, the more reviews one of them is worth."""
         return [self.damping["item"] * times for times in (1, 2, 4, 8)]
 
-    def __call__(self, fold: Fold) -> Examples:
-        data, ratings, config = self.data, self.data.ratings, self.config
-        vocabulary = recount(self.vocabulary, data, fold.known, self.norms, config)
-        rows = vocabulary.rows(data.corpus.keys)
-        traits = review_traits(data.corpus, ratings.values, vocabulary.sentiment[rows], self.norms)
-        known = {side: ratings.histories(side, config.window, fold.known) for side in SIDES}
-        is_hidden = np.isin(np.arange(len(ratings)), fold.targets)
-
-        word_topics = data.item_topics(known["item"], vocabulary, config)
-        steps = self._steps(fold, traits, word_topics, self.catalogue.known_from(fold.known))
+    def __call__(self, fold: Fold, view: View, graphed: Mapping[Side, Graphed]) -> Examples:
+        ratings, window = self.data.ratings, self.config.window
+        # A view that several folds share has read the items that this one cut down to nothing.
+        is_known = np.bincount(ratings.index["item"], fold.known) > 0
+        word_topics = view.item_topics * is_known[:, None]
+        steps = self._steps(fold, view.traits, word_topics, self.catalogue.known_from(fold.known))
         by_biases, by_slopes, by_taste, by_appeal, by_entry, *statistics = (
             np.concatenate(x) for x in zip(*steps, strict=True)
         )
         sides = {}
         for side, found in zip(SIDES, statistics, strict=True):
             ids, graph_of_pair = np.unique(ratings.index[side][fold.targets], return_inverse=True)
-            histories = known[side].take(ids)
-            graphs = build_graphs(data.corpus, ratings.values, histories, vocabulary, config, rows)
-            hidden = ratings.histories(side, len(ratings), is_hidden).take(ids)
+            theirs = fold.known & np.isin(ratings.index[side], ids)
+            histories = ratings.histories(side, window, theirs).take(ids)
+            graphs, lift = graphed[side]
+            summaries = summarise(histories, view.traits)
             sides[side] = SideExamples(
-                ids,
-                graphs,
-                histories.lengths,
-                summarise(histories, traits),
-                self._lift(graphs, hidden, vocabulary),
-                graph_of_pair,
-                found,
+                ids, graphs, histories.lengths, summaries, lift, graph_of_pair, found
             )
         return Examples(
             ratings.values[fold.targets],
@@ -114,9 +110,16 @@ class ExampleMaker:
             by_appeal,
             dict(zip(self.entry_dampings, by_entry.T, strict=True)),
             sides,
-            vocabulary,
+            view.vocabulary,
             self.norms,
         )
+
+    def graphs(self, fold: Fold, view: View) -> dict[Side, Graphed]:
+        """Workers build them, for the users and the items that have a target."""
+        hidden = np.zeros(len(fold.known), bool)
+        hidden[fold.targets] = True
+        shared = view.vocabulary, fold.known, hidden, self.config
+        return {s: _in_order(self.data.reviews.map(s, counting.graphs, s, *shared)) for s in SIDES}
 
     def _steps(
         self, fold: Fold, traits: Array, word_topics: Array, said: Descriptions
@@ -160,12 +163,8 @@ class ExampleMaker:
     def _statistics(self, owners: Residuals, traits: Array) -> Array:
         return np.hstack([summarise(owners.histories, traits), owners.leanings(self.recency)])
 
-    def _lift(self, graphs: Graphs, hidden: Histories, vocabulary: Vocabulary) -> Array:
-        nodes, graph = graphs.nodes, graphs.graph_of_node
-        if not len(nodes):
-            return np.zeros(0, np.float32)
-        counts = self.data.word_counts(hidden)
-        counts.sort_indices()
-        share = counts[graph, nodes["word"].copy()] / hidden.lengths[graph]
-        rate = vocabulary.rate(nodes["row"], nodes["reviews"])
-        return np.where(nodes["negator"], 0, -np.log(rate) * (share - rate)).astype(np.float32)
+
+def _in_order(found: Iterable[tuple[Array, Graphs, Array]]) -> Graphed:
+    numbers, parts, lifts = zip(*found, strict=True)
+    graphs, order = Graphs.joined(parts), np.argsort(np.concatenate(numbers))
+    return Graphed(graphs.take(order), np.concatenate(lifts)[rows_of(graphs.node_starts, order)[0]])

@@ -1,6 +1,6 @@
 """Which reviews are predicted from which: the review being predicted is always out of sight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ VALIDATION_SHARE = 0.1
 _MAX_TARGETS = 12_000  # A larger fold would cost time and teach the few weights nothing new.
 _STREAMED_SHARE = 0.6  # Only this newest share is predicted; older reviews are context.
 _STEPS_A_FOLD = 6
+_SHORTEST_STEP = 0.008  # of the shop's reviews. Each step takes a pass over all their ratings.
 _NEWCOMER_SHARES = 0.04, 0.2
 _ENOUGH_NEWCOMERS = 32  # With fewer in a fold, their own biases would pass for a cold start's.
 
@@ -32,8 +33,24 @@ class Fold:
         if self.arriving is None:
             return [self]
         rows = np.arange(len(self.known))
-        parts = np.array_split(self.targets, min(_STEPS_A_FOLD, len(self.targets)))
+        most = (np.ptp(self.targets) + 1) / len(rows) // _SHORTEST_STEP
+        count = int(np.clip(most, 1, min(_STEPS_A_FOLD, len(self.targets))))
+        parts = np.array_split(self.targets, count)
         return [Fold(self.arriving & (rows > part[-1]), part) for part in parts]
+
+    def sampled(self, ratings: Ratings, window: int, most: int, rng: np.random.Generator) -> "Fold":
+        """The fold with only so many targets that their owners' windows hold `most` reviews.
+
+        Whole items are drawn, since their targets share one graph.
+        """
+        items = ratings.index["item"][self.targets]
+        targets = self.targets[np.argsort(rng.permutation(items.max() + 1)[items], kind="stable")]
+        costs = np.zeros(len(targets))
+        for index in ratings.index.values():
+            owners, firsts = np.unique(index[targets], return_index=True)
+            costs[firsts] += np.bincount(index, self.known)[owners].clip(max=window)
+        count = max(costs.cumsum().searchsorted(most, side="right"), 1)
+        return replace(self, targets=np.sort(targets[:count]))
 
     def with_newcomers(self, ratings: Ratings, rng: np.random.Generator) -> "Fold":
         """The fold with a few users and items cut down to two reviews, one or none.

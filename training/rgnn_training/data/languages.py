@@ -1,15 +1,12 @@
 """Stop words, gathered at training time. The bundle carries them, so serving reads alike."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import cache
 
 import bm25s.stopwords
-import numpy as np
 import stopwords
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from rgnn.arrays import Array
 from rgnn.text.language import primary_language
 
 _SAID_OF_PRODUCTS = {"bill", "empty", "fire", "full", "mill", "system", "thick", "thin"}
@@ -35,8 +32,7 @@ def stop_words() -> dict[str, list[str]]:
     return lists
 
 
-def number_languages(langs: Sequence[str]) -> Array:
-    """A number for each large language. The small ones are counted with the largest, as 0."""
-    counts = Counter(langs).most_common()
-    number = {lang: k for k, (lang, n) in enumerate(counts) if n >= _LARGE_SHARE * len(langs)}
-    return np.array([number.get(lang, 0) for lang in langs])
+def number_languages(counts: Counter[str]) -> dict[str, int]:
+    """A number for each language. The small ones are counted with the largest, as 0."""
+    commonest, least = sorted(counts, key=lambda x: (-counts[x], x)), _LARGE_SHARE * counts.total()
+    return {lang: k if counts[lang] >= least else 0 for k, lang in enumerate(commonest)}

@@ -9,12 +9,12 @@ from sklearn.utils.extmath import randomized_svd
 
 from rgnn.arrays import Array
 from rgnn.model.config import GraphConfig, Norms
-from rgnn.model.features import length_weights
-from rgnn.model.graph import build_graphs
-from rgnn.model.taste import word_matrix
+from rgnn.model.taste import topics_of_words
 from rgnn.review import Side
 from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD, Vocabulary
-from rgnn_training.data.dataset import ENTRIES_AT_ONCE, Dataset
+from rgnn_training.data import counting
+from rgnn_training.data.dataset import Dataset, stacked
+from rgnn_training.data.languages import number_languages
 
 TOPICS = 32
 MAX_WORDS = 50_000
@@ -27,82 +27,81 @@ _REPEAT_FLOOR = 0.01
 _TOPIC_ITEMS = 50_000
 
 
-def fit_vocabulary(data: Dataset, norms: Norms, config: GraphConfig) -> Vocabulary:
-    """The vocabulary of all the reviews."""
-    frequency = data.holders(np.ones(len(data.corpus), bool))
-    commonest = np.argsort(-frequency, kind="stable")[:MAX_WORDS]
-    chosen = np.sort(commonest[frequency[commonest] >= MIN_REVIEWS_A_WORD])
-    keys = np.concatenate([np.zeros(1, np.uint64), data.corpus.keys[chosen]])
-    none = np.zeros(len(keys), np.float32)
+def fit_vocabulary(data: Dataset, norms: Norms, config: GraphConfig) -> tuple[Vocabulary, Array]:
+    """The vocabulary of all the reviews, and each item's topics under it."""
+    keys = np.concatenate([np.zeros(1, np.uint64), _commonest_keys(data)])
+    none, every = np.zeros(len(keys), np.float32), np.ones(len(data.ratings), bool)
     vectors, centre = np.zeros((len(keys), TOPICS), np.float32), np.zeros(TOPICS, np.float32)
     blank = Vocabulary(keys, np.array(0), none, none, none, none, vectors, centre)
-    counted = recount(blank, data, np.ones(len(data.ratings), bool), norms, config)
-    return _with_topics(counted, data, config)
+    counted = recount(blank, data, every, norms, config)
+    words = data.item_words(every, counted, config)
+    lengths = np.bincount(data.ratings.index["item"]).clip(max=config.window)
+    vocabulary = _with_topics(counted, words, lengths)
+    return vocabulary, topics_of_words(words, vocabulary)
 
 
 def recount(
     vocabulary: Vocabulary, data: Dataset, known: Array, norms: Norms, config: GraphConfig
 ) -> Vocabulary:
     """The same words, with all that is counted about them taken from the known reviews alone."""
-    columns = data.corpus.keys.searchsorted(vocabulary.keys[1:])
-    speakers = known & (data.language == np.arange(data.language.max() + 1)[:, None])
-    counts = np.array([data.holders(own)[columns] for own in speakers])
+    keys, languages = vocabulary.keys[1:], number_languages(data.reviews.language_counts)
+    found = data.total("item", counting.holders, keys, known, languages)
+    speakers, counts = found[:, :1], found[:, 1:]
     usable = counts.sum(axis=0) >= MIN_REVIEWS_A_WORD
     # A word is common or rare within its language: "película" is no rarer for English reviews.
-    as_if_all = counts * (known.sum() / speakers.sum(axis=1, keepdims=True).clip(min=1))
+    as_if_all = counts * (known.sum() / speakers.clip(min=1))
     frequency = (counts * as_if_all).sum(axis=0) / counts.sum(axis=0).clip(min=1)
 
     def per_row(values: Array, unknown: float = 0.0) -> Array:
         return np.append(unknown, np.where(usable, values, unknown)).astype(np.float32)
 
+    def repeat(side: Side) -> Array:
+        """Given one review with the word, the chance that another of its owner's has it too."""
+        repeats, chances = data.total(side, counting.repeats, side, keys, known, config.window)
+        shares = (repeats + _REPEAT_FLOOR * _REPEAT_DAMPING) / (chances + _REPEAT_DAMPING)
+        return per_row(shares, _REPEAT_FLOOR)
+
     return replace(
         vocabulary,
         reviews=np.array(known.sum()),
         frequency=per_row(frequency),
-        sentiment=per_row(_sentiment(data, known, columns, usable, norms)),
-        user_repeat=per_row(_repeat(data, "user", known, config)[columns], _REPEAT_FLOOR),
-        item_repeat=per_row(_repeat(data, "item", known, config)[columns], _REPEAT_FLOOR),
+        sentiment=per_row(_sentiment(data, known, keys, usable, norms)),
+        user_repeat=repeat("user"),
+        item_repeat=repeat("item"),
     )
 
 
-def _sentiment(data: Dataset, known: Array, columns: Array, usable: Array, norms: Norms) -> Array:
+def _commonest_keys(data: Dataset) -> Array:
+    """They are sorted."""
+    keys, frequency = np.empty(0, np.uint64), np.empty(0, np.int64)
+    for own, holders in data.reviews.map("item", counting.all_holders):
+        keys, word = np.unique(np.append(keys, own), return_inverse=True)
+        frequency = np.bincount(word, np.append(frequency, holders), len(keys)).astype(np.int64)
+    commonest = np.argsort(-frequency, kind="stable")[:MAX_WORDS]
+    return np.sort(keys[commonest[frequency[commonest] >= MIN_REVIEWS_A_WORD]])
+
+
+def _sentiment(data: Dataset, known: Array, keys: Array, usable: Array, norms: Norms) -> Array:
     """Ridge regression of the standardised rating on the words that a review holds."""
-    if not usable.any():
-        return np.zeros(len(columns))
-    rows = np.flatnonzero(known)[:_SENTIMENT_REVIEWS]
-    holds = data.corpus.holds[rows]
-    weighted = sp.diags_array(length_weights(np.diff(holds.indptr))) @ holds[:, columns[usable]]
-    standard = (data.ratings.values[rows] - norms.mean) / norms.spread
-    weights = np.zeros(len(columns))
-    damp = np.sqrt(_SENTIMENT_DAMPING)
-    weights[usable] = lsqr(weighted, standard, damp, iter_lim=_SENTIMENT_ITERATIONS)[0]
+    weights = np.zeros(len(keys))
+    if usable.any():
+        chosen = known & (known.cumsum() <= _SENTIMENT_REVIEWS)
+        weighted = stacked(data.reviews.map("item", counting.holdings, keys[usable], chosen))
+        standard = (data.ratings.values[chosen] - norms.mean) / norms.spread
+        damp, iterations = np.sqrt(_SENTIMENT_DAMPING), _SENTIMENT_ITERATIONS
+        weights[usable] = lsqr(weighted.astype(float), standard, damp, iter_lim=iterations)[0]
     return weights
 
 
-def _repeat(data: Dataset, side: Side, known: Array, config: GraphConfig) -> Array:
-    """Given one review with the word, the chance that another of its owner's has it too."""
-    size = len(data.corpus.keys)
-    repeats, chances = np.zeros((2, size))
-    for histories in data.ratings.histories(side, config.window, known).parts(ENTRIES_AT_ONCE):
-        counts, others = data.word_counts(histories), np.maximum(histories.lengths - 1, 0)
-        weights = 1 / np.sqrt(others + 1)  # Otherwise the longest histories would decide alone.
-        chances += (weights * others) @ counts
-        counts.data *= counts.data - 1
-        repeats += weights @ counts
-    return np.asarray((repeats + _REPEAT_FLOOR * _REPEAT_DAMPING) / (chances + _REPEAT_DAMPING))
-
-
-def _with_topics(vocabulary: Vocabulary, data: Dataset, config: GraphConfig) -> Vocabulary:
-    """Word vectors from an SVD of the item-word matrix."""
-    histories = data.ratings.histories("item", config.window)
-    histories = histories.take(np.argsort(-histories.lengths, kind="stable")[:_TOPIC_ITEMS])
-    graphs = build_graphs(data.corpus, data.ratings.values, histories, vocabulary, config)
-    matrix = word_matrix(graphs, vocabulary)
+def _with_topics(vocabulary: Vocabulary, words: sp.csr_array, lengths: Array) -> Vocabulary:
+    """Word vectors from an SVD of the item-word matrix. `lengths` are the items' windows'."""
+    longest = np.argsort(-lengths, kind="stable")[:_TOPIC_ITEMS]
+    matrix = words[longest]
     if not matrix.count_nonzero():
         return vocabulary
     _, strengths, directions = randomized_svd(matrix, min(TOPICS, *matrix.shape), random_state=0)
     vectors = np.zeros_like(vocabulary.vectors)
     vectors[:, : len(directions)] = directions.T * (strengths > 1e-4 * strengths[0])
-    weights = histories.lengths * (matrix.sum(axis=1) > 0)
+    weights = lengths[longest] * (matrix.sum(axis=1) > 0)
     centre = np.average(matrix @ vectors, axis=0, weights=weights).astype(np.float32)
     return replace(vocabulary, vectors=vectors, topic_centre=centre)

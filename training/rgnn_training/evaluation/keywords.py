@@ -8,7 +8,7 @@ from rgnn.arrays import Array
 from rgnn.review import SIDES, Review, Side
 from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD
 from rgnn.text.words import NEGATOR
-from rgnn_training.data.dataset import Dataset
+from rgnn_training.data.counting import word_counts
 from rgnn_training.evaluation.replay import Replay
 
 TOP = 10
@@ -23,7 +23,7 @@ def keyword_lifts(
     A word that everybody uses earns nothing, and nor does one that nobody uses again.
     """
     model, rng = replay.model, np.random.default_rng(0)
-    data = Dataset(replay.table, model.config.languages, model.scale)
+    data = replay.table
     keys, frequency = data.corpus.keys, data.corpus.holds.sum(axis=0)
     rate = frequency / len(train)
     idf = -np.log(rate)
@@ -35,7 +35,7 @@ def keyword_lifts(
 
     found: dict[Side, dict[str, float]] = {}
     for side in SIDES:
-        counts = data.word_counts(data.ratings.histories(side, len(train)))
+        counts = word_counts(data.corpus, data.ratings.histories(side, len(train)))
         counts.sort_indices()
         row = {id_: k for k, id_ in enumerate(data.ratings.ids[side])}
         lifts: dict[str, list[float]] = {"rgnn": [], "tfidf": [], "frequency": [], "random": []}

@@ -29,7 +29,7 @@ class Replay:
     ) -> None:
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
-        self.table = ReviewTable.of(reviews, self.model.analyser, progress)
+        self.table = ReviewTable.of(newest_first(reviews), self.model.analyser)
         for side, id_, profile in self.model.profiles(self.table, trained.learned, progress, items):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)

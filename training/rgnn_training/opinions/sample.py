@@ -1,15 +1,17 @@
 """The reviews that opinions are learned from, and counts of their terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.model.review_table import ReviewTable
 from rgnn.opinions.clauses import Clauses
+from rgnn.partitions.parts import Part
 from rgnn.text.cues import Cue
+from rgnn.text.tokens import TokenTable
 
 SEVERAL = 3
 """So many different reviewers must use a word before it is learned or shown."""
@@ -18,6 +20,22 @@ DAMPING = 10
 """A word needs about so many uses before what they show is trusted."""
 
 _ARTICLE_SHARE = 0.005  # With fewer among its words, a language has no articles.
+
+
+class Drawn(NamedTuple):
+    """One part's reviews in the sample."""
+
+    rows: Array
+    tokens: TokenTable
+    authors: Array
+    ratings: Array
+
+
+def draw(part: Part, chosen: Array) -> tuple[None, list[Drawn]]:
+    own, ratings = np.flatnonzero(chosen[part.rows]), part.table.ratings
+    tokens = part.table.corpus.tokens.take(own).compacted()
+    authors = part.numbers["user"][ratings.index["user"][own]]
+    return None, [Drawn(part.rows[own], tokens, authors, ratings.values[own])]
 
 
 @dataclass(frozen=True)
@@ -30,18 +48,15 @@ class Sample:
     ratings: Array  # [reviews]
 
     @classmethod
-    def of(cls, reviews: ReviewTable, max_tokens: int, seed: int) -> Self:
-        """All the reviews of a small shop, and a random part of a large one's."""
-        every = reviews.corpus.tokens
-        order = np.random.default_rng(seed).permutation(len(every))
-        chosen = np.sort(order[np.cumsum(np.diff(every.starts)[order]) <= max_tokens])
-        tokens = every.take(chosen)
+    def of(cls, drawn: Sequence[Drawn]) -> Self:
+        rows, tables, authors, ratings = zip(*drawn, strict=True)
+        order = np.argsort(np.concatenate(rows))
+        tokens = TokenTable.joined(tables).take(order)
         terms, form, term = np.unique(
             tokens.records["term"], return_index=True, return_inverse=True
         )
-        author = reviews.ratings.index["user"][chosen][tokens.review]
-        ratings = reviews.ratings.values[chosen]
-        return cls(Clauses(tokens), terms, form, term[tokens.forms], author, ratings)
+        author, values = np.concatenate(authors)[order], np.concatenate(ratings)[order]
+        return cls(Clauses(tokens), terms, form, term[tokens.forms], author[tokens.review], values)
 
     @cached_property
     def uses(self) -> Array:

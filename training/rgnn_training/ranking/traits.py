@@ -24,7 +24,9 @@ def read_traits(data: Dataset, rater: RatingModel, said: Descriptions, known: Ar
     config = rater.config
     settled = data.settled(known, config.norms, config.damping, config.graph.window)
     rated = settled.residuals("item")
-    word_topics = data.item_topics(rated.histories, rater.vocabulary, config.graph)
+    word_topics = rater.item_topics
+    if not known.all():
+        word_topics = data.item_topics(known, rater.vocabulary, config.graph)
     reviewed = said.take(np.arange(len(word_topics)))
     items = item_traits(rated, data.written, reviewed, word_topics, rater.basis)
     tastes = rater.basis.tastes(settled.residuals("user"), items, config.taste)
