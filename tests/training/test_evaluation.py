@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from rgnn.event import Event
 from rgnn.files import to_json_line
 from rgnn.item import Item
 from rgnn.model.ratings import Ratings
+from rgnn.model.runtime import Model
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
 from rgnn_cli.main import run
@@ -109,7 +112,8 @@ def test_the_purchase_of_a_variant_does_not_give_its_products_review_away():
 
 def test_the_replay_answers_as_the_service_does(trained, shop, tmp_path):
     new, old = newest_first(shop)[:30], newest_first(shop)[30:]
-    replay = Replay(trained, old)
+    read = PartitionedReviews.of(old, Model(trained.bundle).analyser)
+    replay = Replay(replace(trained, reviews=read), old)
     with Recommender(str(tmp_path / "store.db")) as recommender:
         recommender.add_reviews(old)
         publishing.publish(recommender.store, trained)

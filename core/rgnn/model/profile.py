@@ -137,6 +137,13 @@ class Profile(bytes):
         """Of an item that has a burst."""
         return Doubt(*self._standing()) if self._has_standing() else None
 
+    def extended(self, block: Array, topic_size: int) -> Self:
+        """With these numbers at the end of its vector, of which the last are the topic."""
+        *numbers, size, _ = _HEADER.unpack_from(self)
+        header, end = _HEADER.pack(*numbers, size + len(block), topic_size), self._numbers_end
+        parts = header, self[_HEADER.size : end], block.astype(_FLOAT).tobytes(), self[end:]
+        return type(self)(b"".join(parts))
+
     def with_tenure(self, days: float) -> Self:
         return self._with_standing(b"", _STANDING.pack(days, 0))
 

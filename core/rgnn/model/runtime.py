@@ -1,15 +1,16 @@
 """A bundle at work: reviews to profiles, and profiles to ratings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rgnn.arrays import Array, chunks
-from rgnn.batches import batched
 from rgnn.item import Item
 from rgnn.model.aspects import AspectProfiler, Authors
-from rgnn.model.biases import damped_bias, settle_biases
+from rgnn.model.biases import damped_bias
 from rgnn.model.bundle import Bundle
 from rgnn.model.descriptions import Describer, Descriptions
 from rgnn.model.encoding import EncodedWindow, Encoder, Encoding, Texts
@@ -20,14 +21,11 @@ from rgnn.model.id_weights import IdWeights
 from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Histories
 from rgnn.model.remarks import RemarkCache, Remarks
-from rgnn.model.review_table import ReviewTable
-from rgnn.model.statistics import Residuals, SettledRatings
-from rgnn.model.taste import read_topics
+from rgnn.model.statistics import Residuals
 from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.trait_blocks import TraitBlocks
-from rgnn.model.traits import item_traits, shop_traits, user_traits
+from rgnn.model.traits import item_traits, user_traits
 from rgnn.opinions.reader import OpinionReader
-from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, other
 from rgnn.text.cache import AnalysisCache
 from rgnn.text.corpus import Corpus
@@ -47,14 +45,6 @@ class Window(NamedTuple):
     entry: Item | None = None
 
 
-class _Traits(NamedTuple):
-    """What some owners bring to their profiles beside their reviews."""
-
-    own: Array  # [owners, traits]
-    neighbours: Array  # [rows of `Residuals.neighbour`, the other side's traits]
-    shifts: Array | float  # [owners]: what a catalogue entry adds to each one's ratings
-
-
 class Model:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
@@ -71,7 +61,7 @@ class Model:
         self.id_weights = IdWeights(bundle.arrays) if config.id_embeddings else None
         self._remarks = RemarkCache(self.opinion_reader)
         self._aspects = AspectProfiler(self.opinion_reader.aspects)
-        self._encoder = Encoder(bundle, self.vocabulary)
+        self.encoder = Encoder(bundle, self.vocabulary)
         self._leaning_columns = bundle.manifest.features.columns("leanings")
         self._halves = {
             side: Half(bundle.arrays[f"fm.{side}.weights"], bundle.arrays[f"fm.{side}.factors"])
@@ -80,10 +70,14 @@ class Model:
         topic_size = self.vocabulary.vectors.shape[1]
         self._describer = Describer.from_arrays(bundle.arrays)
         self.basis = TasteBasis.from_arrays(bundle.arrays)
-        self._blocks = TraitBlocks(bundle, self.basis, self._describer.traits.shape[1])
-        nothing = np.zeros(self._halves["user"].factors.shape[1] + self._blocks.size)
+        self.blocks = TraitBlocks(bundle, self.basis, self._describer.traits.shape[1])
+        nothing = np.zeros(self._halves["user"].factors.shape[1] + self.blocks.size)
         self._stranger = Profile.of(0, 0, 0, 1, nothing, topic_size, ())
         self._cold = {side: self.rebuild(side, [Window([], [], 0)])[0] for side in SIDES}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker loads the model once, however many of its tasks are sent it."""
+        return _received, (pickle.dumps(self.bundle),)
 
     def encode(
         self,
@@ -95,8 +89,8 @@ class Model:
         """Build and encode the graph of one id's reviews, given newest first."""
         reviews = reviews[: self.window]
         analyses = list(map(self.analyses, reviews))
-        texts = self._encoder.texts(Corpus.of(analyses), _ratings(reviews))
-        encoding = self._encode(side, texts, Histories.in_turn([len(reviews)]), [learned])
+        texts = self.encoder.texts(Corpus.of(analyses), _ratings(reviews))
+        encoding = self.encode_histories(side, texts, Histories.in_turn([len(reviews)]), [learned])
         return EncodedWindow(reviews, analyses, texts, encoding, self.describe([entry]))
 
     def describe(self, entries: Sequence[Item | None]) -> Descriptions:
@@ -111,54 +105,8 @@ class Model:
             w._replace(reviews=w.reviews[newest], neighbours=w.neighbours[newest]) for w in windows
         ]
         lengths = np.array([len(w.reviews) for w in cut])
-        groups = ([cut[k] for k in group] for group in self._batches(lengths))
+        groups = ([cut[k] for k in group] for group in self.batches(lengths))
         return [profile for group in groups for profile in self._rebuild(side, group)]
-
-    def profiles(
-        self,
-        reviews: ReviewTable,
-        learned: Mapping[Side, Mapping[str, Learned]],
-        progress: Progress = silent,
-        entries: Iterable[Item] = (),
-    ) -> Iterator[tuple[Side, str, Profile]]:
-        """Everybody's profile, with the biases iterated to convergence. Items come first."""
-        ratings, norms, damping = reviews.ratings, self.config.norms, self.config.damping
-        catalogue: dict[str, Item | None] = dict.fromkeys(ratings.ids["item"])
-        for batch in batched(entries, _ENTRIES_A_BATCH):
-            catalogue |= {entry.item: entry for entry in batch if entry.item in catalogue}
-            new = {e.item: Window([], [], 0, entry=e) for e in batch if e.item not in catalogue}
-            for item, profile in zip(new, self.rebuild("item", list(new.values())), strict=True):
-                yield "item", item, profile
-        said = self.describe(list(catalogue.values()))
-        texts = self._encoder.texts(reviews.corpus, ratings.values)
-        remarks = Remarks.read(self.opinion_reader, reviews.corpus.tokens, ratings.values)
-        authors = Authors(ratings.ids["user"], ratings.index["user"])
-        windows = {side: ratings.histories(side, self.window) for side in SIDES}
-        known = {s: [learned.get(s, {}).get(id_) for id_ in ratings.ids[s]] for s in SIDES}
-        if self.id_weights:
-            biases = {side: self.id_weights.biases(side, known[side]) for side in SIDES}
-        else:
-            biases = settle_biases(ratings, windows, norms.mean, damping)
-        settled = SettledRatings(ratings, windows, biases, norms)
-        word_topics = read_topics(
-            reviews.corpus, windows["item"], self.vocabulary, self.config.graph
-        )
-        every = shop_traits(settled, reviews.written, said, word_topics, self.basis)
-        done, total = 0, sum(map(len, windows.values()))
-        for side in reversed(SIDES):
-            counts = np.bincount(ratings.index[side])
-            for owners in self._batches(windows[side].lengths):
-                residuals = settled.residuals(side, owners)
-                theirs = [known[side][k] for k in owners]
-                encoding = self._encode(side, texts, residuals.histories, theirs)
-                shifts = self._blocks.shifts(residuals, said.take(owners)) if side == "item" else 0
-                traits = _Traits(every[side][owners], every[other(side)], shifts)
-                totals = counts[owners].tolist()
-                found = self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
-                for owner, profile in zip(owners, found, strict=True):
-                    yield side, ratings.ids[side][owner], profile
-                done += len(owners)
-                progress("Building profiles", done, total)
 
     def cold(self, side: Side) -> Profile:
         return self._cold[side]
@@ -178,7 +126,7 @@ class Model:
     def parts(self, user: Profile, item: Profile) -> dict[str, float]:
         """Named numbers that sum to the predicted rating."""
         cross = user.vector.astype(np.float64) * item.vector
-        taste = float(cross[-self._blocks.particular :].sum())
+        taste = float(cross[-self.blocks.particular :].sum())
         parts = {
             "mean": self.average,
             "constant": self.intercept - self.average,
@@ -192,19 +140,19 @@ class Model:
         total = sum(parts.values())
         return parts | {"scale_limit": self.scale.clip(total) - total}
 
-    def _batches(self, lengths: Array) -> Iterator[Array]:
+    def batches(self, lengths: Array) -> Iterator[Array]:
         """Groups of histories. They are kept small, as onnxruntime holds on to its peak memory."""
         return chunks(lengths + self.config.graph.nodes // _NODES_AN_ENTRY + 1, _ENTRIES_A_BATCH)
 
     def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         reviews = [review for w in windows for review in w.reviews]
         analyses = list(map(self.analyses, reviews))
-        texts = self._encoder.texts(Corpus.of(analyses), _ratings(reviews))
+        texts = self.encoder.texts(Corpus.of(analyses), _ratings(reviews))
         remarks = self._remarks(reviews, analyses)
         authors = Authors([review.user for review in reviews], np.arange(len(reviews)))
         histories = Histories.in_turn([len(w.reviews) for w in windows])
         learned = [w.learned for w in windows]
-        encoding = self._encode(side, texts, histories, learned)
+        encoding = self.encode_histories(side, texts, histories, learned)
 
         # The stranger stands in for a neighbour without a profile, and shapes an empty table.
         known = (profile or self._stranger for w in windows for profile in w.neighbours)
@@ -218,53 +166,68 @@ class Model:
         left = unexplained - biases[histories.owner]
         residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
         written = np.array([review.written for review in reviews])
-        theirs = self._blocks.traits_in(other(side), near["vector"])
+        theirs = self.blocks.traits_in(other(side), near["vector"])
+        shifts: Array | float = 0
         if side == "user":
-            traits = _Traits(user_traits(residuals, written, near["topic"]), theirs, 0)
+            own = user_traits(residuals, written, near["topic"])
         else:
             said = self.describe([w.entry for w in windows])
             own = item_traits(residuals, written, said, encoding.topics, self.basis)
-            traits = _Traits(own, theirs, self._blocks.shifts(residuals, said))
+            shifts = self.blocks.shifts(residuals, said)
         totals = [w.total for w in windows]
-        return self._assemble(texts, remarks, authors, encoding, residuals, traits, totals)
+        drafts = self.draft(texts, remarks, authors, encoding, residuals, shifts, totals)
+        return self.finish(side, drafts, residuals, own, theirs)
 
-    def _encode(
-        self, side: Side, texts: Texts, histories: Histories, learned: Sequence[Learned | None]
+    def encode_histories(
+        self, side: Side, texts: Texts, histories: Histories, learned: Iterable[Learned | None]
     ) -> Encoding:
         embeddings = self.id_weights.embeddings(side, learned) if self.id_weights else None
-        return self._encoder(side, texts, histories, embeddings)
+        return self.encoder(side, texts, histories, embeddings)
 
-    def _assemble(
+    def draft(
         self,
         texts: Texts,
         remarks: Remarks,
         authors: Authors,
         encoding: Encoding,
         residuals: Residuals,
-        traits: _Traits,
+        shifts: Array | float,
         totals: Sequence[int],
     ) -> list[Profile]:
-        """The one place where words and ratings become profiles."""
+        """The one place where words and ratings become profiles. `finish` adds their traits.
+
+        `shifts` is what a catalogue entry adds to each owner's ratings.
+        """
         side, histories, biases = encoding.side, encoding.histories, residuals.biases
         leanings = residuals.leanings(self.config.recency).take(self._leaning_columns, axis=1)
         z = np.hstack([encoding.encoded.embeddings, encoding.summaries, leanings])
         within, cross = self._halves[side](z)
-        vectors = np.hstack([cross, self._blocks(side, residuals, traits.own, traits.neighbours)])
         if side == "user":
             aspects = self._aspects.users(remarks, encoding, texts.corpus.keys)
         else:
             aspects = self._aspects.items(remarks, histories, authors)
-        offsets = biases + within + traits.shifts
+        offsets = biases + within + shifts
         numbers = np.stack([biases, offsets, residuals.reliability()], axis=1).tolist()
         sums, lengths = histories.total(texts.ratings[histories.reviews]), histories.lengths
         means = (sums / np.maximum(lengths, 1)).astype(object)
         means[(lengths != totals) | (lengths == 0) | (side == "user")] = None
-        size = encoding.topics.shape[1]
-        rows = zip(totals, numbers, vectors, encoding.keywords(), means, aspects, strict=True)
+        rows = zip(totals, numbers, cross, encoding.keywords(), means, aspects, strict=True)
         return [
-            Profile.of(total, bias, offset, reliable, vector, size, keywords, mean, *own)
+            Profile.of(total, bias, offset, reliable, vector, 0, keywords, mean, *own)
             for total, (bias, offset, reliable), vector, keywords, mean, own in rows
         ]
+
+    def finish(
+        self, side: Side, drafts: Sequence[Profile], residuals: Residuals, own: Array, theirs: Array
+    ) -> list[Profile]:
+        """With the owners' own traits, and those of `residuals.neighbour`'s rows."""
+        blocks, size = self.blocks(side, residuals, own, theirs), self.vocabulary.vectors.shape[1]
+        return [draft.extended(block, size) for draft, block in zip(drafts, blocks, strict=True)]
+
+
+@lru_cache(maxsize=1)
+def _received(bundle: bytes) -> Model:
+    return Model(pickle.loads(bundle))
 
 
 def _ratings(reviews: Sequence[Review]) -> Array:

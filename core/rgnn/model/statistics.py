@@ -48,10 +48,12 @@ class SettledRatings:
         windows: Mapping[Side, Histories],
         biases: Mapping[Side, Array],
         norms: Norms,
+        reliability: dict[Side, Array] | None = None,
     ) -> None:
+        """A part of a shop has the windows of one side, and is given everybody's `reliability`."""
         self._ratings, self._windows, self._biases, self._norms = ratings, windows, biases, norms
         self._left = residuals_of(ratings, biases, norms.mean)
-        self._reliability = {
+        self.reliability = reliability or {
             side: reliabilities(windows[side], self._left[windows[side].reviews], norms)
             for side in SIDES
         }
@@ -62,4 +64,4 @@ class SettledRatings:
         histories, opposite = self._windows[side].take(owners), other(side)
         rows = self._ratings.index[opposite][histories.reviews]
         biases, left = self._biases[side][owners], self._left[histories.reviews]
-        return Residuals(histories, rows, self._reliability[opposite], self._norms, biases, left)
+        return Residuals(histories, rows, self.reliability[opposite], self._norms, biases, left)

@@ -54,13 +54,6 @@ def read_words(
     return sp.vstack([none, *(word_matrix(part, vocabulary) for part in graphs)], format="csr")
 
 
-def read_topics(
-    corpus: Corpus, owners: Histories, vocabulary: Vocabulary, config: GraphConfig
-) -> Array:
-    """[owners, topics]"""
-    return topics_of_words(read_words(corpus, owners, vocabulary, config), vocabulary)
-
-
 def tastes(
     histories: Histories, neighbours: Array, traits: Array, residuals: Array, config: TasteConfig
 ) -> Array:

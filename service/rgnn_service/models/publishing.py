@@ -17,6 +17,7 @@ from rgnn.model.bundle import Bundle, Manifest, Trained
 from rgnn.model.profile import Learned
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
+from rgnn.model.shop_profiles import all_profiles
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, UNDATED, Side, newest_first
 from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelError
@@ -137,7 +138,8 @@ def _fill(
             learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
 
     entries = (entry for entry in store.catalogue.scan() if entry.item in revisions["item"])
-    profiles = model.profiles(reviews, learned, progress, entries)
+    progress("Building profiles", 0, None)
+    profiles = all_profiles(model, reviews, learned, entries)
     rows = (
         ((side, id_), revisions[side][id_], profile)
         for side, id_, profile in Judge(store, model).published(profiles, reviews)

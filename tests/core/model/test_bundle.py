@@ -12,6 +12,7 @@ from rgnn.model.bundle import Bundle, Manifest
 from rgnn.model.feature_set import CURRENT, FORMAT_1
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
+from rgnn.model.shop_profiles import all_profiles
 from rgnn.review import newest_first
 
 # As the release of format 1 wrote it, but for the settings, which are never read.
@@ -45,7 +46,7 @@ def rewritten(bundle, **changes):
 
 def predictions(model, reviews):
     table = ReviewTable.of(newest_first(reviews), model.analyser)
-    profiles = {(side, id_): profile for side, id_, profile in model.profiles(table, {})}
+    profiles = {(side, id_): profile for side, id_, profile in all_profiles(model, table, {})}
     users, items = ([profiles[s, r.owner(s)] for r in reviews] for s in ("user", "item"))
     return model.predict_many(users, items)
 

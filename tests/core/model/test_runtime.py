@@ -12,6 +12,7 @@ from rgnn.model.profile import NOBODY, Concern, Praise, Profile, is_current, tab
 from rgnn.model.ratings import Histories
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
+from rgnn.model.shop_profiles import all_profiles
 from rgnn.model.taste import tastes
 from rgnn.review import SIDES, Review, newest_first, other
 from tests.core.model.profiles import altered
@@ -25,7 +26,7 @@ def model(trained):
 @pytest.fixture(scope="module")
 def profiles(model, shop, trained):
     table = ReviewTable.of(newest_first(shop), model.analyser)
-    return {(side, id_): p for side, id_, p in model.profiles(table, trained.learned)}
+    return {(side, id_): p for side, id_, p in all_profiles(model, table, trained.learned)}
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rgnn.model.review_table import ReviewTable
+from rgnn.model.shop_profiles import all_profiles
 from rgnn.review import SIDES, newest_first
 
 
@@ -26,9 +27,8 @@ def variant(trained, version, *, worse=False, learned=None):
 def assert_fresh(recommender):
     """Every id is served a profile of just the reviews now in the store."""
     model = recommender.model()
-    expected = list(
-        model.profiles(ReviewTable.of(newest_first(recommender.export()), model.analyser), {})
-    )
+    table = ReviewTable.of(newest_first(recommender.export()), model.analyser)
+    expected = list(all_profiles(model, table, {}))
     for side in SIDES:
         ids = [id_ for own, id_, _ in expected if own == side]
         found = recommender.lookup(**{f"{side}s": ids})

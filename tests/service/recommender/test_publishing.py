@@ -206,7 +206,7 @@ def test_a_renewal_that_had_to_wait_is_followed_by_the_next_at_once(tmp_path, mo
 
 def test_a_failed_publish_cleans_up(live, trained, monkeypatch):
     before = listed(live)
-    monkeypatch.setattr(Model, "profiles", lambda *_: 1 / 0)
+    monkeypatch.setattr(Model, "finish", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         publish(live.store, variant(trained, "v2"))
     assert (listed(live), live.store.models.leftovers()) == (before, [])

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from rgnn.model.review_table import ReviewTable
-from rgnn.review import Review
+from rgnn.model.shop_profiles import all_profiles
+from rgnn.review import Review, newest_first
 from rgnn.text import analysis
 from rgnn_service.models.publishing import publish
 from rgnn_service.models.snapshot import Snapshot
@@ -29,8 +30,8 @@ def test_what_changed_during_a_training_is_published_as_if_it_had_been_read(live
     assert Snapshot.of(live.store).digest() != snapshot.digest()
     publish(live.store, model, snapshot=snapshot)
 
-    reread = ReviewTable.of(live.export(), live.model().analyser)
-    for side, id_, profile in live.model().profiles(reread, {}):
+    reread = ReviewTable.of(newest_first(live.export()), live.model().analyser)
+    for side, id_, profile in all_profiles(live.model(), reread, {}):
         found = live.lookup(**{f"{side}s": [id_]})
         [served] = found.users + found.items
         assert (served.reviews, served.keywords) == (profile.reviews, profile.keywords)

@@ -13,8 +13,12 @@ from rgnn.model.bundle import Trained
 from rgnn.model.profile import Profile
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model, Window
+from rgnn.model.shop_profiles import all_profiles
+from rgnn.partitions.parts import Part
+from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
+from rgnn.text.corpus import Corpus
 from rgnn_training.ranking import Activity, Reviews, Storefront
 
 
@@ -27,10 +31,12 @@ class Replay:
         items: Sequence[Item] = (),
         events: Sequence[Event] = (),
     ) -> None:
+        """`reviews` are those that the training read."""
         self.model, self.learned = Model(trained.bundle), trained.learned
         self.profiles: dict[Side, dict[str, Profile]] = {side: {} for side in SIDES}
-        self.table = ReviewTable.of(newest_first(reviews), self.model.analyser)
-        for side, id_, profile in self.model.profiles(self.table, trained.learned, progress, items):
+        progress("Building profiles", 0, None)
+        self.table = _one_table(trained.reviews)
+        for side, id_, profile in all_profiles(self.model, self.table, trained.learned, items):
             self.profiles[side][id_] = profile
         self._reviews: dict[tuple[Side, str], list[Review]] = defaultdict(list)
         self._entries = {("item", entry.item): entry for entry in items}
@@ -69,3 +75,15 @@ class Replay:
         for review in reviews:
             for side in SIDES:
                 self._reviews[side, review.owner(side)].append(review)
+
+
+def _one_table(reviews: PartitionedReviews) -> ReviewTable:
+    parts = list(reviews.map("item", _itself))
+    order = np.argsort(np.concatenate([part.rows for part in parts]))
+    corpus = Corpus.joined([part.table.corpus for part in parts]).take(order)
+    langs = [lang for part in parts for lang in part.table.langs]
+    return ReviewTable(reviews.ratings, reviews.written, corpus, [langs[k] for k in order])
+
+
+def _itself(part: Part) -> Part:
+    return part
