@@ -26,10 +26,11 @@ from rgnn.arrays import Array
 from rgnn.filters import Criteria
 from rgnn.item import Item
 from rgnn.text.corpus import Corpus
-from rgnn_service.recommend.index import ItemIndex
-from rgnn_service.recommend.items import scan_items
+from rgnn_service.recommend.index import ItemIndex, Rows
+from rgnn_service.recommend.items import item_ids, read_items
 from rgnn_service.recommender import Recommender
 from rgnn_service.search.documents import Document, documents_of
+from rgnn_service.search.index import TermIndex
 from rgnn_service.search.terms import Forms
 from rgnn_service.search.votes import Windows
 from tests.core.model.profiles import altered
@@ -37,7 +38,7 @@ from tests.core.model.profiles import altered
 ROUNDS = 100
 K = 10
 CAMPAIGN_USERS = 500
-COPIED_REVIEWS = 2_000
+COPIED_ITEMS, COPIED_REVIEWS = 4_096, 2_000
 
 BASELINE, UNFILTERED = "matrix-vector product and top-k", "a user"
 FILTERS: dict[str, Criteria] = {
@@ -81,8 +82,9 @@ def entry(random: Random, item: str, group: str | None = None) -> Item:
 
 def pad(recommender: Recommender, size: int) -> ItemIndex:
     index, random = recommender.lists.load(), Random(0)
-    real = next(scan_items(recommender.store, recommender.profiles))
-    index.put(replace(real, entries=[entry(random, item) for item in real.ids]))
+    ids = list(islice(item_ids(recommender.store), COPIED_ITEMS))
+    real = read_items(recommender.store, recommender.profiles, ids)
+    index.put(Rows.of(replace(real, entries=[entry(random, item) for item in ids])))
     copies = [altered(profile, reviews=1) for profile in real.profiles]
     batch = replace(real, profiles=copies, learned=[None] * len(copies))
     while (start := len(index.ids)) <= size:
@@ -90,11 +92,11 @@ def pad(recommender: Recommender, size: int) -> ItemIndex:
             entry(random, f"copy-{n}", f"group-{n // 20}" if n % 20 < 4 else None)
             for n in range(start, start + len(copies))
         ]
-        index.put(replace(batch, ids=[each.item for each in entries], entries=entries))
+        index.put(Rows.of(replace(batch, ids=[each.item for each in entries], entries=entries)))
     return index
 
 
-def pad_terms(recommender: Recommender, index: ItemIndex) -> list[str]:
+def pad_terms(recommender: Recommender, index: ItemIndex, terms: TermIndex) -> list[str]:
     """Load the search index, and give the words that most reviews have, the commonest first."""
     model, rng = recommender.model(), np.random.default_rng(0)
     reviews = list(islice(recommender.export(), COPIED_REVIEWS))
@@ -104,8 +106,7 @@ def pad_terms(recommender: Recommender, index: ItemIndex) -> list[str]:
     documents = documents_of(model, windows, [None] * len(reviews))
     for document in documents:
         document.entries["strength"] = rng.integers(1, 8, len(document.entries))
-    terms, copies = recommender.searcher.index(index), cycle(documents)
-    read = terms.documents.read
+    read, copies = terms.documents.read, cycle(documents)
 
     def read_or_copy(items: list[str]) -> list[tuple[int, Document]]:
         real = [item for item in items if not item.startswith("copy-")]
@@ -143,10 +144,10 @@ def main() -> None:
         users = [user for user, _ in Counter(r.user for r in recommender.export()).most_common()]
         viewed = recommender.search("item", limit=100)
         report_small(recommender)
-        before = resident_bytes()
+        terms, before = recommender.searcher.index(recommender.lists.load()), resident_bytes()
         size = len((index := pad(recommender, arguments.items)).ids) - 1
         print(f"Memory: {((padded := resident_bytes()) - before) / size:.0f} bytes an item")
-        words = pad_terms(recommender, index)
+        words = pad_terms(recommender, index, terms)
         print(f"Search adds {(resident_bytes() - padded) / size:.0f} bytes an item")
         rng = np.random.default_rng(0)
         matrix, query = rng.standard_normal((size, 32), np.float32), rng.random(32, np.float32)

@@ -74,8 +74,8 @@ class Recommender:
         self.screens = Screens(self.store)
         self._analyst = Analyst(self.store, self.profiles, self.screens)
         reasons = Reasons(self.store, self.profiles)
-        self.lists = Lists(self.store, self.profiles, self.screens, reasons)
         self.searcher = Searcher(self.store, self.screens)
+        self.lists = Lists(self.store, self.profiles, self.screens, reasons, self.searcher.prepare)
         self._explainer = Explainer(self.store, self.profiles, self.screens, reasons)
         self._sample = sample
         self._repairer: Repairer | None = None
@@ -95,6 +95,7 @@ class Recommender:
     def close(self) -> None:
         if self._repairer:
             self._repairer.stop()
+        self.lists.close()
         self.store.close()
 
     # Reading
@@ -191,11 +192,9 @@ class Recommender:
 
         With a `query`, it is the items whose reviews or catalogue entry say that.
         """
-        selection, search = (
-            Selection.of(filter, exclude, offset, k, min_rating),
-            self.searcher.search(query),
-        )
-        return self.lists.recommend(*_visitor(user, items), selection, language(lang), search)
+        selection, lang = Selection.of(filter, exclude, offset, k, min_rating), language(lang)
+        visitor = _visitor(user, items)
+        return self.lists.recommend(*visitor, selection, lang, self.searcher.search(query, lang))
 
     def recommend_all(
         self,
@@ -467,6 +466,11 @@ class Recommender:
         model = self.model()
         model.analyser.load()
         return model
+
+    def load_items(self) -> None:
+        """Read the items now, and their terms if the shop searches, so that no list waits."""
+        self.searcher.anticipate()
+        self.searcher.prepare(self.lists.load(), pause=lambda: None)
 
     def status(self) -> Status:
         manifest = live_manifest(self.store)

@@ -12,7 +12,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.models import publishing
-from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, index, selection, visit
+from rgnn_service.recommend import MAX_CANDIDATES, MAX_K, MAX_VIEWED, live, selection, visit
 from rgnn_service.recommender import Recommender
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.ranking import measure_ranking
@@ -275,7 +275,7 @@ def test_a_failed_catch_up_is_made_good_by_the_next_list(reader, writer, monkeyp
         raise StoreUnavailableError
 
     with monkeypatch.context() as patch:
-        patch.setattr(index, "read_items", fail)
+        patch.setattr(live, "read_items", fail)
         with pytest.raises(StoreUnavailableError):
             reader.recommend()
     assert first not in ids(reader.recommend(k=MAX_K))

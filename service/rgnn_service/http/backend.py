@@ -11,6 +11,7 @@ from rgnn.event import Event
 from rgnn.review import Review
 from rgnn_service.errors import NoModelError, StoreUnavailableError
 from rgnn_service.explain import Explanation, Question
+from rgnn_service.http.errors import loading
 from rgnn_service.http.limits import (
     MAX_BATCH,
     MAX_WAITING_EVENTS,
@@ -30,6 +31,8 @@ PairColumns = tuple[list[str], list[str]]
 """A list of users, and a list with the item of each."""
 
 _SECONDS_BETWEEN_OPENS = 0.5
+_SECONDS_OF_A_PROBE = 10
+"""For so long a probe waits for the first load of the items, before it says no."""
 
 
 class Backend:
@@ -49,8 +52,9 @@ class Backend:
         self.event_batches = CallQueue(self._recommender, MAX_WAITING_EVENTS, threads=2)
         self.changes = CallQueue(self._recommender, settings.write_queue, threads=2)
         self.reads = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
-        # Lists wait while a new model's items load, and probes must answer under any load.
+        # Lists wait for the first load of the items, and a shop's first queries for their terms.
         self.lists = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
+        self.queries = CallQueue(self._recommender, MAX_WAITING_READS, threads=4)
         # An answer holds the whole shop's mentions in memory, so they take turns.
         self.insights = CallQueue(self._recommender, MAX_WAITING_INSIGHTS, threads=1)
         self.probes = CallQueue(self._recommender, MAX_WAITING_READS, threads=2)
@@ -63,6 +67,8 @@ class Backend:
 
     async def __aexit__(self, *exception: object) -> None:
         self._starting.cancel()
+        if isinstance(self._opened, Recommender):
+            self._opened.lists.close()  # A queue would wait for the calls that wait for a load.
         for part in vars(self).values():
             if isinstance(part, Queue):
                 part.close()
@@ -75,12 +81,15 @@ class Backend:
     async def add_events(self, events: list[Event]) -> list[EventResult]:
         return await self.event_batches.run(lambda _: self._add_events(events), max(len(events), 1))
 
-    async def ready(self) -> None:
+    async def ready(self, patience: float | None = _SECONDS_OF_A_PROBE) -> None:
         """Load the model and the items to rank, or raise the error that says why not."""
         await self.probes.run(Recommender.ready)
-        # Waiting for the items after each publish would make all replicas unready at once.
+        # Lists go on during a reload, so only the first load counts.
         if not self._was_ready:
-            await self.lists.run(lambda recommender: recommender.lists.load())
+            try:
+                await asyncio.wait_for(self.lists.run(Recommender.load_items), patience)
+            except TimeoutError:
+                raise loading() from None
             self._was_ready = True
 
     def _predict(self, requests: list[PairColumns]) -> list[Predicted]:
@@ -115,7 +124,7 @@ class Backend:
             await asyncio.sleep(_SECONDS_BETWEEN_OPENS)
             await asyncio.to_thread(self._open)
         try:
-            await self.ready()
+            await self.ready(patience=None)
         except RgnnError as error:
             level = logging.INFO if isinstance(error, NoModelError) else logging.WARNING
             logger.log(level, "not ready: %s", error)

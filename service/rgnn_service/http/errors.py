@@ -60,6 +60,11 @@ def busy(cause: str) -> Refusal:
     return Refusal(429, "busy", f"{cause}; send this one again shortly", headers=_retry_after(1))
 
 
+def loading() -> Refusal:
+    message = "the items are still being loaded; try again shortly"
+    return Refusal(503, "store_unavailable", message, headers=_retry_after(1))
+
+
 def too_slow() -> Refusal:
     cause = f"the request stalled for {MAX_STALL} s, or came at under {MIN_RATE >> 10} KiB a second"
     return Refusal(408, "too_slow", f"{cause}; send it again")

@@ -29,6 +29,7 @@ def every_list(
         found = zip(chain(reviewers, store.events.users()))
         total = users.executemany("INSERT OR IGNORE INTO users VALUES (?)", found).rowcount
         for done, (user,) in enumerate(users.execute("SELECT id FROM users ORDER BY id"), 1):
+            lists.load()  # Nobody waits for an answer, so none need come from a shortlist.
             if (ranking := lists.recommend(user, (), selection, lang)).model != version:
                 raise ModelChangedError
             yield user, ranking

@@ -37,6 +37,20 @@ class _Run(NamedTuple):
         return len(self.rows) + len(self.replaced)
 
 
+class Values(NamedTuple):
+    """The terms of some items, in turn."""
+
+    terms: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, values: Iterable[Iterable[tuple[str, Value]]]) -> Self:
+        """From each item's `values_of`."""
+        terms = [list(starmap(_term, own)) for own in values]
+        flat = np.array([term for own in terms for term in own], np.complex128)
+        return cls(flat, np.fromiter(map(len, terms), np.int64))
+
+
 class Facets:
     """One thread at a time may write, while any number read."""
 
@@ -44,15 +58,10 @@ class Facets:
         self._runs: tuple[_Run, ...] = ()
         self._rows = 0
 
-    def put(self, rows: Array, values: Iterable[Iterable[tuple[str, Value]]]) -> None:
-        """Give each of these distinct rows its `values_of`, in place of those that it had."""
-        terms = [list(starmap(_term, own)) for own in values]
+    def put(self, rows: Array, values: Values) -> None:
+        """Give each of these distinct rows its values, in place of those that it had."""
         rows = rows.astype(np.int32)
-        run = _Run.of(
-            np.array([term for own in terms for term in own], np.complex128),
-            np.repeat(rows, np.fromiter(map(len, terms), np.int64)),
-            rows[rows < self._rows],
-        )
+        run = _Run.of(values.terms, np.repeat(rows, values.counts), rows[rows < self._rows])
         self._rows = max(self._rows, int(rows.max(initial=0)) + 1)
         # Each run is under half of the one before, so there are few and a write is cheap overall.
         runs = list(self._runs)

@@ -1,14 +1,12 @@
-"""Every item in memory, kept current from the store's log of changes."""
+"""Items in memory, as columns to rank by."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.batches import batched
 from rgnn.filters import values_of
 from rgnn.item import Item
 from rgnn.model.profile import Profile, table
@@ -18,18 +16,11 @@ from rgnn.ranking.items import Described, describe_profiles
 from rgnn.ranking.learned import TOPICS, product_buyers
 from rgnn.ranking.prospects import Entry
 from rgnn.ranking.signals import Ranker, fingerprint
-from rgnn_service.errors import StoreUnavailableError
-from rgnn_service.models.profiles import ProfileCache
-from rgnn_service.recommend.facets import Facets
-from rgnn_service.recommend.items import ItemBatch, read_items, scan_items
-from rgnn_service.stores import Store
+from rgnn_service.recommend.facets import Facets, Values
+from rgnn_service.recommend.items import ItemBatch
 
 UNKNOWN = 0
 """The row that stands for any item of which nothing is known. It is never listed."""
-
-_READ_AT_ONCE = 1_024
-_PATIENCE = 10.0
-"""A list waits this many seconds for a load, which must not tie up every thread of a server."""
 
 
 class ItemColumns(NamedTuple):
@@ -52,6 +43,8 @@ class ItemColumns(NamedTuple):
     """Whether it is another id for an item of its group, and has no stock of its own."""
     barred: Array
     """Whether the item is unavailable or gone."""
+    written: Array
+    """Which of the index's writes was the last to this row."""
 
     @property
     def described(self) -> Described:
@@ -67,6 +60,24 @@ class ItemColumns(NamedTuple):
         return list(map(Candidate, items, profiles, *numbers, each))
 
 
+class Rows(NamedTuple):
+    """Distinct items, worked out so far that putting them into an index takes little time."""
+
+    ids: Sequence[str]
+    columns: ItemColumns
+    values: Values
+
+    @classmethod
+    def of(cls, batch: ItemBatch) -> Self:
+        values = Values.of(map(values_of, batch.entries, batch.parents))
+        return cls(batch.ids, columns_of(batch), values)
+
+    @property
+    def sources(self) -> list[int]:
+        """The fingerprints of the items whose records they were made from."""
+        return [*self.columns.fingerprints.tolist(), *self.columns.products.tolist()]
+
+
 class ItemIndex:
     """The items under one model. One thread at a time may write, while any number read.
 
@@ -80,6 +91,7 @@ class ItemIndex:
         self.rows: dict[int, int] = {}
         """Each item's row, by its fingerprint."""
         self.facets = Facets()
+        self.writes = 0
         self._variants: dict[int, list[int]] = {}
         """The rows of each group's variants, by the group's fingerprint."""
         cold = [model.cold("item")], [model.average]
@@ -114,24 +126,36 @@ class ItemIndex:
     def variants_of(self, groups: Iterable[int]) -> list[str]:
         return [self.ids[row] for group in groups for row in self._variants.get(group, ())]
 
-    def put(self, batch: ItemBatch) -> None:
-        """The batch names each item once."""
-        fresh, rows, old = columns_of(batch), self.find(batch.ids), self.columns
+    def relatives(self, items: Iterable[str]) -> list[str]:
+        """Every item of these items' products."""
+        rows = self.find(items)
+        rows, _ = self.rows_of_products(np.unique(self.columns.products[rows[rows != UNKNOWN]]))
+        return [item for row in rows.tolist() if (item := self.ids[row])]
+
+    def written_since(self, writes: int) -> Array:
+        """The rows that have changed since the index's `writes` had this value."""
+        written = self.columns.written if writes < self.writes else self.columns.written[:0]
+        return np.flatnonzero(written > writes)
+
+    def put(self, batch: Rows) -> None:
+        fresh, rows, old = batch.columns, self.find(batch.ids), self.columns
+        fresh.written[:] = self.writes + 1
         moved = (old.products[rows] != fresh.products) | (old.grouped[rows] != fresh.grouped)
         for row in rows[moved].tolist():
             self._leave_group(row)
         new = np.flatnonzero(rows == UNKNOWN)
         rows[new] = np.arange(len(new)) + len(self.ids)
         self.ids += [batch.ids[k] for k in new.tolist()]
-        self._make_room(len(self.ids))
+        self.make_room(len(self.ids))
         for column, values in zip(self._room, fresh, strict=True):
             column[rows] = values
-        self.facets.put(rows, map(values_of, batch.entries, batch.parents))
+        self.facets.put(rows, batch.values)
         self.columns = ItemColumns(*(column[: len(self.ids)] for column in self._room))
         self.rows.update(zip(fresh.fingerprints[new].tolist(), rows[new].tolist(), strict=True))
         joined = moved & fresh.grouped
         for group, row in zip(fresh.products[joined].tolist(), rows[joined].tolist(), strict=True):
             self._variants.setdefault(group, []).append(row)
+        self.writes += 1  # It rises last, so whoever has seen it also sees the rows.
 
     def remove(self, fingerprints: Iterable[int]) -> None:
         rows = [row for gone in fingerprints if (row := self.rows.pop(gone, UNKNOWN))]
@@ -141,7 +165,9 @@ class ItemIndex:
                 column[row] = column[UNKNOWN]
             self.ids[row] = ""
         if rows:
-            self.facets.put(np.array(rows), [()] * len(rows))
+            self.facets.put(np.array(rows), Values.of([()] * len(rows)))
+            self._room.written[rows] = self.writes + 1
+            self.writes += 1
 
     def _leave_group(self, row: int) -> None:
         if self.columns.grouped[row]:
@@ -150,7 +176,7 @@ class ItemIndex:
             if not self._variants[group]:
                 del self._variants[group]
 
-    def _make_room(self, size: int) -> None:
+    def make_room(self, size: int) -> None:
         if size > len(self._room.barred):
             # The system gives memory only to the pages that are written, so spare rows are free.
             # With so few columns, a product runs twice as fast in Fortran order.
@@ -183,43 +209,5 @@ def columns_of(batch: ItemBatch) -> ItemColumns:
         np.array(batch.represented, bool),
         np.array(batch.copies, bool),
         ~np.array(batch.available, bool),
+        np.zeros(len(batch.ids), np.int64),
     )
-
-
-class LiveIndex:
-    def __init__(self, store: Store, cache: ProfileCache) -> None:
-        self._store, self._cache = store, cache
-        self._index: ItemIndex | None = None
-        self._cursor: Any = None
-        self._writing = threading.Lock()
-
-    def current(self, model: Model) -> ItemIndex | None:
-        """The index with every write so far in it, or None if this model is no longer live."""
-        if not self._writing.acquire(timeout=_PATIENCE):
-            raise StoreUnavailableError("the items are still being loaded; try again shortly")
-        try:
-            return self._catch_up(model)
-        finally:
-            self._writing.release()
-
-    def _catch_up(self, model: Model) -> ItemIndex | None:
-        index = self._index
-        changes = self._store.profiles.changes(self._cursor)
-        if index is None or changes.reload or index.model.version != model.version:
-            if self._cache.model().version != model.version:
-                return None
-            self._index = None  # This frees the old index before the new one is built.
-            index, batches = ItemIndex(model), scan_items(self._store, self._cache)
-        else:
-            index.remove(changes.gone)
-            # Variants take values and availability from their parent.
-            variants = index.variants_of({*changes.gone, *map(fingerprint, changes.changed)})
-            changed = batched(dict.fromkeys([*changes.changed, *variants]), _READ_AT_ONCE)
-            batches = (read_items(self._store, self._cache, ids) for ids in changed)
-        for batch in batches:
-            if batch.model.version != model.version:
-                return None
-            index.put(batch)
-        # The cursor moves last, so that the next call repeats whatever failed above.
-        self._index, self._cursor = index, changes.cursor
-        return index

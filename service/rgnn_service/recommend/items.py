@@ -1,10 +1,10 @@
 """Items as a replica keeps them in memory to rank."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, fields
+from itertools import chain, compress
+from typing import Self
 
-from rgnn.batches import batched
 from rgnn.item import SAME_AS, VARIANTS, Item
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.profile import Learned, Profile
@@ -39,6 +39,16 @@ class ItemBatch:
     def copies(self) -> list[bool]:
         return [entry is not None and SAME_AS in entry.attributes for entry in self.entries]
 
+    def existing(self, store: Store) -> Self:
+        """Without the ids that have no review, entry or event."""
+        records = zip(self.ids, self.profiles, self.entries, strict=True)
+        bare = [id_ for id_, profile, entry in records if not (profile.reviews or entry)]
+        if not (bare and (unknown := set(bare) - store.events.having(bare))):
+            return self
+        exists = [id_ not in unknown for id_ in self.ids]
+        columns = (getattr(self, column.name) for column in fields(self)[1:])
+        return type(self)(self.model, *(list(compress(column, exists)) for column in columns))
+
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
     found = cache.lookup(items=ids)
@@ -60,15 +70,13 @@ def items_of(
     )
 
 
-def scan_items(store: Store, cache: ProfileCache) -> Iterator[ItemBatch]:
-    """Every item that has a review, an entry or an event, once.
-
-    A model that goes live meanwhile shows in the later batches.
-    """
-    reviewed = (id_ for id_, _ in store.reviews.revisions("item"))
-    listed = dict.fromkeys(chain(reviewed, store.catalogue.ids(), store.events.items()))
-    for ids in batched(listed, 4_096):
-        yield read_items(store, cache, ids)
+def item_ids(store: Store) -> Iterator[str]:
+    """Every item that has a review, an entry or an event, once."""
+    reviewed, seen = (id_ for id_, _ in store.reviews.revisions("item")), set()
+    for id_ in chain(reviewed, store.catalogue.ids(), store.events.items()):
+        if id_ not in seen:
+            seen.add(id_)
+            yield id_
 
 
 def parents_of(store: Store, entries: Sequence[Item | None]) -> list[Item | None]:

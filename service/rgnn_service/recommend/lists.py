@@ -1,16 +1,20 @@
 """The lists of items, for ids that the Recommender has checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from rgnn.model.runtime import Model
 from rgnn.ranking.scoring import Purpose
 from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
-from rgnn_service.recommend.index import ItemIndex, LiveIndex
+from rgnn_service.recommend.index import ItemIndex
+from rgnn_service.recommend.live import FellBehind, InterimIndex
 from rgnn_service.recommend.reasons import Reason, Reasons, because, speaking_for
+from rgnn_service.recommend.reloading import Prepare, Reloader
 from rgnn_service.recommend.selection import Chosen, Selection, check_length
-from rgnn_service.recommend.visit import Visit
+from rgnn_service.recommend.visit import Visit, Visitor
 from rgnn_service.screening import Screens
 from rgnn_service.stores import Store
 
@@ -51,22 +55,58 @@ class Page(NamedTuple):
     """A search has its own."""
 
 
-Search = Callable[[Visit, Selection, str | None], Page]
-"""It answers one query, with reasons in the language that was asked for."""
+class Chooser(Protocol):
+    """What one kind of list shows."""
+
+    def page(self, visit: Visit, selection: Selection) -> Page: ...
+
+    def shortlist(self, earlier: Visit, selection: Selection, model: Model) -> list[str] | None:
+        """The items that the page under this model may need, going by an earlier index.
+
+        None if that index cannot tell.
+        """
+
+
+class _Best(NamedTuple):
+    viewed: Sequence[str]
+
+    def page(self, visit: Visit, selection: Selection) -> Page:
+        return Page(selection.best(visit, visit.catalogue_scores(selection.exclude), self.viewed))
+
+    def shortlist(self, earlier: Visit, selection: Selection, model: Model) -> list[str]:
+        return [item for item, *_ in self.page(earlier, selection.widened()).chosen]
+
+
+class _Among(NamedTuple):
+    candidates: list[str]
+
+    def page(self, visit: Visit, selection: Selection) -> Page:
+        return Page(selection.among(visit, self.candidates))
+
+    def shortlist(self, earlier: Visit, selection: Selection, model: Model) -> list[str]:
+        return self.candidates
 
 
 class Lists:
     def __init__(
-        self, store: Store, cache: ProfileCache, screens: Screens, reasons: Reasons
+        self,
+        store: Store,
+        cache: ProfileCache,
+        screens: Screens,
+        reasons: Reasons,
+        prepare: Prepare,
     ) -> None:
         self._store, self._cache, self._screens, self._reasons = store, cache, screens, reasons
-        self._live = LiveIndex(store, cache)
+        self._indexes = Reloader(store, cache, prepare)
 
     def load(self) -> ItemIndex:
-        """Read the items now, so that the first list does not wait for them."""
-        while (index := self._live.current(self._cache.model())) is None:
-            pass  # Another model went live meanwhile.
-        return index
+        """Wait until every item is in memory, under the live model."""
+        while True:
+            with suppress(ModelReplaced):
+                return self._indexes.current(self._cache.model(), whole=True).items
+
+    def close(self) -> None:
+        self._indexes.close()
 
     def recommend(
         self,
@@ -74,15 +114,9 @@ class Lists:
         viewed: Sequence[str],
         selection: Selection,
         lang: str | None,
-        search: Search | None = None,
+        search: Chooser | None = None,
     ) -> Ranking:
-        def choose(visit: Visit) -> Page:
-            if search:
-                return search(visit, selection, lang)
-            scores = visit.catalogue_scores(selection.exclude)
-            return Page(selection.best(visit, scores, viewed))
-
-        found = self._answer(user, viewed, lang, choose)
+        found = self._answer(user, viewed, selection, lang, search or _Best(viewed))
         if (least := selection.min_rating) is None:
             return found
         return replace(found, items=tuple(p for p in found.items if p.rating >= least))
@@ -96,62 +130,80 @@ class Lists:
         lang: str | None,
     ) -> Ranking:
         check_length("candidates", candidates, MAX_CANDIDATES)
-        distinct = list(dict.fromkeys(candidates))
-        return self._answer(
-            user, viewed, lang, lambda visit: Page(selection.among(visit, distinct))
-        )
+        return self._answer(user, viewed, selection, lang, _Among(list(dict.fromkeys(candidates))))
 
     def beside(
         self, item: str, purpose: Purpose, selection: Selection, lang: str | None
     ) -> Ranking:
         """What is similar to an item, or bought with it."""
-
-        def choose(visit: Visit) -> Page:
-            return Page(selection.best(visit, visit.catalogue_scores(selection.exclude), [item]))
-
-        return self._answer(None, [item], lang, choose, purpose)
+        return self._answer(None, [item], selection, lang, _Best([item]), purpose)
 
     def _answer(
         self,
         user: str | None,
         viewed: Sequence[str],
+        selection: Selection,
         lang: str | None,
-        choose: Callable[[Visit], Page],
+        chooser: Chooser,
         purpose: Purpose = "recommend",
     ) -> Ranking:
         """Start again if another model goes live meanwhile."""
         check_length("items", viewed, MAX_VIEWED)
         while True:
-            visitor = self._cache.lookup([] if user is None else [user], viewed)
-            model = visitor.model
-            if (index := self._live.current(model)) is None:
-                continue
-            visit = Visit.of(self._store, self._cache, index, purpose, user, viewed, visitor)
-            try:
-                page, reasons = choose(visit)
-            except ModelReplaced:
-                continue
-            ids = [item for item, *_ in page]
-            parents = visit.parents(ids)
-            chosen = self._cache.lookup(items=[*ids, *parents])
-            if chosen.model.version != model.version:
-                continue
+            with suppress(ModelReplaced):
+                found = self._cache.lookup([] if user is None else [user], viewed)
+                visitor = Visitor.of(self._store, user, viewed, found)
+                return self._ranking(
+                    *self._choose(found.model, visitor, purpose, selection, chooser), lang
+                )
 
-            shopper, screen = visit.shopper, self._screens.current(model)
-            own = chosen.items[: len(ids)]
-            ratings = model.predict_many([shopper.profile] * len(ids), own).tolist()
-            reviewed = [speaking_for(*pair, chosen) for pair in zip(ids, parents, strict=True)]
-            picks = visit.candidates(reviewed, [chosen.profile(("item", i)) for i in reviewed])
-            reasons = reasons or self._reasons.for_list(
-                visit.grounds(), picks, ratings, chosen, screen, lang
-            )
-            words = because(shopper, picks, screen, lang)
-            found = zip(page, ratings, words, reasons, self._shown(page), strict=True)
-            items = tuple(
-                Pick(item, score, rating, praised, reason, **shown)
-                for (item, score, _), rating, praised, reason, shown in found
-            )
-            return Ranking(items, model.version, personal=shopper.interests is not None)
+    def _choose(
+        self,
+        model: Model,
+        visitor: Visitor,
+        purpose: Purpose,
+        selection: Selection,
+        chooser: Chooser,
+    ) -> tuple[Visit, Page]:
+        live = self._indexes.current(model)
+        while True:
+            if isinstance(live, InterimIndex):
+                unknown = visitor.without_profiles(live.earlier.model)
+                earlier = Visit.of(self._store, self._cache, live.earlier, purpose, unknown)
+                if (shortlist := chooser.shortlist(earlier, selection, model)) is None:
+                    live = self._indexes.current(model, whole=True)
+                    continue
+                live.add([*visitor.items, *selection.exclude, *shortlist])
+            visit = Visit.of(self._store, self._cache, live.items, purpose, visitor)
+            try:
+                return visit, chooser.page(visit, selection)
+            except FellBehind:
+                self._indexes.give_up(live, model)
+                live = self._indexes.current(model)
+
+    def _ranking(self, visit: Visit, chosen: Page, lang: str | None) -> Ranking:
+        (page, reasons), model = chosen, visit.index.model
+        ids = [item for item, *_ in page]
+        parents = visit.parents(ids)
+        found = self._cache.lookup(items=[*ids, *parents])
+        if found.model.version != model.version:
+            raise ModelReplaced
+
+        shopper, screen = visit.shopper, self._screens.current(model)
+        own = found.items[: len(ids)]
+        ratings = model.predict_many([shopper.profile] * len(ids), own).tolist()
+        reviewed = [speaking_for(*pair, found) for pair in zip(ids, parents, strict=True)]
+        picks = visit.candidates(reviewed, [found.profile(("item", i)) for i in reviewed])
+        reasons = reasons or self._reasons.for_list(
+            visit.grounds(), picks, ratings, found, screen, lang
+        )
+        words = because(shopper, picks, screen, lang)
+        parts = zip(page, ratings, words, reasons, self._shown(page), strict=True)
+        items = tuple(
+            Pick(item, score, rating, praised, reason, **shown)
+            for (item, score, _), rating, praised, reason, shown in parts
+        )
+        return Ranking(items, model.version, personal=shopper.interests is not None)
 
     def _shown(self, page: Sequence[Chosen]) -> list[dict[str, Any]]:
         """Each pick's fields from the catalogue, which no replica keeps in memory."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -21,6 +21,9 @@ MAX_OFFSET = 10_000
 MAX_EXCLUDED = 1_000
 MAX_SEARCHED = 10_000
 """How far beyond its offset a list looks for items that the user does not own."""
+
+SHORTLIST = 200
+"""During a reload, a page is chosen from so many items more than reach its end."""
 
 _SPARE = 200  # Sorting these costs little, and most lists then need no second pass.
 _ROUNDING = 1e-5  # The index predicts in single precision, so it may differ from the rating shown.
@@ -58,6 +61,10 @@ class Selection:
         if min_rating is not None and not math.isfinite(min_rating):
             raise InvalidInputError("min_rating", "must be a finite number")
         return cls(ItemFilter.of(filter), excluded, offset, k, min_rating)
+
+    def widened(self) -> Self:
+        """For the shortlist that this page is chosen from. Ratings are left to that choice."""
+        return replace(self, offset=0, k=self.offset + self.k + SHORTLIST, min_rating=None)
 
     def best(self, visit: Visit, scores: Array, viewed: Sequence[str]) -> list[Chosen]:
         """The page, from a score for each row. It overwrites the scores."""

@@ -45,6 +45,32 @@ class Records(NamedTuple):
         return set(store.reviews.reviewed(self.reviews[0].user, unread))
 
 
+class Visitor(NamedTuple):
+    """What is read of whoever asks, before any item is scored."""
+
+    user: str | None
+    profile: Profile
+    viewed: dict[str, Profile]
+    records: Records
+
+    @classmethod
+    def of(cls, store: Store, user: str | None, viewed: Sequence[str], found: Lookup) -> Self:
+        """`found` has the profiles of the user, if any, and of the viewed items."""
+        profile = found.model.cold("user") if user is None else found.users[0]
+        theirs = dict(zip(viewed, found.items, strict=True))
+        return cls(user, profile, theirs, Records.of(store, user, profile))
+
+    @property
+    def items(self) -> list[str]:
+        reviews, events, _ = self.records
+        return [*self.viewed, *(r.item for r in reviews), *(event.item for event in events)]
+
+    def without_profiles(self, model: Model) -> Self:
+        """For a model whose profiles the store no longer has."""
+        viewed = dict.fromkeys(self.viewed, model.cold("item"))
+        return self._replace(profile=model.cold("user"), viewed=viewed)
+
+
 @dataclass(frozen=True, slots=True)
 class Visit:
     store: Store
@@ -59,20 +85,10 @@ class Visit:
 
     @classmethod
     def of(
-        cls,
-        store: Store,
-        cache: ProfileCache,
-        index: ItemIndex,
-        purpose: Purpose,
-        user: str | None,
-        viewed: Sequence[str],
-        found: Lookup,
+        cls, store: Store, cache: ProfileCache, index: ItemIndex, purpose: Purpose, visitor: Visitor
     ) -> Self:
-        """`found` has the profiles of the user, if any, and of the viewed items."""
-        model = index.model
-        profile = model.cold("user") if user is None else found.users[0]
-        records = Records.of(store, user, profile)
-        seen = zip(viewed, found.items, index.find(viewed), strict=True)
+        model, (user, profile, viewed, records) = index.model, visitor
+        seen = zip(viewed, viewed.values(), index.find(viewed), strict=True)
         given = {item: theirs for item, theirs, row in seen if row}
         ids, history = History.of(list(given), records.reviews, records.events)
         rows, columns = index.find(ids), index.columns

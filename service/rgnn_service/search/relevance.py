@@ -36,7 +36,14 @@ class Relevance(NamedTuple):
     """One for each of the query's `wishes`."""
 
     @classmethod
-    def of(cls, query: Query, blocks: list[Block], is_offered: Array) -> Self:
+    def of(
+        cls,
+        query: Query,
+        blocks: list[Block],
+        is_offered: Array,
+        weights: list[float] | None = None,
+    ) -> Self:
+        """Give the `weights` where these rows are no fair sample of the catalogue."""
         size = len(is_offered)
         supports, matches = list[Array | None](), is_offered.copy()
         for wish in query.wishes:
@@ -55,7 +62,7 @@ class Relevance(NamedTuple):
                         support if (own := supports[word]) is None else np.maximum(own, support)
                     )
 
-        weights = _weights(query, supports, size)
+        weights = weights or _weights(query, supports, size)
         totals = _weighted_sum(supports, weights, size)
         totals *= matches & _covers(query, supports, weights, size)
         with np.errstate(divide="ignore"):

@@ -1,6 +1,8 @@
 """Answering a query: the items that match, in the order of relevance and then of the visitor."""
 
 import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -9,12 +11,15 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn.model.feature_set import FORMAT_1
+from rgnn.model.runtime import Model
 from rgnn.ranking.signals import best
 from rgnn.review import check_text
-from rgnn_service.errors import StoreFullError
+from rgnn_service.errors import StoreError, StoreFullError
 from rgnn_service.recommend.index import ItemIndex
-from rgnn_service.recommend.lists import Page, Search
-from rgnn_service.recommend.selection import Selection, leave_out
+from rgnn_service.recommend.lists import Page
+from rgnn_service.recommend.live import MAX_BEHIND, FellBehind
+from rgnn_service.recommend.reloading import MAX_MISSED
+from rgnn_service.recommend.selection import Chosen, Selection, leave_out
 from rgnn_service.recommend.visit import Visit
 from rgnn_service.screening import Screens
 from rgnn_service.search.cache import DocumentCache
@@ -33,43 +38,109 @@ _PARENTS = 2_000
 _PERSONAL_SWAY, _GENERAL_SWAY = 0.3, 0.1
 """The most that the list's usual score adds to the logarithm of an item's relevance."""
 
+_SEARCHED = "searched"
+"""The store has this setting from the shop's first query on."""
+
 
 class Searcher:
-    def __init__(self, store: Store, screens: Screens) -> None:
-        self._store, self._screens, self._reasons = store, screens, SearchReasons(store)
-        self._indexes = WeakKeyDictionary[ItemIndex, TermIndex]()
-        self._lock = threading.Lock()
+    """A shop that never searches spends no memory on terms."""
 
-    def search(self, text: str | None) -> Search | None:
+    def __init__(self, store: Store, screens: Screens) -> None:
+        self._store, self.screens, self.reasons = store, screens, SearchReasons(store)
+        self._indexes = WeakKeyDictionary[ItemIndex, Future[TermIndex]]()
+        self._lock = threading.Lock()
+        self._expects_queries = False
+
+    def search(self, text: str | None, lang: str | None) -> "Search | None":
         """None where there is no query, or a blank one."""
         if text is None:
             return None
         check_text("query", text, MAX_QUERY_LENGTH)
-        return (lambda *request: self._page(text, *request)) if text.strip() else None
+        if not text.strip():
+            return None
+        if not (self._expects_queries or self._store.setting(_SEARCHED)):
+            with suppress(StoreError):  # A store that takes no write still answers.
+                self._store.set_setting(_SEARCHED, "1")
+        self._expects_queries = True
+        return Search(self, text, lang)
 
-    def index(self, items: ItemIndex) -> TermIndex:
-        """It is made by the first query, so a shop that never searches spends no memory on it."""
+    def anticipate(self) -> None:
+        """If the shop has ever searched, load the terms along with the items from now on."""
+        self._expects_queries |= bool(self._store.setting(_SEARCHED))
+
+    def prepare(self, items: ItemIndex, pause: Callable[[], None]) -> None:
+        if self._expects_queries:
+            self.index(items, pause).current(items, pause)
+
+    def index(self, items: ItemIndex, pause: Callable[[], None] = lambda: None) -> TermIndex:
+        """The first to ask loads it, and the others wait for that."""
         with self._lock:
-            if items not in self._indexes:
-                model = items.model
-                if model.bundle.manifest.features == FORMAT_1:  # Its release kept no documents.
-                    with suppress(StoreFullError):
-                        self._store.models.track(model.version)
-                self._indexes[items] = TermIndex(self._store, DocumentCache(self._store, model))
-            return self._indexes[items]
+            loading = self._indexes.setdefault(items, own := Future[TermIndex]())
+        if loading is own:
+            try:
+                own.set_result(self._load(items, pause))
+            except BaseException as error:
+                del self._indexes[items]
+                own.set_exception(error)
+        return loading.result()
 
-    def _page(self, text: str, visit: Visit, selection: Selection, lang: str | None) -> Page:
-        model, index, columns = visit.index.model, self.index(visit.index), visit.columns
-        screen = self._screens.current(model)
-        query = Query.of(text, model, screen, lang)
-        scores, weights = Relevance.of(query, index.current(visit.index), ~columns.barred)
-        parents = _filter(visit, scores, selection) if selection.filter.conditions else {}
-        _reorder(visit, scores)
-        # Whoever searches may be looking for what they own or have just seen.
-        chosen = selection.best(replace(visit, has_older=False), scores, viewed=())
+    def loaded(self, items: ItemIndex) -> TermIndex | None:
+        loading = self._indexes.get(items)
+        return loading.result() if loading and loading.done() else None
+
+    def _load(self, items: ItemIndex, pause: Callable[[], None]) -> TermIndex:
+        model = items.model
+        if model.bundle.manifest.features == FORMAT_1:  # Its release kept no documents.
+            with suppress(StoreFullError):
+                self._store.models.track(model.version)
+        terms = TermIndex(DocumentCache(self._store, model))
+        terms.current(items, pause)
+        return terms
+
+
+class Search:
+    """One query."""
+
+    def __init__(self, searcher: Searcher, text: str, lang: str | None) -> None:
+        self._searcher, self._text, self._lang = searcher, text, lang
+        self._shortlisted: tuple[str, list[float]] | None = None
+        """A model's version, and how rare the words that it reads are in the whole catalogue."""
+
+    def page(self, visit: Visit, selection: Selection) -> Page:
+        model, terms = visit.index.model, self._searcher.index(visit.index)
+        version, weights = self._shortlisted or (None, None)
+        if version is None and len(terms.behind(visit.index)) > MAX_BEHIND:
+            raise FellBehind
+        screen = self._searcher.screens.current(model)
+        query, blocks = Query.of(self._text, model, screen, self._lang), terms.current(visit.index)
+        scores, weights = Relevance.of(
+            query, blocks, ~visit.columns.barred, weights if version == model.version else None
+        )
+        chosen, parents = _choose(visit, scores, selection)
         items = [parents.get(item, item) for item, *_ in chosen]
-        found = dict(zip(items, index.documents.read(items), strict=True))
-        return Page(chosen, self._reasons(model, screen, query, weights, found, lang))
+        found = dict(zip(items, terms.documents.read(items), strict=True))
+        reasons = self._searcher.reasons(model, screen, query, weights, found, self._lang)
+        return Page(chosen, reasons)
+
+    def shortlist(self, earlier: Visit, selection: Selection, model: Model) -> list[str] | None:
+        if (terms := self._searcher.loaded(earlier.index)) is None:
+            return None
+        query = Query.of(self._text, model, self._searcher.screens.current(model), self._lang)
+        scores, weights = Relevance.of(query, terms.blocks, ~earlier.columns.barred)
+        self._shortlisted = model.version, weights
+        chosen, _ = _choose(earlier, scores, selection.widened())
+        missed = (earlier.index.ids[row] for row in terms.behind(earlier.index)[-MAX_MISSED:])
+        return [*(item for item, *_ in chosen), *filter(None, missed)]
+
+
+def _choose(
+    visit: Visit, scores: Array, selection: Selection
+) -> tuple[list[Chosen], dict[str, str]]:
+    """The page, and the parent of each variant that matches through it."""
+    parents = _filter(visit, scores, selection) if selection.filter.conditions else {}
+    _reorder(visit, scores)
+    # Whoever searches may be looking for what they own or have just seen.
+    return selection.best(replace(visit, has_older=False), scores, viewed=()), parents
 
 
 def _filter(visit: Visit, scores: Array, selection: Selection) -> dict[str, str]:

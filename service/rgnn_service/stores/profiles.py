@@ -23,7 +23,10 @@ class ItemChanges:
     gone: list[int]
     """The `fingerprint` of each item with no review, entry or event left. Apply these first."""
     reload: bool = False
-    """Read every item: the log has lost the cursor, the store was restored, or the model is new."""
+    """Read every item: the log has lost the cursor, the store was restored, or the model is new.
+
+    Where only the model is new, the changes are given too.
+    """
 
 
 class ProfileStore(ABC):

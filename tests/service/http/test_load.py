@@ -8,7 +8,7 @@ import pytest
 
 from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.http.queues import CallQueue, Queue
-from rgnn_service.recommend.index import LiveIndex
+from rgnn_service.recommend.reloading import Reloader
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import wait_until
 from tests.service.http.servers import in_process
@@ -93,10 +93,10 @@ def test_writes_past_the_queue_get_429_while_reads_are_answered(published, known
         assert api.get("/items/new").json()["reviews"] == 4
 
 
-def test_only_lists_wait_while_the_items_are_loaded_again(api, known, monkeypatch):
+def test_lists_that_wait_hold_up_nothing_else(api, known, monkeypatch):
     assert api.get("/readyz").status_code == 200
-    held = Held(LiveIndex.current)
-    monkeypatch.setattr(LiveIndex, "current", lambda *arguments: held(*arguments))
+    held = Held(Reloader.current)
+    monkeypatch.setattr(Reloader, "current", lambda *arguments: held(*arguments))
     with ThreadPoolExecutor(8) as pool:
         lists = [pool.submit(api.get, "/recommend/nobody") for _ in range(8)]
         wait_until(lambda: len(held.calls) >= 4)

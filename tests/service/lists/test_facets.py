@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rgnn.filters import ItemFilter, values_of
 from rgnn.item import Item
-from rgnn_service.recommend.facets import Facets
+from rgnn_service.recommend.facets import Facets, Values
 
 numbers = st.sampled_from([0, -0.0, 1, 19.99, 19.990000001, 1e300])
 texts = st.sampled_from(["a", "A ", "b", "1", "true", "a > b", "b>a"])
@@ -47,7 +47,7 @@ def test_after_any_writes_the_rows_that_pass_are_those_whose_items_do(pool, aske
         held += [None] * len(new)
         for row in rows:
             held[row] = rng.choice([None, *pool])
-        facets.put(rows, [values_of(held[row]) for row in rows])
+        facets.put(rows, Values.of(values_of(held[row]) for row in rows))
         wanted = rng.choice(asked)
         assert facets.passing(wanted, len(held)).tolist() == list(map(wanted.passes, held))
         assert facets.passing(wanted, 3).tolist() == list(map(wanted.passes, held[:3]))
@@ -58,7 +58,7 @@ def test_memory_grows_with_the_values_held_and_not_with_their_names_or_with_edit
     tracemalloc.start()
     for edit in range(5):
         for rows in np.arange(size).reshape(20, -1):
-            facets.put(rows, ([(f"name {row}", float(edit))] for row in rows))
+            facets.put(rows, Values.of([(f"name {row}", float(edit))] for row in rows))
     held = tracemalloc.take_snapshot().filter_traces(
         [tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)]
     )

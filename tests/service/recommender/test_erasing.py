@@ -7,7 +7,7 @@ import pytest
 from rgnn.event import EVENT_TYPES, Event
 from rgnn.review import Review
 from rgnn_service.models.publishing import publish
-from rgnn_service.recommend.items import read_items, scan_items
+from rgnn_service.recommend.items import item_ids, read_items
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import Imported
 from tests.redis_servers import RedisServer, wait_until
@@ -85,7 +85,7 @@ def test_repair_finishes_an_erasure_and_spares_later_records(live, few, monkeypa
 def test_items_are_listed_with_their_availability_until_deleted(live, few):
     ids = sorted({review.item for review in few})
     live.set_available({ids[0]: False})
-    (batch,) = scan_items(live.store, live.profiles)
+    batch = read_items(live.store, live.profiles, list(item_ids(live.store)))
     assert dict(zip(batch.ids, batch.available, strict=True)) == {i: i != ids[0] for i in ids}
     assert sum(profile.reviews for profile in batch.profiles) == len(few)
     live.delete_item(ids[0])

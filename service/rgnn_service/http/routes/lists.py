@@ -47,7 +47,7 @@ async def recommend(
     min_rating: Number | None = None,
 ) -> Ranking:
     """Items that the user is likely to choose and like. An unknown user gets popular ones."""
-    return await backend.lists.run(
+    return await (backend.queries if query else backend.lists).run(
         lambda r: r.recommend(user, query=query, min_rating=min_rating, **asked)
     )
 
@@ -55,7 +55,8 @@ async def recommend(
 @router.post("/recommend")
 async def recommend_for_visitor(backend: BackendDep, body: Visitor) -> Ranking:
     """The same from a user, the items that a visitor viewed, both or neither. Stores nothing."""
-    return await backend.lists.run(lambda r: r.recommend(**dict(body)))
+    queue = backend.queries if body.query else backend.lists
+    return await queue.run(lambda r: r.recommend(**dict(body)))
 
 
 @router.post("/rank")

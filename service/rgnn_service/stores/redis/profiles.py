@@ -78,7 +78,7 @@ class RedisProfiles(ProfileStore):
         if ends == cursor:
             return ItemChanges(ends, [], [])
         everything = ItemChanges(ends, [], [], reload=True)
-        if cursor is None or cursor[META] != ends[META]:
+        if cursor is None:
             return everything
         moved = [shard for shard in SHARDS if ends[shard] != cursor[shard]]
         if any(int(ends[shard] or 0) < int(cursor[shard] or 0) for shard in moved):
@@ -88,7 +88,8 @@ class RedisProfiles(ProfileStore):
             return everything
         entries = [entry.decode() for log in logs for entry in log]
         changed = [entry for entry in entries if entry[0] != "\0"]
-        return ItemChanges(ends, changed, [int(entry[1:]) for entry in entries if entry[0] == "\0"])
+        gone = [int(entry[1:]) for entry in entries if entry[0] == "\0"]
+        return ItemChanges(ends, changed, gone, reload=cursor[META] != ends[META])
 
 
 def _behind(revision: bytes | None, value: bytes | None) -> Cached:

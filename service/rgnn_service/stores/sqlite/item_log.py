@@ -61,9 +61,10 @@ def read_log(sql: Connection, cursor: Any) -> ItemChanges:
     switched, end = get_entry(sql, SWITCHED), _end(sql)
     here = switched, end, _stamp(sql, end)
     seen = cursor[1] if cursor else 0
-    if cursor != (switched, seen, _stamp(sql, seen)) or end - seen > LOG_LENGTH:
+    if cursor is None or cursor[2] != _stamp(sql, seen) or end - seen > LOG_LENGTH:
         return ItemChanges(here, [], [], reload=True)
     query = "SELECT item, fingerprint FROM item_log WHERE position > ?"
     rows = sql.execute(query, (seen,)).fetchall()
     changed = [item for item, _ in rows if item is not None]
-    return ItemChanges(here, changed, [int(gone) for _, gone in rows if gone])
+    gone = [int(gone) for _, gone in rows if gone]
+    return ItemChanges(here, changed, gone, reload=cursor[0] != switched)
