@@ -174,7 +174,8 @@ def main() -> None:
         print(f"Stored {arguments.items:,} items in {time.perf_counter() - start:.0f} s")
         # Without the lease, the worker's repairs would sweep the staged model away.
         with Recommender(path) as recommender:
-            assert (lease := Lease(recommender.store)).take()
+            lease = Lease(recommender.store)
+            assert lease.take()
             recommender.searcher.search("The shop has had a query.", None)
             start = time.perf_counter()
             with lease, Service(path) as service:
