@@ -8,7 +8,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from rgnn.review import Review
 from rgnn_service.errors import StoreError
@@ -60,6 +60,14 @@ class Store(ABC):
         self.blocks = BlockStore(entries)
         self.deletions = DeletionStore(entries, self.now)
         self.models = ModelStore(entries, profiles, self.now)
+
+    @abstractmethod
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A store pickles to its address, without a password, and a process opens it once."""
+
+    def variables(self) -> dict[str, str]:
+        """What another process needs in its environment to unpickle this store. It is secret."""
+        return {}
 
     @abstractmethod
     def now(self) -> int:

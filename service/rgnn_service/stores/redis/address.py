@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from redis import ConnectionPool
 from redis.connection import parse_url
@@ -17,9 +17,17 @@ _URL = re.compile(
 )
 
 
+class Public(NamedTuple):
+    """What other processes may be told of an address."""
+
+    url: str
+    has_password: bool  # If so, the URL lacks the login and all options.
+
+
 @dataclass(frozen=True, slots=True)
 class Address:
     shown: str
+    public: Public
     nodes: tuple[Node, ...]
     """One server, or any of a Cluster's nodes."""
     options: dict[str, Any] = field(repr=False)
@@ -41,7 +49,15 @@ class Address:
                 "the Redis URL must look like redis://[user:password@]host[:port][/db], with any "
                 "of / ? # @ % in the password percent-encoded; for a Cluster, host:port,host:port"
             ) from None
-        return cls(f"{scheme.lower()}{hosts}{db}", tuple(dict.fromkeys(nodes)), options)
+        shown = f"{scheme.lower()}{hosts}{db}"
+        secret = bool(login) or any("password" in name for name in options)
+        public = Public(shown if secret else url, secret)
+        return cls(shown, public, tuple(dict.fromkeys(nodes)), options)
+
+    def is_at(self, other: Self) -> bool:
+        """Whether both name one database, on the same server or on a node of the same Cluster."""
+        same_db = self.options.get("db", 0) == other.options.get("db", 0)
+        return same_db and not set(self.nodes).isdisjoint(other.nodes)
 
     def pool(self, node: Node, timeout: float) -> ConnectionPool:
         """The pool's connections never retry by themselves."""

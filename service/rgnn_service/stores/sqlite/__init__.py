@@ -1,7 +1,10 @@
 """The embedded store: one file, no server."""
 
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from rgnn_service.errors import StoreError
 from rgnn_service.stores.base import Store
 from rgnn_service.stores.records import now
 from rgnn_service.stores.sqlite.database import Database
@@ -16,10 +19,14 @@ MAX_COMPACTED = 256 << 20
 
 class SqliteStore(Store):
     def __init__(self, path: Path, timeout: float) -> None:
+        self._arguments = path.absolute(), timeout
         self._db = db = Database(path, timeout)
         entries = SqliteEntries(db)
         reviews, profiles = SqliteReviews(db, entries), SqliteProfiles(db, entries)
         super().__init__(db.location, entries, reviews, SqliteEvents(db, entries), profiles)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, self._arguments
 
     def now(self) -> int:
         return now()
@@ -34,3 +41,12 @@ class SqliteStore(Store):
 
     def close(self) -> None:
         self._db.close()
+
+
+@cache
+def _reopen(path: Path, timeout: float) -> SqliteStore:
+    if not path.is_file():  # Opening it would make an empty store.
+        raise StoreError(
+            f"a worker finds no file at {path}; workers on other machines need a store in Redis"
+        )
+    return SqliteStore(path, timeout)
