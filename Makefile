@@ -45,5 +45,5 @@ up: .env
 	@touch $@
 
 .venv/has-dev: .venv/has-train
-	$(INSTALL) --quiet --editable '.[train,dev]'
+	$(INSTALL) --quiet --editable '.[train,cluster,dev]'
 	@touch $@

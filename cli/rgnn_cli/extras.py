@@ -1,4 +1,4 @@
-"""Training needs the `train` extra, which an install made for serving lacks."""
+"""Training needs extras, which an install made for serving lacks."""
 
 import json
 import shlex
@@ -11,16 +11,20 @@ from urllib.request import url2pathname
 
 from rgnn.errors import RgnnError
 
-_TRAINING_MODULES = ("torch", "torch_geometric", "onnx", "onnxscript", "stopwords")
+_MODULES = {
+    "train": ("torch", "torch_geometric", "onnx", "onnxscript", "stopwords"),
+    "cluster": ("dask", "distributed"),
+}
 
 
-def require_training() -> None:
-    if not all(map(find_spec, _TRAINING_MODULES)):
+def require(*extras: str) -> None:
+    if missing := [extra for extra in extras if not all(map(find_spec, _MODULES[extra]))]:
         origin = metadata.distribution("rgnn").read_text("direct_url.json")
-        raise RgnnError(f"this needs the train extra. {advice(json.loads(origin or '{}'))}")
+        how = advice(json.loads(origin or "{}"), ",".join(missing))
+        raise RgnnError(f"this needs the {' extra and the '.join(missing)} extra. {how}")
 
 
-def advice(origin: dict[str, Any]) -> str:
+def advice(origin: dict[str, Any], extra: str) -> str:
     """How to add the extra from where pip got this install, as recorded under PEP 610.
 
     A bare name would ask PyPI, where this project is not.
@@ -28,11 +32,12 @@ def advice(origin: dict[str, Any]) -> str:
     pip = [sys.executable, "-m", "pip", "install"]
     url = origin.get("url")
     if url is None:
-        return f"Install it from a clone of the repository:\n  {shlex.join([*pip, '.[train]'])}"
+        pip.append(f".[{extra}]")
+        return f"Install it from a clone of the repository:\n  {shlex.join(pip)}"
     if vcs := origin.get("vcs_info"):
-        pip.append(f"rgnn[train] @ {vcs['vcs']}+{url}@{vcs['commit_id']}")
+        pip.append(f"rgnn[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}")
     elif origin.get("dir_info", {}).get("editable"):
-        pip += ["-e", f"{url2pathname(urlsplit(url).path)}[train]"]
+        pip += ["-e", f"{url2pathname(urlsplit(url).path)}[{extra}]"]
     else:
-        pip.append(f"rgnn[train] @ {url}")
+        pip.append(f"rgnn[{extra}] @ {url}")
     return f"Install it with:\n  {shlex.join(pip)}"

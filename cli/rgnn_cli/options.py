@@ -89,6 +89,16 @@ Device = Annotated[
     str | None,
     Option(metavar="NAME", envvar="RGNN_DEVICE", help="Where torch trains, as in cpu or cuda:0."),
 ]
+Processes = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        min=0,
+        max=256,
+        envvar="RGNN_PROCESSES",
+        help="Worker processes for a large shop. Fewer take less memory. Default: one a core.",
+    ),
+]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Any other training setting. Repeatable."),

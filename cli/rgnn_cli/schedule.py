@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from rgnn.errors import InvalidInputError, TooFewReviewsError
 from rgnn_cli import output
+from rgnn_cli.workers.errors import ClusterUnavailableError
 from rgnn_service.errors import StoreFullError, StoreUnavailableError, WorseModelError
 from rgnn_service.recommender import Recommender
 
@@ -35,7 +36,7 @@ class Schedule:
     _due: float = field(default=float("-inf"), init=False)
     _sizes: tuple[int, int] = field(default=(0, 0), init=False)
     """The reviews, and the records of every kind, when a training was last tried."""
-    _store_is_down: bool = field(default=False, init=False)
+    _awaited: str | None = field(default=None, init=False)
 
     def run(self) -> None:
         while True:
@@ -47,11 +48,16 @@ class Schedule:
             with self.connect() as recommender:
                 self._train_if_due(recommender)
         except StoreUnavailableError as error:
-            if not self._store_is_down:
-                output.note(f"Waiting for the store: {error}")
-            self._store_is_down = True
+            self._wait_for("store", error)
+        except ClusterUnavailableError as error:
+            self._wait_for("cluster", error)
         else:
-            self._store_is_down = False
+            self._awaited = None
+
+    def _wait_for(self, what: str, error: Exception) -> None:
+        if self._awaited != what:
+            output.note(f"Waiting for the {what}: {error}")
+        self._awaited = what
 
     def _train_if_due(self, recommender: Recommender) -> None:
         store = recommender.store

@@ -1,17 +1,20 @@
 """One training, from the store's records to a published model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
 import xxhash
 
 from rgnn.errors import BundleError, InvalidInputError
-from rgnn.model.bundle import Manifest
+from rgnn.model.bundle import Manifest, Trained
+from rgnn.partitions.workers import Workers
 from rgnn.phrasing import counted
+from rgnn.progress import Progress
 from rgnn.scale import Scale
 from rgnn_cli import bundles, output, progress
+from rgnn_cli.workers.choice import WorkerChoice
 from rgnn_service.models import publishing
 from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
@@ -38,6 +41,7 @@ class Training:
     artifacts: Path | None = None
     force: bool = False
     only_if_changed: bool = False
+    workers: WorkerChoice = field(default_factory=WorkerChoice)
 
     def run(self, recommender: Recommender) -> Manifest | None:
         """The published model, or None if it would have been the last one over again."""
@@ -49,23 +53,25 @@ class Training:
             if self.only_if_changed and _has_model_of(recommender, inputs):
                 return None
 
-            from rgnn_training.fit.devices import describe_device  # Torch takes seconds to load.
-            from rgnn_training.train import train
-
-            output.note(describe_device(self.settings.device))
-            reviews, items, events = (
-                StoredReviews(store),
-                store.catalogue.scan(),
-                store.events.scan(),
-            )
-            trained = train(reviews, scale, self.settings, report, items=items, events=events)
-            if self.artifacts:
-                output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
-            manifest = publishing.publish(
-                store, trained, snapshot=snapshot, force=self.force, progress=report
-            )
+            with self.workers.start(store, report) as workers:
+                trained = self._train(store, scale, report, workers)
+                if self.artifacts:
+                    output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
+                manifest = publishing.publish(
+                    store, trained, snapshot=snapshot, force=self.force, progress=report
+                )
         store.set_setting(_TRAINED_ON, inputs)
         return manifest
+
+    def _train(self, store: Store, scale: Scale, report: Progress, workers: Workers) -> Trained:
+        from rgnn_training.fit.devices import describe_device  # Torch takes seconds to load.
+        from rgnn_training.train import train
+
+        output.note(describe_device(self.settings.device))
+        reviews, items, events = StoredReviews(store), store.catalogue.scan(), store.events.scan()
+        return train(
+            reviews, scale, self.settings, report, items=items, events=events, workers=workers
+        )
 
     def _digest(self, store: Store, snapshot: Snapshot, scale: Scale) -> str:
         settings = self.settings.model_dump_json()

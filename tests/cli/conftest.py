@@ -64,7 +64,7 @@ def trainings(monkeypatch, trained):
     """
     calls = []
 
-    def train(reviews, scale, settings, progress, *, items, events):
+    def train(reviews, scale, settings, progress, *, items, events, workers):
         if len(reviews) < MIN_REVIEWS and not [*items, *events]:
             raise TooFewReviewsError("too few")
         calls.append(settings)

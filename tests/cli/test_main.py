@@ -117,4 +117,4 @@ def test_a_terminal_gets_the_time_left_and_no_markup():
     ],
 )
 def test_the_train_extra_is_installed_from_where_rgnn_came(origin, ending):
-    assert extras.advice(origin).endswith(f" -m pip install {ending}")
+    assert extras.advice(origin, "train").endswith(f" -m pip install {ending}")

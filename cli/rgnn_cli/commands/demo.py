@@ -41,7 +41,7 @@ def demo(
       rgnn demo
       rgnn demo reviews.csv --port 8080
     """
-    extras.require_training()
+    extras.require("train")
 
     from rgnn_cli import importing, training
     from rgnn_service.http import server

@@ -47,7 +47,7 @@ def evaluate(
     """
     if not (files or events):
         raise BadParameter("give a file of reviews, or --events FILE")
-    extras.require_training()
+    extras.require("train")
 
     from rgnn_cli import importing, stores, training
 

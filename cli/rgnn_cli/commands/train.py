@@ -34,6 +34,13 @@ def train(
     every: Annotated[
         str | None, Option(metavar="TIME", help="Stay running, and retrain this often, as in 24h.")
     ] = None,
+    processes: options.Processes = None,
+    cluster: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS", envvar="RGNN_CLUSTER", help="A Dask scheduler to run the tasks on."
+        ),
+    ] = None,
     artifacts: options.Artifacts = Path("artifacts"),
     *,
     read_options: ReadOptions,
@@ -50,21 +57,29 @@ def train(
       rgnn train reviews.csv
       rgnn train reviews.csv --items products.csv --events orders.csv
       rgnn train --store redis://127.0.0.1:6379/0 --every 24h
+      rgnn train --store redis://redis:6379/0 --cluster tcp://scheduler:8786
       rgnn train --validation random --seed 3 --set epochs=10
     """
     if every is not None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # This is a schedule's normal end.
 
-    extras.require_training()
+    extras.require("train", *(["cluster"] if cluster else []))
 
     from rgnn_cli import bundles, importing, schedule, training
+    from rgnn_cli.workers.choice import WorkerChoice
     from rgnn_service.records import metadata
 
     interval = None if every is None else schedule.parse_interval(every)
     settings = training.settings(
         preset, assignments, validation=validation, seed=seed, device=device
     )
-    job = training.Training(settings, artifacts, force, only_if_changed=interval is not None)
+    job = training.Training(
+        settings,
+        artifacts,
+        force,
+        only_if_changed=interval is not None,
+        workers=WorkerChoice(processes, cluster),
+    )
 
     def connect() -> "Recommender":
         return stores.connect(store, create=interval is not None)
