@@ -60,9 +60,10 @@ class IdReader:
             whole = isinstance(cell, Decimal) and cell.is_finite() and cell == int(cell)
             return f"{cell:.0f}" if whole else to_text(cell)
         text = cell.strip()
-        number = _WHOLE_FLOAT.fullmatch(text)
-        if (number or text.lower() in _GAPS) and not self._verbatim and self._holds_floats:
-            return self.read(float(number[1])) if number else ""
+        if not self._verbatim:
+            number = _WHOLE_FLOAT.fullmatch(text)
+            if (number or text.lower() in _GAPS) and self._holds_floats:
+                return self.read(float(number[1])) if number else ""
         if hand_edited and is_rounded(text):
             raise unusable(Cause.ROUNDED_ID, cell)
         if hand_edited and (guarded := _GUARDED.fullmatch(text)):

@@ -64,13 +64,15 @@ class DateReader:
         text = str(cell).strip()
         if len(text) > _LONGEST:
             raise ValueError(text)
+        if text[4:5] == "-":
+            try:
+                return datetime.fromisoformat(text.removesuffix(" UTC"))
+            except ValueError:
+                pass
         if text.lower() in _NONE:
             return None
         if _NUMBER.fullmatch(text):
             return _from_number(Decimal(text.replace(",", ".")))
-        if text[4:5] == "-":
-            with suppress(ValueError):
-                return datetime.fromisoformat(text.removesuffix(" UTC"))
         text = _EAST_ASIAN.sub(lambda m: _iso(*m.groups()), _DECORATION.sub("", text))
         text = _DAY_AND_MONTH.sub(self._reordered, text, count=1)
         moment = _from_text(text, year_first=self._stated == "year-first")

@@ -21,4 +21,4 @@ class Spool:
 
 
 def moment(stamp: int) -> datetime | None:
-    return None if stamp == UNDATED else EPOCH + timedelta(microseconds=stamp)
+    return None if stamp == UNDATED else EPOCH + timedelta(0, 0, stamp)

@@ -138,17 +138,16 @@ class CheckedReviews(Checked[ReviewReport, ReviewSpool]):
         self.files.append(report)
         for done, (line, row) in enumerate(self._rows(table, reader.positions, progress), 1):
             change, skip, pairs = outcome = reader.read(row)
-            if change:
+            if change and not isinstance(row, SkippedRowError):
                 self._spool.add(file, line, change)
+                if handle := reader.handle(row):
+                    self.handles[change.item] = handle
+                if done < _SAMPLED_ROWS and len(self._respelled) < _SAMPLED_ROWS:
+                    self._respelled |= reader.as_written(row) - pairs
             if isinstance(change, Review):
                 report.count += 1
                 report.guests += change.user.startswith(GUEST_PREFIX)
                 report.ratings[bucket(change.rating)] += 1
-            if change and not isinstance(row, SkippedRowError) and (handle := reader.handle(row)):
-                self.handles[change.item] = handle
-            is_sampled = max(done, len(self._respelled)) < _SAMPLED_ROWS
-            if change and is_sampled and not isinstance(row, SkippedRowError):
-                self._respelled |= reader.as_written(row) - pairs
             if skip:
                 self._skip(table, reader.positions, (line, row), skip)
                 if skip.cause not in _NO_FAULT:

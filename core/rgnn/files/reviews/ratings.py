@@ -14,6 +14,7 @@ _RATING = re.compile(
     r"(?: ?(?:/|out of|of|von|sur|de) ?(\d+)(?:[.,]0)?)?"
     r"[ -]?(?:stars?|sterne?n?|étoiles?|estrellas?|points?|%|★|⭐)?"
 )
+_NUMERIC = str, int, float, Decimal
 _WORDS = {"one": 1.0, "two": 2.0, "three": 3.0, "four": 4.0, "five": 5.0}
 _THUMBS = dict.fromkeys(names.THUMBS_UP, 1.0) | dict.fromkeys(names.THUMBS_DOWN, 0.0)
 
@@ -32,7 +33,7 @@ class RatingReader:
         if self._thumbs and (thumb := _thumb(str(cell))) is not None:
             return thumb
         try:
-            rating = float(cell if isinstance(cell, str | int | float | Decimal) else str(cell))
+            rating = float(cell if isinstance(cell, _NUMERIC) else str(cell))
         except (ValueError, OverflowError):
             rating = self._spelled(_normal(str(cell)))
         if not math.isfinite(rating):

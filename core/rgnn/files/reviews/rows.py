@@ -81,7 +81,8 @@ class RowReader:
         for position, column in self._replies.items():
             if not is_blank(cell := cells[position]) and _marks_a_reply(column, str(cell)[:50]):
                 return Outcome(None, SkippedRowError(Cause.REPLY), set())
-        hidden = self.moderation.judge([cells[position] for position in self._columns.moderation])
+        statuses = self._columns.moderation
+        hidden = self.moderation.judge([cells[p] for p in statuses]) if statuses else None
         try:
             change = self._retraction(cells) if hidden else self._review(cells)
         except SkippedRowError as fault:
@@ -172,10 +173,9 @@ class RowReader:
 
     def _user(self, cells: _Cells, *keys: str) -> str:
         """A name that many share would merge guests into one user, with one review an item."""
+        verbatim, stock_names = self._columns.verbatim, not self._columns.own_layout
         for key in keys:
-            user = self._id(cells, key)
-            shared = is_shared(user, stock_names=not self._columns.own_layout)
-            if user and (self._columns.verbatim or not shared):
+            if (user := self._id(cells, key)) and (verbatim or not is_shared(user, stock_names)):
                 return user
         return ""
 

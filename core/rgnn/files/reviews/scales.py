@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import UnusableFileError
@@ -41,6 +42,7 @@ def choose_scale(files: Sequence[ReviewReport], options: ReadOptions) -> Scale:
     return scale
 
 
+@lru_cache(maxsize=1024)
 def bucket(rating: float) -> float:
     """The rating to the nearest half if it is one, else the quarter between the two around it.
 

@@ -73,7 +73,7 @@ class JsonTable(Table):
         try:
             for _, record in self._records():
                 self.size += 1
-                if isinstance(record, dict):
+                if isinstance(record, dict) and not record.keys() <= keys.keys():
                     keys |= dict.fromkeys(record)
                 if len(keys) > MAX_COLUMNS:
                     break
@@ -100,7 +100,8 @@ class JsonTable(Table):
             document = _Document(self.name, file, self._wrappers)
             try:
                 for line, value in self._lines(file) if self._by_line else document.values():
-                    yield from ((line, record) for record in self._wrappers.records(value))
+                    for record in self._wrappers.records(value):
+                        yield line, record
             except UnicodeError as error:
                 raise undecodable(self.name, self._encoding, line + 1, error) from None
 
@@ -119,10 +120,12 @@ class JsonTable(Table):
 
 def _decoded(line: str) -> object:
     """The line's value, or None if it is not JSON."""
+    text = line.lstrip("\ufeff").rstrip().removesuffix(",").strip(" \t\r\n")
     try:
-        return _DECODER.decode(line.lstrip("\ufeff").rstrip().removesuffix(","))
+        value, end = _DECODER.raw_decode(text)
     except (ValueError, RecursionError):
         return None
+    return value if end == len(text) else None
 
 
 class _Document:

@@ -16,6 +16,8 @@ _LISTS = {
     "events": frozenset({"events", "orders"}),
 }
 
+_NESTED = frozenset({dict, list})
+
 Record = dict[str, object] | SkippedRowError
 
 
@@ -34,6 +36,8 @@ class Wrappers:
         if not isinstance(value, dict):
             malformed = SkippedRowError(Cause.MALFORMED, "not a JSON object")
             yield value if isinstance(value, SkippedRowError) else malformed
+        elif _NESTED.isdisjoint(map(type, value.values())):
+            yield value
         elif not depth or not (lists := list(self._lists(value))):
             yield _flatten(value)
         elif self.wraps(value):
