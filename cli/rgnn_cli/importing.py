@@ -1,5 +1,6 @@
 """Checking files and storing them, as `import`, `train`, `evaluate` and `demo` all do."""
 
+import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
@@ -108,6 +109,18 @@ def review_warnings(checked: CheckedReviews, store: str | None) -> tuple[str, ..
         return reviews.warnings(recommender.store, checked)
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A batch's objects go with it. Searching them for cycles would take a sixth of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_seldom_collecting()
 def store_checked(
     checked: CheckedReviews,
     store: str | None,

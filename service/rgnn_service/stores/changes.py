@@ -61,7 +61,8 @@ class Write:
             return state, "stale"
         if stored and stored.hidden_until == FOREVER:
             return state._replace(record=replace(record, hidden_until=FOREVER)), "hidden"
-        return state._replace(record=record), "updated" if stored and stored.shown else "created"
+        result = "updated" if stored and stored.shown else "created"
+        return State(record, state.marker, state.erased), result
 
     @property
     def _stamped(self) -> bool:

@@ -77,6 +77,12 @@ class Markers:
             self._found[key.name] = marker.merged(self._found.get(key.name, NO_MARKER))
         return {key: m.pack() for key, m in redated.items() if m.pack() != self.stored[key]}
 
+    def leave(self, pair: Pair, marker: Marker) -> dict[Key, bytes]:
+        """Hold a new marker against the changes that follow. Return it as it must be stored."""
+        key = deletion_marker(pair)
+        self._found[key.name] = marker
+        return {key: marker.pack()}
+
     def beside_item(self, pair: Pair) -> tuple[bytes, ...]:
         """The names of those whose home is the item. The last is the pair's `deletion_marker`."""
         return self._erasures["item", pair[1]], *self._deletions[pair]

@@ -71,8 +71,7 @@ def pair_marker_name(user: str, item: str) -> bytes:
 
 def encode(review: Review) -> bytes:
     """All of a review but its pair, which is in the key."""
-    dates = [date and microseconds(date) for date in (review.time, review.updated)]
-    return orjson.dumps([*_content(review), *dates])
+    return orjson.dumps([*_content(review), _micros(review.time), _micros(review.updated)])
 
 
 def decode(user: str, item: str, body: bytes) -> Review:
@@ -91,6 +90,10 @@ def content_digest(review: Review) -> bytes:
 
 def _content(review: Review) -> list[object]:
     return [float(review.rating), review.title, review.text, review.lang, review.id]
+
+
+def _micros(date: datetime | None) -> int | None:
+    return None if date is None else microseconds(date)
 
 
 def _date(micros: int | None) -> datetime | None:

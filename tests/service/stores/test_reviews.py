@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 from rgnn.review import EPOCH, SIDES, Review, newest_first
 from rgnn_service.models.repair import backlog
-from rgnn_service.stores.changes import Visibility
+from rgnn_service.stores.changes import Deletion, Visibility, Write
 from rgnn_service.stores.records import DAY, Marker, marker_name, now
 from rgnn_service.stores.reviews import Position
 from tests.service.stores.steps import ODD_IDS, day, remove, review, revision, write
@@ -126,6 +126,27 @@ def test_a_deleted_review_stays_out_until_a_later_one(store):
     assert store.reviews.counts() == (0, 0, 0)
     assert revision(store, ANN) == revision(store, KETTLE) == 0
     assert write(store, just_now()) == ["created"]
+
+
+def test_each_change_of_a_batch_meets_what_the_earlier_ones_left(store):
+    write(store, review("bob", text="Stored."), review("eve"), review("Zoe@example.com"))
+    steps = [
+        (Write(review(text="First.")), "created"),
+        (Write(review(text="Second.")), "updated"),
+        (Write(review(text="Older.", on=0)), "stale"),
+        (Visibility(("bob", "kettle"), True), True),
+        (Write(review("bob", text="Edited.", on=2)), "hidden"),
+        (Write(review("eve", rating=1, on=2)), "updated"),
+        (Deletion(("eve", "kettle")), True),
+        (Deletion(("Zoe@example.com", "kettle")), True),
+        (Write(review("zoe@example.com")), "stale"),
+    ]
+    changes, outcomes = zip(*steps, strict=True)
+    assert store.reviews.apply(changes) == list(outcomes)
+    assert list(store.reviews.scan()) == [review(text="Second.")]
+    assert store.reviews.counts() == (1, 1, 1)
+    bob, eve, again = store.reviews.get([("bob", "kettle"), ("eve", "kettle"), ("bob", "kettle")])
+    assert (bob.review.text, bob.shown, eve, again) == ("Edited.", False, None, bob)
 
 
 def test_a_deletion_that_overtakes_its_review_still_holds(store):

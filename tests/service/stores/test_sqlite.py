@@ -6,9 +6,9 @@ from functools import partial
 import pytest
 
 from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableError
-from rgnn_service.stores import open_store
+from rgnn_service.stores import open_store, partitions
 from rgnn_service.stores.sqlite.database import Database
-from tests.service.stores.steps import raw_contents, remove, review, write
+from tests.service.stores.steps import event, raw_contents, remove, review, write
 
 
 def write_some(path, user):
@@ -31,6 +31,27 @@ def test_every_commit_is_synced_and_deleted_pages_are_zeroed(tmp_path):
             db.value(f"PRAGMA {p}") for p in ("journal_mode", "synchronous", "secure_delete")
         ]
     assert pragmas == ["wal", 2, 1]
+
+
+def test_a_partitions_scans_do_not_walk_the_other_partitions(tmp_path, monkeypatch):
+    steps, connect = [], sqlite3.connect
+
+    def counting(*arguments, **options):
+        sql = connect(*arguments, **options)
+        sql.set_progress_handler(lambda: steps.append(None), 10)
+        return sql
+
+    def cost(partition):
+        steps.clear()
+        assert list(store.reviews.scan(partition)) and list(store.events.scan(partition))
+        assert list(store.reviews.revisions("user", partition))
+        return len(steps)
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    with closing(open_store(tmp_path / "rgnn.db")) as store:
+        write(store, *(review(f"user-{k}", f"item-{k % 500}") for k in range(1_000)))
+        store.events.add([event(f"user-{k}") for k in range(1_000)])
+        assert sum(map(cost, partitions(32))) < 1.5 * cost(*partitions(1))
 
 
 def test_a_foreign_file_is_refused_by_name_and_left_alone(tmp_path):

@@ -14,7 +14,7 @@ from rgnn_service.stores import Store
 from rgnn_service.stores.changes import Hiding, Write
 from rgnn_service.stores.records import Pair
 
-BATCH_ROWS = 5_000
+BATCH_ROWS = 10_000
 BATCH_CHARACTERS = 8_000_000
 
 

@@ -17,6 +17,9 @@ from typing import BinaryIO
 
 from rgnn_service.stores.sqlite.locks import WriteLock, try_lock
 
+_PAGES_HELD = 10_000  # SQLite takes any multiple of 256 for "no limit".
+"""A transaction keeps this many changed pages in memory, so that a batch writes each only once."""
+
 
 class Attachment:
     """Raises FileNotFoundError where the file has gone or changed, and SQLite's own errors."""
@@ -116,6 +119,7 @@ class Attachment:
         try:
             self._require_current()  # The first statement would open the log.
             sql.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+            sql.execute(f"PRAGMA cache_spill = {_PAGES_HELD}")
             sql.execute("PRAGMA user_version").fetchall()
         except BaseException:
             sql.close()

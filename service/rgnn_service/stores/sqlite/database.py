@@ -16,7 +16,7 @@ from rgnn_service.errors import StoreError, StoreFullError, StoreUnavailableErro
 from rgnn_service.stores.base import FORMAT
 from rgnn_service.stores.deletions import Markers
 from rgnn_service.stores.entries import Entries, Key, Table
-from rgnn_service.stores.records import now
+from rgnn_service.stores.records import Pair, now
 from rgnn_service.stores.sqlite import formats
 from rgnn_service.stores.sqlite.attachment import Attachment, empty_log
 
@@ -34,7 +34,7 @@ MIN_TIMEOUT = 10.0
 STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
 
 
-def array(values: Iterable[str]) -> str:
+def array(values: Iterable[str | Pair]) -> str:
     """A list as one parameter, for `json_each`."""
     return orjson.dumps(list(values)).decode()
 

@@ -1,18 +1,18 @@
 """Reviews, in SQLite. Both sides change in one transaction."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from sqlite3 import Connection
 
 from rgnn.review import Review, Side, other
 from rgnn_service.stores.changes import Change, Outcome
-from rgnn_service.stores.deletions import Markers, deletion_marker
+from rgnn_service.stores.deletions import Markers
 from rgnn_service.stores.entries import EntryStore
 from rgnn_service.stores.records import (
     Owner,
     Pair,
     Record,
-    State,
     decode,
     encode,
     name_of,
@@ -22,6 +22,7 @@ from rgnn_service.stores.records import (
 from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
 from rgnn_service.stores.sharding import SHARDS, Partition
 from rgnn_service.stores.sqlite.database import (
+    PAGE,
     STARTS_WITH,
     Database,
     array,
@@ -30,10 +31,12 @@ from rgnn_service.stores.sqlite.database import (
 )
 from rgnn_service.stores.sqlite.profiles import revise
 
-_RECORD = """
-    SELECT body, as_of, digests, NULL FROM reviews WHERE user = ?1 AND item = ?2
-    UNION ALL SELECT body, as_of, digests, until FROM hidden WHERE user = ?1 AND item = ?2
-    LIMIT 1"""
+_IS_LISTED = "user = json_extract(value, '$[0]') AND item = json_extract(value, '$[1]')"
+_RECORDS = f"""
+    SELECT key, body, as_of, digests, NULL FROM json_each(?1) CROSS JOIN reviews ON {_IS_LISTED}
+    UNION ALL
+    SELECT key, body, as_of, digests, until FROM json_each(?1) CROSS JOIN hidden ON {_IS_LISTED}
+    WHERE EXISTS (SELECT 1 FROM hidden)"""
 _REVIEWED = f"{STARTS_WITH} AND count > 0"
 
 
@@ -49,21 +52,26 @@ class SqliteReviews(ReviewStore):
             return []
         added: Counter[Owner] = Counter()
         outcomes, removed = [], False
+        pairs = [change.pair for change in changes]
+        markers, changed = Markers(pairs), dict[Pair, Record | None]()
         with self._db.writing() as sql:
-            for change in changes:
-                user, item = pair = change.pair
-                old = _state(sql, pair)
+            load_markers(sql, markers)
+            stored = dict(zip(pairs, _records(sql, pairs), strict=True))
+            for pair, change in zip(pairs, changes, strict=True):
+                user, item = pair
+                old = markers.state(pair, changed.get(pair, stored[pair]))
                 new, outcome = change.apply(old, now())
                 outcomes.append(outcome)
                 if new.marker != old.marker:
-                    put_entries(sql, {deletion_marker(pair): new.marker.pack()})
+                    put_entries(sql, markers.leave(pair, new.marker))
                 if new.record != old.record:
-                    _replace(sql, pair, old.record, new.record)
+                    changed[pair] = new.record
                     removed |= new.record is None
-                    was, is_ = (bool(r and r.shown) for r in (old.record, new.record))
+                    was, is_ = _is_shown(old.record), _is_shown(new.record)
                     if was or is_:
                         added["user", user] += is_ - was
                         added["item", item] += is_ - was
+            _replace(sql, stored, changed)
             revise(sql, added, serving)
         if removed:
             self._db.scrub()
@@ -71,7 +79,20 @@ class SqliteReviews(ReviewStore):
 
     def get(self, pairs: Sequence[Pair]) -> list[Record | None]:
         with self._db.reading() as sql:
-            return [_record(sql, pair) for pair in pairs]
+            return _records(sql, pairs)
+
+    def scan(self, partition: Partition = SHARDS) -> Iterator[Review]:
+        items = (item for item, _ in self.revisions("item", partition))
+        while rows := self._next_rows(items):
+            yield from starmap(decode, rows)
+
+    def _next_rows(self, items: Iterator[str]) -> list[tuple[str, str, bytes]]:
+        """About a page of reviews. Each item is read whole, since an edit moves its review."""
+        rows: list[tuple[str, str, bytes]] = []
+        with self._db.reading() as sql:
+            while len(rows) < PAGE and (item := next(items, None)):
+                rows += sql.execute("SELECT user, item, body FROM reviews WHERE item = ?", (item,))
+        return rows
 
     def links(self, owners: Sequence[Owner]) -> list[Links]:
         with self._db.reading() as sql:
@@ -122,15 +143,16 @@ class SqliteReviews(ReviewStore):
         return Counts(int(reviews), users, items)
 
 
-def _record(sql: Connection, pair: Pair) -> Record | None:
-    row = sql.execute(_RECORD, pair).fetchone()
-    return Record(decode(*pair, row[0]), *row[1:]) if row else None
+def _records(sql: Connection, pairs: Sequence[Pair]) -> list[Record | None]:
+    found: list[Record | None] = [None] * len(pairs)
+    for k, body, *rest in sql.execute(_RECORDS, (array(pairs),)):
+        user, item = pairs[k]
+        found[k] = Record(decode(user, item, body), *rest)
+    return found
 
 
-def _state(sql: Connection, pair: Pair) -> State:
-    markers = Markers([pair])
-    load_markers(sql, markers)
-    return markers.state(pair, _record(sql, pair))
+def _is_shown(record: Record | None) -> bool:
+    return record is not None and record.shown
 
 
 def _linked(sql: Connection, table: str, owner: Owner) -> list[str]:
@@ -139,18 +161,23 @@ def _linked(sql: Connection, table: str, owner: Owner) -> list[str]:
     return [counterpart for (counterpart,) in rows]
 
 
-def _replace(sql: Connection, pair: Pair, old: Record | None, new: Record | None) -> None:
-    if old:
-        for table in ("reviews", "hidden"):
-            sql.execute(f"DELETE FROM {table} WHERE user = ? AND item = ?", pair)
-    if new:
-        review, rest = new.review, (new.as_of, new.digests, encode(new.review))
-        if new.shown:
-            query = "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)"
-            sql.execute(query, (*pair, review.rating, review.written, *rest))
-        else:
-            query = "INSERT INTO hidden VALUES (?, ?, ?, ?, ?, ?)"
-            sql.execute(query, (*pair, new.hidden_until, *rest))
+def _replace(
+    sql: Connection, old: Mapping[Pair, Record | None], new: Mapping[Pair, Record | None]
+) -> None:
+    replaced = [pair for pair in new if old[pair]]
+    for table in ("reviews", "hidden"):
+        sql.executemany(f"DELETE FROM {table} WHERE user = ? AND item = ?", replaced)
+    shown, hidden = [], []
+    for (user, item), record in new.items():
+        if record:
+            review = record.review
+            rest = record.as_of, record.digests, encode(review)
+            if record.shown:
+                shown.append((user, item, review.rating, review.written, *rest))
+            else:
+                hidden.append((user, item, record.hidden_until, *rest))
+    sql.executemany("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)", shown)
+    sql.executemany("INSERT INTO hidden VALUES (?, ?, ?, ?, ?, ?)", hidden)
 
 
 def _history(sql: Connection, owner: Owner, limit: int) -> History:
