@@ -33,8 +33,8 @@ from rgnn.model.bundle import Bundle, Trained
 from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
-from rgnn.progress import silent
-from rgnn.review import Review, newest_first
+from rgnn.partitions.reviews import PartitionedReviews
+from rgnn.review import SIDES, Review, newest_first
 from rgnn.scale import Scale
 from rgnn.text.corpus import Corpus
 from rgnn_service.insights.cache import MentionCache
@@ -42,7 +42,6 @@ from rgnn_service.insights.mentions import FIRST_WORD, Mentions, Terms, sorted_m
 from rgnn_service.insights.results import RisingComplaint
 from rgnn_service.insights.rising import rising
 from rgnn_service.models.publishing import publish
-from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Removal, Write
 from rgnn_training.train import train
@@ -122,11 +121,13 @@ def published(
         location = stack.enter_context(RedisServer(folder)).url if redis else folder / "rgnn.db"
         recommender = stack.enter_context(Recommender(location, timeout=60))
         store = recommender.store
-        publish(store, Trained(bundle, {}, table_of(reviews[:1], model)))
+        publish(store, Trained(bundle, {}, PartitionedReviews.of([], model.analyser)))
         write(recommender, reviews)
-        table, revisions = table_of(reviews, model), Snapshot.of(store).revisions
+        table = table_of(reviews, model)
         start = time.process_time()
-        MentionCache(store, model).fill(table, revisions, silent)
+        terms = Terms.read(model, table.corpus.tokens, table.ratings.values)
+        for side in SIDES:
+            MentionCache(store, model).fill(side, table, terms, dict(store.reviews.revisions(side)))
         print(f"Storing the mentions took {time.process_time() - start:.1f} s of CPU", flush=True)
         del table
         stand_in_profiles(recommender)
@@ -266,15 +267,14 @@ def shuffles(reviews: Sequence[Review], bundle: Bundle, count: int = 100) -> Non
     model, random = Model(bundle), np.random.default_rng(0)
     for kind, own in (("real items", reviews), ("with pooled items", pooled(reviews))):
         table = table_of(own, model)
-        terms, ratings = Terms.of(model, table.corpus, table.ratings.values), table.ratings
-        users = [ratings.ids["user"][k] for k in ratings.index["user"]]
-        flagged = []
+        ratings, items = table.ratings, table.ratings.index["item"]
+        terms, flagged = Terms.read(model, table.corpus.tokens, ratings.values), []
         for _ in range(count):
-            records = defaultdict(list)
-            for row, written in enumerate(random.permutation(table.written).tolist()):
-                item = ratings.ids["item"][ratings.index["item"][row]]
-                records[item].append(terms.record(row, users[row], item, written))
-            mentions = Mentions.of({item: sorted_mentions(own) for item, own in records.items()})
+            records = terms.records(ratings, random.permutation(table.written))
+            blobs = sorted_mentions(records.take(items.argsort()), np.bincount(items))
+            mentions = Mentions.of(
+                dict(zip(ratings.ids["item"], map(memoryview, blobs), strict=True))
+            )
             votes = mentions.where(mentions.terms < FIRST_WORD)
             flagged.append(len(rising(mentions, votes, model.vocabulary)[1]))
         print(

@@ -31,7 +31,6 @@ from rgnn_service.recommend.items import item_ids, read_items
 from rgnn_service.recommender import Recommender
 from rgnn_service.search.documents import Document, documents_of
 from rgnn_service.search.index import TermIndex
-from rgnn_service.search.terms import Forms
 from rgnn_service.search.votes import Windows
 from tests.core.model.profiles import altered
 
@@ -100,9 +99,7 @@ def pad_terms(recommender: Recommender, index: ItemIndex, terms: TermIndex) -> l
     """Load the search index, and give the words that most reviews have, the commonest first."""
     model, rng = recommender.model(), np.random.default_rng(0)
     reviews = list(islice(recommender.export(), COPIED_REVIEWS))
-    corpus = Corpus.of(map(model.analyser, reviews))
-    ratings, ones = np.array([r.rating for r in reviews]), np.ones(len(reviews), np.int64)
-    windows = Windows(corpus.tokens, Forms.of(corpus.tokens.distinct), ratings, [], ones)
+    windows = Windows.of(model, [[review] for review in reviews])
     documents = documents_of(model, windows, [None] * len(reviews))
     for document in documents:
         document.entries["strength"] = rng.integers(1, 8, len(document.entries))
@@ -116,6 +113,7 @@ def pad_terms(recommender: Recommender, index: ItemIndex, terms: TermIndex) -> l
     terms.documents.read = read_or_copy
     terms.current(index)
     terms.documents.read = read
+    corpus = Corpus.of(map(model.analyses, reviews))
     uses = Counter(corpus.spellings[corpus.forms[corpus.first_use & ~corpus.negated]].tolist())
     return [word for word, _ in uses.most_common(50) if word not in ("not", "no")]
 

@@ -264,7 +264,7 @@ def test_a_chinese_adjective_between_two_aspects_judges_the_first():
 def test_a_verb_that_holds_its_own_negator_is_a_word_of_complaint():
     analyser, reader = learned("tr")
     tokens = Corpus.of([analyser(Review("u", "i", 3, text="Batarya dolmuyor.", lang="tr"))]).tokens
-    _, forms = reader.complaint_words(tokens, np.array([3.5]))
+    _, forms = reader.complaint_words(reader.parse(tokens), np.array([3.5]))
     assert [tokens.distinct[form].spelling for form in forms] == ["batarya", "dolmuyor"]
 
 

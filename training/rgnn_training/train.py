@@ -101,7 +101,8 @@ def train(
         features=CURRENT,
         settings=settings.model_dump() | {"trust": rater.trust},
     )
-    return Trained(Bundle(manifest, rater.encoders, arrays, stop_words()), learned, data.reviews)
+    bundle = Bundle(manifest, rater.encoders, arrays, stop_words())
+    return Trained(bundle, learned, data.reviews, newcomers.shapes)
 
 
 def _fit_rating_model(

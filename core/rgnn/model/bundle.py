@@ -167,3 +167,4 @@ class Trained:
     bundle: Bundle
     learned: dict[Side, dict[str, Learned]] = field(repr=False)
     reviews: PartitionedReviews = field(repr=False)
+    newcomers: Array | None = field(default=None, repr=False)  # the shapes of their norms

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array, chunks, rank_in_run, rows_of, starts_of
+from rgnn.arrays import Array, chunks, first_places, rank_in_run, rows_of, starts_of
 from rgnn.review import SIDES, Review, Side
 
 
@@ -87,6 +87,11 @@ class Ratings:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def numbers(self, rows: Array) -> dict[Side, Array]:
+        """The numbers of these rows' ids, in the order in which `take` numbers them anew."""
+        own = {side: self.index[side][rows] for side in SIDES}
+        return {side: numbers[first_places(numbers)] for side, numbers in own.items()}
 
     def take(self, rows: Array) -> tuple[dict[Side, Array], Self]:
         """The numbers here of the ids of these rows, and the rows, with their ids numbered anew."""

@@ -2,8 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -15,6 +13,7 @@ from rgnn.model.ratings import Histories
 from rgnn.opinions.opinions import Opinions
 from rgnn.opinions.reader import OpinionReader
 from rgnn.review import Review
+from rgnn.runs import Runs
 from rgnn.text.analysis import Analysis
 from rgnn.text.corpus import Corpus
 from rgnn.text.tokens import TokenTable
@@ -25,37 +24,31 @@ REMARK = np.dtype([("aspect", "u2"), ("tone", "i1"), ("weight", "f4"), ("merit",
 _CACHED_REVIEWS = 60_000
 
 
-@dataclass(frozen=True, slots=True)
-class Remarks:
-    """Review r has the rows from `starts[r]` to `starts[r + 1]`, one for each of its aspects."""
-
-    starts: Array  # [reviews + 1]
-    rows: Array  # [remarks] of REMARK
+class Remarks(Runs):
+    """Each review has a row of REMARK for each of its aspects."""
 
     @classmethod
     def read(cls, reader: OpinionReader, tokens: TokenTable, ratings: Array) -> Self:
-        counts, rows = [np.empty(0, np.int64)], [np.empty(0, REMARK)]
+        parts = [cls.from_bytes([], REMARK)]
         for first, block in tokens.blocks():  # A whole shop's opinions would take much more room.
-            review, found = _condensed(reader.read(block, ratings[first : first + len(block)]))
-            counts.append(np.bincount(review, minlength=len(block)))
-            rows.append(found)
-        return cls(starts_of(np.concatenate(counts)), np.concatenate(rows))
+            opinions = reader.opinions(reader.parse(block), ratings[first:])
+            parts.append(cls.condensed(opinions, opinions.votes(), len(block)))
+        return cls.joined(parts)
+
+    @classmethod
+    def condensed(cls, opinions: Opinions, votes: Opinions, reviews: int) -> Self:
+        mentioned, voted = (o.review.astype(np.int64) << 16 | o.aspect for o in (opinions, votes))
+        mentioned = np.unique(mentioned)
+        rows, places = np.zeros(len(mentioned), REMARK), mentioned.searchsorted(voted)
+        rows["aspect"] = mentioned & 0xFFFF
+        for field in ("tone", "weight", "merit"):
+            rows[field][places] = getattr(votes, field)
+        return cls(starts_of(np.bincount(mentioned >> 16, minlength=reviews)), rows)
 
     def of(self, histories: Histories) -> tuple[Array, Array]:
         """The rows of these histories' reviews, and the entry that each belongs to."""
         rows, entry = rows_of(self.starts, histories.reviews)
         return self.rows.take(rows), entry
-
-
-def _condensed(opinions: Opinions) -> tuple[Array, Array]:
-    votes = opinions.votes()
-    mentioned, voted = (o.review.astype(np.int64) << 16 | o.aspect for o in (opinions, votes))
-    mentioned = np.unique(mentioned)
-    rows = np.zeros(len(mentioned), REMARK)
-    rows["aspect"] = mentioned & 0xFFFF
-    for field in ("tone", "weight", "merit"):
-        rows[field][mentioned.searchsorted(voted)] = getattr(votes, field)
-    return mentioned >> 16, rows
 
 
 class RemarkCache:
@@ -78,11 +71,8 @@ class RemarkCache:
             tokens = Corpus.of(analyses[k] for k in unread.values()).tokens
             ratings = np.array([reviews[k].rating for k in unread.values()], np.float64)
             read = Remarks.read(self._reader, tokens, ratings)
-            packed = (read.rows[a:b].tobytes() for a, b in pairwise(read.starts.tolist()))
-            fresh = dict(zip(unread, packed, strict=True))
+            fresh = dict(zip(unread, read.to_bytes(), strict=True))
             found |= fresh
             with self._lock:
                 self._recent.update(fresh)
-        parts = [found[key] for key in keys]
-        counts = np.fromiter(map(len, parts), np.int64) // REMARK.itemsize
-        return Remarks(starts_of(counts), np.frombuffer(b"".join(parts), REMARK))
+        return Remarks.from_bytes([found[key] for key in keys], REMARK)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import orjson
@@ -24,6 +24,13 @@ _STAR_WEIGHT = 3.0  # These are the log-odds of praise between the ends of the s
 _NEUTRAL_STARS = 0.6  # At this share of the scale, a review is as likely to blame as to praise.
 
 
+class Parsed(NamedTuple):
+    """What opinions, words of complaint and search terms are all found in."""
+
+    clauses: Clauses
+    polarity: Array  # [tokens]
+
+
 @dataclass(frozen=True, slots=True)
 class OpinionReader:
     aspects: Sequence[Aspect]
@@ -35,43 +42,19 @@ class OpinionReader:
     def read(self, tokens: TokenTable, ratings: Array) -> Opinions:
         """`ratings` has one entry for each review. No review's opinions depend on another's."""
         blocks = list(tokens.blocks()) or [(0, tokens)]
-        return Opinions.joined([self._read(block, first, ratings) for first, block in blocks])
+        return Opinions.joined(
+            [self.opinions(self.parse(b), ratings, first) for first, b in blocks]
+        )
 
-    def complaint_words(self, tokens: TokenTable, ratings: Array) -> tuple[Array, Array]:
-        """The review and the form of each keyword in a clause that complains."""
-        reviews, forms = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
-        for first, block in tokens.blocks():
-            clauses = Clauses(block)
-            said = np.bincount(clauses.clause, self.polarity.of(clauses))[clauses.clause]
-            odds = 2 * said + self._stars(ratings[first + block.review])
-            # A Turkish verb, such as "dolmuyor", is its own late negator.
-            is_small = clauses.has(FUNCTION & ~Cue.LATE_NEGATOR)
-            chosen = (odds < 0) & clauses.has(Cue.KEYWORD) & ~is_small
-            reviews.append(first + block.review[chosen])
-            forms.append(block.forms[chosen])
-        return np.concatenate(reviews), np.concatenate(forms)
-
-    def is_common(self, keys: Array | Sequence[int]) -> Array:
-        return places(self.common, np.asarray(keys, np.uint64)) >= 0
-
-    def to_arrays(self) -> dict[str, Array]:
-        aspects = np.frombuffer(orjson.dumps([astuple(a) for a in self.aspects]), np.uint8)
-        arrays = aspects, *astuple(self.index), *astuple(self.polarity), self.common
-        return dict(zip(_ARRAYS, arrays, strict=True))
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], scale: Scale) -> Self:
-        """A bundle of format 1 has none of them, and so knows no aspect."""
-        listed, *found, common = (arrays.get(name, empty) for name, empty in _ARRAYS.items())
-        aspects = [Aspect(*row) for row in orjson.loads(listed.tobytes())]
-        return cls(aspects, AspectIndex(*found[:2]), Polarity(*found[2:]), common, scale)
-
-    def _stars(self, ratings: Array) -> Array:
-        return np.asarray(_STAR_WEIGHT * (self.scale.share(ratings) - _NEUTRAL_STARS))
-
-    def _read(self, tokens: TokenTable, first: int, ratings: Array) -> Opinions:
+    def parse(self, tokens: TokenTable) -> Parsed:
+        """Of no more than a block of tokens."""
         clauses = Clauses(tokens)
-        polarity, adjective = self.polarity.of(clauses), self.polarity.describes(clauses)
+        return Parsed(clauses, self.polarity.of(clauses))
+
+    def opinions(self, parsed: Parsed, ratings: Array, first: int = 0) -> Opinions:
+        """`first` is the number of the first parsed review."""
+        (clauses, polarity), tokens = parsed, parsed.clauses.tokens
+        adjective = self.polarity.describes(clauses)
         found = self.index.find(clauses, adjective)
         mentions, source = with_implied_mentions(clauses, found, adjective)
         named, review = found.take(source), tokens.review[mentions.last]
@@ -95,6 +78,34 @@ class OpinionReader:
             merit.astype(np.float32),
             *(span.astype(np.int16) for span in spans),
         )
+
+    def complaint_words(self, parsed: Parsed, ratings: Array) -> tuple[Array, Array]:
+        """The review and the form of each keyword in a clause that complains."""
+        clauses, tokens = parsed.clauses, parsed.clauses.tokens
+        said = np.bincount(clauses.clause, parsed.polarity)[clauses.clause]
+        odds = 2 * said + self._stars(ratings)[tokens.review]
+        # A Turkish verb, such as "dolmuyor", is its own late negator.
+        is_small = clauses.has(FUNCTION & ~Cue.LATE_NEGATOR)
+        chosen = (odds < 0) & clauses.has(Cue.KEYWORD) & ~is_small
+        return tokens.review[chosen], tokens.forms[chosen]
+
+    def is_common(self, keys: Array | Sequence[int]) -> Array:
+        return places(self.common, np.asarray(keys, np.uint64)) >= 0
+
+    def to_arrays(self) -> dict[str, Array]:
+        aspects = np.frombuffer(orjson.dumps([astuple(a) for a in self.aspects]), np.uint8)
+        arrays = aspects, *astuple(self.index), *astuple(self.polarity), self.common
+        return dict(zip(_ARRAYS, arrays, strict=True))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], scale: Scale) -> Self:
+        """A bundle of format 1 has none of them, and so knows no aspect."""
+        listed, *found, common = (arrays.get(name, empty) for name, empty in _ARRAYS.items())
+        aspects = [Aspect(*row) for row in orjson.loads(listed.tobytes())]
+        return cls(aspects, AspectIndex(*found[:2]), Polarity(*found[2:]), common, scale)
+
+    def _stars(self, ratings: Array) -> Array:
+        return np.asarray(_STAR_WEIGHT * (self.scale.share(ratings) - _NEUTRAL_STARS))
 
 
 _NO_TERMS = np.empty(0, np.uint64)

@@ -1,7 +1,7 @@
 """The tasks that read a shop into parts by item, and regroup those into parts by user."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,6 +64,19 @@ def read(reviews: Iterable[Review], analyser: Analyser) -> tuple[Listing, list[_
     ratings = Ratings.joined([clear.ratings, Ratings.of(doubtful)])
     written = np.append(clear.written, np.array([r.written for r in doubtful], np.int64))
     return Listing(ratings, written, Counter(clear.langs)), [_Read(clear, doubtful)]
+
+
+def amend(
+    part: Part,
+    dropped: Array,
+    reread: Callable[[Sequence[str]], Iterable[Review]],
+    items: list[str],
+) -> tuple[Listing, list[_Read]]:
+    """As `read`, but most reviews are analysed already. In `split`, a new one takes precedence."""
+    kept, new = np.flatnonzero(~dropped), list(reread(items))
+    ratings = Ratings.joined([part.table.ratings.take(kept)[1], Ratings.of(new)])
+    written = np.append(part.table.written[kept], np.array([r.written for r in new], np.int64))
+    return Listing(ratings, written, Counter()), [_Read(part.table, new)]
 
 
 def split(

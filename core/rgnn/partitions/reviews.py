@@ -60,11 +60,44 @@ class PartitionedReviews:
         # Each part by item gives a piece to each part by user, and small pieces would cost most.
         total = len(source)
         count = min(math.isqrt(total // _REVIEWS_A_PIECE) + 1, MAX_PARTS)
-        partitions = partitions_of(source, count)
-
-        listings, found, done = [], [], 0
+        calls = ((partition, analyser) for partition in partitions_of(source, count))
         progress("Reading reviews", 0, total)
-        for listing, [kept] in workers.keep(parts.read, ((p, analyser) for p in partitions)):
+        return cls._grouped(workers.keep(parts.read, calls), total, analyser, workers, progress)
+
+    def amended(
+        self,
+        dropped: Array,
+        items: Iterable[str],
+        reread: Callable[[Sequence[str]], Iterable[Review]],
+        analyser: Analyser,
+        progress: Progress = silent,
+    ) -> Self:
+        """Without the rows that a mask drops, and with the reviews that workers read for items."""
+        workers, count = self.workers, len(self.parts["item"])
+        part_of = dict(zip(self.ratings.ids["item"], self.part_of["item"].tolist(), strict=True))
+        own: list[list[str]] = [[] for _ in range(count)]
+        for k, item in enumerate(items):
+            own[part_of.get(item, k % count)].append(item)
+        shared = workers.share(reread)
+        calls = (
+            (part, dropped[rows], shared, its)
+            for part, rows, its in zip(self.parts["item"], self.rows("item"), own, strict=True)
+        )
+        progress("Reading reviews", 0, len(self))
+        read = workers.keep(parts.amend, calls)
+        return self._grouped(read, len(self), analyser, workers, progress)
+
+    @classmethod
+    def _grouped(
+        cls,
+        read: Iterable[tuple[Listing, list[Kept]]],
+        total: int,
+        analyser: Analyser,
+        workers: Workers,
+        progress: Progress,
+    ) -> Self:
+        listings, found, done = [], [], 0
+        for listing, [kept] in read:
             listings.append(listing)
             found.append(kept)
             done += len(listing.ratings)
@@ -73,6 +106,7 @@ class PartitionedReviews:
         analyser = analyser.in_languages(analyser.languages or usual_languages(counts))
         ratings, written, part_of_item = _merged(listings)
         del listings
+        count = len(found)
         part_of = {"user": np.arange(len(ratings.ids["user"])) % count, "item": part_of_item}
         rows = {s: rows_by_part(part_of[s][ratings.index[s]], count) for s in SIDES}
 

@@ -8,7 +8,7 @@ import numpy as np
 from rgnn.batches import batched
 from rgnn.model.runtime import Model
 from rgnn.ranking.standing import bands
-from rgnn_service.insights.days import NO_DAY, date_of, day_number
+from rgnn_service.insights.days import NO_DAY, date_of, day_numbers
 from rgnn_service.insights.results import Burst
 from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
@@ -44,7 +44,7 @@ def overlaps(burst: Burst, since: date | None, until: date | None) -> bool:
 
 def _bursts_of(item: str, judge: Judge, model: Model) -> Iterator[Burst]:
     evidence, credences = judge.item(item)
-    days = np.array([day_number(written) for written in evidence.written.tolist()])
+    days = day_numbers(evidence.written)
     band = bands(evidence.ratings, model.scale)
     for number in np.unique(band[credences < 1]):
         doubted = (band == number) & (credences < 1)

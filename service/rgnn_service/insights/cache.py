@@ -6,19 +6,25 @@ item's are put together again from those, and only the reviews without a record 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 import numpy as np
 
-from rgnn.arrays import starts_of
 from rgnn.batches import batched
+from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, Side
+from rgnn.review import Side
+from rgnn.runs import Runs
 from rgnn.text.corpus import Corpus
 from rgnn_service.errors import StoreFullError
-from rgnn_service.insights.mentions import Terms, find_records, reads_opinions, sorted_mentions
+from rgnn_service.insights.mentions import (
+    NUMBER,
+    Terms,
+    find_records,
+    reads_opinions,
+    sorted_mentions,
+)
 from rgnn_service.models.derived import DerivedCache
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner, Pair
@@ -35,30 +41,20 @@ class MentionCache:
         self._stored = DerivedCache(store, model.version, "mentions")
 
     def fill(
-        self, reviews: ReviewTable, revisions: Mapping[Side, Mapping[str, int]], progress: Progress
+        self, side: Side, table: ReviewTable, terms: Terms, revisions: Mapping[str, int]
     ) -> None:
-        """The store refuses the mentions of an id that has changed since these revisions."""
-        if not (reads_opinions(self._model) and len(reviews.ratings)):
+        """Of a side whose owners have all their reviews in the table, at these revisions."""
+        if not reads_opinions(self._model):
             return
-        progress("Reading opinions", 0, None)
-        terms = Terms.of(self._model, reviews.corpus, reviews.ratings.values)
-        ids, index = reviews.ratings.ids, reviews.ratings.index
-
-        def record(row: int) -> bytes:
-            user, item = ids["user"][index["user"][row]], ids["item"][index["item"][row]]
-            return terms.record(row, user, item, int(reviews.written[row]))
-
-        def entries(side: Side) -> Iterator[tuple[Owner, int, bytes]]:
-            rows = np.argsort(index[side], kind="stable")
-            bounds = pairwise(starts_of(np.bincount(index[side])).tolist())
-            join = sorted_mentions if side == "item" else b"".join
-            for id_, (first, last) in zip(ids[side], bounds, strict=True):
-                if id_ in revisions[side]:
-                    records = [record(row) for row in rows[first:last].tolist()]
-                    yield (side, id_), revisions[side][id_], join(records)
-
-        for side in SIDES:
-            self._stored.put(entries(side))
+        ids, index = table.ratings.ids[side], table.ratings.index[side]
+        records = terms.records(table.ratings, table.written).take(index.argsort(kind="stable"))
+        counts = np.bincount(index)
+        if side == "item":
+            blobs = sorted_mentions(records, counts)
+        else:
+            blobs = records.merged(counts).to_bytes()
+        own = zip(ids, blobs, strict=True)
+        self._stored.put(((side, i), revisions[i], blob) for i, blob in own if i in revisions)
 
     def read(self, items: Sequence[str], progress: Progress = silent) -> dict[str, memoryview]:
         """The current mentions of each of these items that has reviews."""
@@ -89,7 +85,9 @@ class MentionCache:
             records[item].append(record)
             grown[user] = grown.get(user, users[user][1].tobytes()) + record
 
-        mentions = {item: sorted_mentions(own) for item, own in records.items()}
+        every = Runs.from_bytes([record for own in records.values() for record in own], NUMBER)
+        counts = np.array([len(own) for own in records.values()])
+        mentions = dict(zip(records, sorted_mentions(every, counts), strict=True))
         entries: list[tuple[Owner, int, bytes]] = [
             *((("user", user), users[user][0], blob) for user, blob in grown.items()),
             *((("item", item), revisions[item], blob) for item, blob in mentions.items()),
@@ -101,7 +99,7 @@ class MentionCache:
     def _read_reviews(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, bytes]]:
         shown = (record.review for record in self._store.reviews.records(pairs) if record.shown)
         for reviews in batched(shown, _IDS_AT_ONCE):
-            corpus = Corpus.of(map(self._model.analyser, reviews))
-            terms = Terms.of(self._model, corpus, np.array([r.rating for r in reviews], float))
-            for row, r in enumerate(reviews):
-                yield (r.user, r.item), terms.record(row, r.user, r.item, r.written)
+            ratings, written = Ratings.of(reviews), np.array([r.written for r in reviews])
+            tokens = Corpus.of(map(self._model.analyser, reviews)).tokens
+            records = Terms.read(self._model, tokens, ratings.values).records(ratings, written)
+            yield from zip(ratings.pairs(), records.to_bytes(), strict=True)

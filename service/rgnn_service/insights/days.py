@@ -22,6 +22,10 @@ def day_number(written: int) -> int:
     return NO_DAY if written == UNDATED else min(written // DAY + 1, LAST_DAY)
 
 
+def day_numbers(written: Array) -> Array:
+    return np.where(written == UNDATED, NO_DAY, np.minimum(written // DAY + 1, LAST_DAY))
+
+
 def number_of(day: date) -> int:
     return (day - _DAY_ZERO).days
 

@@ -126,7 +126,7 @@ class EvidenceFinder:
     def _words(self, reviews: Sequence[Review], term: int) -> Iterator[Remark]:
         analyses, tokens, ratings = self._analysed(reviews)
         words = ComplaintWords(self._model, tokens.records["key"])
-        rows, forms, terms = words.find(tokens, ratings)
+        rows, forms, terms = words.find(self._model.opinion_reader.parse(tokens), ratings)
         for own, form in dict(zip(rows[terms == term], forms[terms == term], strict=True)).items():
             analysis, used = analyses[own], tokens.forms[tokens.review == own]
             at = int(np.flatnonzero(used == form)[-1])  # The text says more than the title does.

@@ -7,19 +7,23 @@ is one review's use of one term.
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import xxhash
 
-from rgnn.arrays import Array, starts_of
+from rgnn.arrays import Array, is_first, starts_of
 from rgnn.model.feature_set import FORMAT_1
+from rgnn.model.ratings import Ratings
 from rgnn.model.runtime import Model
+from rgnn.opinions.opinions import Opinions
+from rgnn.opinions.reader import Parsed
 from rgnn.ranking.signals import fingerprint
-from rgnn.text.corpus import Corpus
+from rgnn.runs import Runs
 from rgnn.text.tokens import TokenTable
 from rgnn.text.vocabulary import UNKNOWN
-from rgnn_service.insights.days import day_number
+from rgnn_service.insights.days import day_number, day_numbers
 from rgnn_service.insights.significance import MIN_REVIEWERS
 
 REVIEW = 0
@@ -36,6 +40,8 @@ REVIEWER_HASHES = 1 << 16
 
 _HEAD = struct.Struct("<QII")
 """A record starts with its item's fingerprint, its `stamp`, and the number of its terms."""
+NUMBER = np.dtype("<u4")
+_HEAD_NUMBERS, _STAMP, _COUNT = 4, 2, 3
 
 # A word is too common to name a problem if it is in this share of reviews, and in this many.
 _COMMON_SHARE, _COMMON_REVIEWS = 0.03, 50
@@ -132,12 +138,12 @@ class ComplaintWords:
         aspects = np.array([aspect.key for aspect in model.opinion_reader.aspects], np.uint64)
         self._is_aspect = np.isin(keys, aspects)
 
-    def find(self, tokens: TokenTable, ratings: Array) -> tuple[Array, Array, Array]:
+    def find(self, parsed: Parsed, ratings: Array) -> tuple[Array, Array, Array]:
         """The review, the form and the term of each word, alone and with an aspect beside it."""
         # The model cannot tell that a new word is bad, so good stars must not excuse its clause.
         scale = self._model.scale
-        at_most_middling = ratings[: len(tokens)].clip(max=(scale.low + scale.high) / 2)
-        review, form = self._model.opinion_reader.complaint_words(tokens, at_most_middling)
+        at_most_middling = ratings.clip(max=(scale.low + scale.high) / 2)
+        review, form = self._model.opinion_reader.complaint_words(parsed, at_most_middling)
         alone = np.flatnonzero(self._is_telling[form])
         word = np.tile(alone, 2)
         other = np.append(alone - 1, alone + 1).clip(0, len(form) - 1)
@@ -148,32 +154,35 @@ class ComplaintWords:
         return review[rows], form[rows], np.append(self._terms[form[alone]], pairs)
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """Review r has the terms from `starts[r]` to `starts[r + 1]`, each once."""
-
-    starts: Array
-    terms: Array
+class Terms(Runs):
+    """Each review's terms, each once."""
 
     @classmethod
-    def of(cls, model: Model, corpus: Corpus, ratings: Array) -> Self:
-        reader, tokens = model.opinion_reader, corpus.tokens
-        words, lengths, terms = ComplaintWords(model, tokens.records["key"]), [], []
+    def read(cls, model: Model, tokens: TokenTable, ratings: Array) -> Self:
+        reader, words = model.opinion_reader, ComplaintWords(model, tokens.records["key"])
+        parts = [cls.from_bytes([], NUMBER)]
         for first, block in tokens.blocks():
-            votes = reader.read(block, ratings[first:]).votes()
-            review, _, term = words.find(block, ratings[first:])
-            reviews = np.append(votes.review, review).astype(np.int64)
-            used = np.append(vote_term(votes.aspect, votes.tone), term)
-            pairs = np.sort(reviews << 32 | used)
-            pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-            lengths.append(np.bincount(pairs >> 32, minlength=len(block)))
-            terms.append(pairs.astype("<u4"))
-        return cls(starts_of(np.concatenate(lengths)), np.concatenate(terms))
+            parsed, own = reader.parse(block), ratings[first : first + len(block)]
+            parts.append(cls.found(words, parsed, reader.opinions(parsed, own).votes(), own))
+        return cls.joined(parts)
 
-    def record(self, row: int, user: str, item: str, written: int) -> bytes:
-        """One review's mentions. A user's are stored as such records, one after another."""
-        terms = self.terms[self.starts[row] : self.starts[row + 1]]
-        return _HEAD.pack(fingerprint(item), stamp(user, written), len(terms)) + terms.tobytes()
+    @classmethod
+    def found(cls, words: ComplaintWords, parsed: Parsed, votes: Opinions, ratings: Array) -> Self:
+        review, _, term = words.find(parsed, ratings)
+        reviews = np.append(votes.review, review).astype(np.int64)
+        pairs = np.sort(reviews << 32 | np.append(vote_term(votes.aspect, votes.tone), term))
+        pairs = pairs[is_first(pairs)]
+        lengths = np.bincount(pairs >> 32, minlength=len(ratings))
+        return cls(starts_of(lengths), pairs.astype(NUMBER))
+
+    def records(self, ratings: Ratings, written: Array) -> Runs:
+        """Each review's mentions. A user's are stored as such records, one after another."""
+        items = np.fromiter(map(fingerprint, ratings.ids["item"]), "<u8")[ratings.index["item"]]
+        users = np.fromiter(map(reviewer_hash, ratings.ids["user"]), int)[ratings.index["user"]]
+        stamps = day_numbers(written) << 16 | users
+        heads = np.column_stack([items.view(NUMBER).reshape(-1, 2), stamps, self.lengths])
+        rows = np.insert(self.rows, self.starts[:-1].repeat(_HEAD_NUMBERS), heads.ravel())
+        return Runs(starts_of(self.lengths + _HEAD_NUMBERS), rows)
 
 
 def find_records(item: str, users_records: Iterable[bytes]) -> list[bytes | None]:
@@ -187,15 +196,18 @@ def find_records(item: str, users_records: Iterable[bytes]) -> list[bytes | None
     ]
 
 
-def sorted_mentions(records: Sequence[bytes]) -> bytes:
-    """An item's mentions, from the records of all its reviews."""
-    numbers = np.frombuffer(b"".join(records), "<u4").astype("<u8")
-    lengths = np.array([len(record) // 4 for record in records], np.int64)
-    heads = starts_of(lengths)[:-1]
-    stamps = np.repeat(numbers[heads + 2], lengths)
-    numbers[heads + 3] = REVIEW
-    mentions = np.sort(np.delete(numbers << 32 | stamps, heads[:, None] + np.arange(3)))
-    # Most words have too few reviewers on an item ever to rise.
-    terms, counts = np.unique(mentions >> 32, return_counts=True)
-    is_kept = (terms < FIRST_WORD) | (counts >= MIN_REVIEWERS)
-    return bytes(mentions[np.repeat(is_kept, counts)])
+def sorted_mentions(records: Runs, counts: Array) -> list[bytes]:
+    """Each item's mentions. The records of one item after another are so many for each."""
+    numbers, heads = records.rows.astype("<u8"), records.starts[:-1]
+    stamps = numbers[heads + _STAMP].repeat(records.lengths)
+    numbers[heads + _COUNT] = REVIEW
+    mentions = np.delete(numbers << 32 | stamps, heads[:, None] + np.arange(_COUNT))
+    starts = starts_of(records.lengths - _COUNT)[starts_of(counts)]
+    for start, end in pairwise(starts.tolist()):
+        mentions[start:end].sort()
+    # Most words have too few reviewers on an item ever to rise. No run of a word spans two items,
+    # since each item's mentions start with REVIEW.
+    terms = mentions >> 32
+    uses = np.diff(np.flatnonzero(is_first(terms)), append=len(terms))
+    is_kept = (terms < FIRST_WORD) | (uses >= MIN_REVIEWERS).repeat(uses)
+    return Runs(starts_of(is_kept)[starts], mentions[is_kept]).to_bytes()

@@ -42,5 +42,10 @@ class DerivedCache:
         sealed = (
             (o, revision, blob + xxhash.xxh3_64_digest(blob)) for o, revision, blob in entries
         )
-        for batch in batched(sealed, _IDS_AT_ONCE):
-            self._store.profiles.put(self._name, batch, announce=False)
+        put_in_turns(self._store, self._name, sealed)
+
+
+def put_in_turns(store: Store, name: str, rows: Iterable[tuple[Owner, int, bytes]]) -> None:
+    """Store many profiles, without a line in the log of changes, while others write too."""
+    for batch in batched(rows, _IDS_AT_ONCE):
+        store.profiles.put(name, batch, announce=False)

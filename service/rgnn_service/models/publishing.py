@@ -14,22 +14,20 @@ from rgnn.arrays import pack_arrays
 from rgnn.batches import batched
 from rgnn.errors import BundleError
 from rgnn.model.bundle import Bundle, Manifest, Trained
-from rgnn.model.profile import Learned
-from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
-from rgnn.model.shop_profiles import all_profiles
+from rgnn.partitions.reviews import PartitionedReviews
+from rgnn.partitions.workers import IN_PROCESS, Workers
 from rgnn.progress import Progress, silent
-from rgnn.review import SIDES, UNDATED, Side, newest_first
+from rgnn.review import UNDATED
 from rgnn_service.errors import StoreError, StoreUnavailableError, WorseModelError
-from rgnn_service.insights.cache import MentionCache
+from rgnn_service.models.filling import Filling
 from rgnn_service.models.lease import Lease
-from rgnn_service.models.profiles import ProfileCache, load_model
+from rgnn_service.models.profiles import load_model
+from rgnn_service.models.rereading import brought_up_to_date
 from rgnn_service.models.snapshot import Snapshot
-from rgnn_service.models.standing import Judge
 from rgnn_service.records import metadata
 from rgnn_service.results import Version
-from rgnn_service.search.cache import DocumentCache
-from rgnn_service.stores import Store
+from rgnn_service.stores import Store, StoredReviews
 
 VERSIONS_KEPT = 3
 BATCH = 5_000
@@ -58,6 +56,7 @@ def publish(
     snapshot: Snapshot | None = None,
     force: bool = False,
     progress: Progress = silent,
+    workers: Workers = IN_PROCESS,
 ) -> Manifest:
     """Publish a new model, or a kept version again: that is rollback, and cache repair.
 
@@ -77,8 +76,15 @@ def publish(
             else:
                 loaded = _stage(store, model, snapshot.taken if snapshot else UNDATED, force)
             current = Snapshot.of(store)
-            reviews = ReviewTable.of(newest_first(store.reviews.scan()), loaded.analyser)
-            _fill(store, loaded, reviews, current, progress)
+            if snapshot and isinstance(model, Trained) and not _has_outgrown(store, model):
+                reviews = brought_up_to_date(
+                    model.reviews, store, snapshot, current, loaded.analyser, progress
+                )
+                newcomers = model.newcomers
+            else:
+                source, newcomers = StoredReviews(store), None
+                reviews = PartitionedReviews.of(source, loaded.analyser, workers, progress)
+            Filling(store, loaded, reviews, current, progress).run(newcomers)
             if not store.models.switch(loaded.version, lease.holder):
                 raise StoreUnavailableError("another publisher took over; publish again")
         except Exception:
@@ -127,29 +133,9 @@ def _refuse_worse(store: Store, new: Manifest) -> None:
         )
 
 
-def _fill(
-    store: Store, model: Model, reviews: ReviewTable, snapshot: Snapshot, progress: Progress
-) -> None:
-    cache, revisions = ProfileCache(store), snapshot.revisions
-    learned: dict[Side, dict[str, Learned]] = {side: {} for side in SIDES}
-    for side in SIDES:
-        for ids in batched(revisions[side], BATCH):
-            found = cache.id_weights(model, [(side, id_) for id_ in ids])
-            learned[side] |= {id_: own for id_, own in zip(ids, found, strict=True) if own}
-
-    entries = (entry for entry in store.catalogue.scan() if entry.item in revisions["item"])
-    progress("Building profiles", 0, None)
-    profiles = all_profiles(model, reviews, learned, entries)
-    rows = (
-        ((side, id_), revisions[side][id_], profile)
-        for side, id_, profile in Judge(store, model).published(profiles, reviews)
-        if id_ in revisions[side]
-    )
-    for batch in batched(rows, BATCH):
-        store.profiles.put(model.version, batch, announce=False)
-    MentionCache(store, model).fill(reviews, revisions, progress)
-    DocumentCache(store, model).fill(reviews, revisions["item"], progress)
-    cache.catch_up(model, progress=progress)
+def _has_outgrown(store: Store, trained: Trained) -> bool:
+    """After a large import, the training's parts would be too few, and would save little."""
+    return len(StoredReviews(store)) > 2 * len(trained.reviews)
 
 
 def _tidy(store: Store, lease: Lease) -> None:

@@ -1,7 +1,7 @@
 """Standing in profiles: each user's tenure, and the doubt of an item that has a burst."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import orjson
@@ -9,8 +9,7 @@ import orjson
 from rgnn.arrays import Array
 from rgnn.batches import batched
 from rgnn.model.profile import Doubt, Profile
-from rgnn.model.ratings import Histories
-from rgnn.model.review_table import ReviewTable
+from rgnn.model.ratings import Histories, Ratings
 from rgnn.model.runtime import Model
 from rgnn.ranking.standing import (
     LONG_RECORD,
@@ -19,7 +18,7 @@ from rgnn.ranking.standing import (
     NewcomerNorms,
     tenures,
 )
-from rgnn.review import Review, Side
+from rgnn.review import Review
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner
 from rgnn_service.stores.reviews import History
@@ -38,29 +37,19 @@ class Judge:
     def __init__(self, store: Store, model: Model) -> None:
         self._store, self._model = store, model
 
-    def published(
-        self, profiles: Iterable[tuple[Side, str, Profile]], reviews: ReviewTable
-    ) -> Iterator[tuple[Side, str, Profile]]:
-        """The profiles of a whole shop's reviews, with their standing.
+    def survey(
+        self, ratings: Ratings, written: Array, shapes: Array | None
+    ) -> tuple[Evidence, NewcomerNorms]:
+        """A whole shop's evidence, and its norms, unless a training has fitted their `shapes`.
 
-        It also stores what is usual among those reviews, by which later writes are judged.
+        It also stores the norms, by which later writes are judged.
         """
-        ratings, ids, index = reviews.ratings, reviews.ratings.ids, reviews.ratings.index
-        evidence = Evidence.of(ratings, reviews.written, self._customers(ids["user"]))
-        norms = NewcomerNorms.fit(evidence, self._model.scale, self._model.window)
-        self._store.set_setting(_NORMS, orjson.dumps(norms.shapes.tolist()).decode())
-        credences = norms.credences(evidence)
-        days = np.zeros(len(ids["user"]))
-        days[index["user"]] = evidence.tenures
-        tenure = dict(zip(ids["user"], days.tolist(), strict=True))
-        doubted = {ids["item"][k]: k for k in np.unique(index["item"][credences < 1])}
-        for side, id_, profile in profiles:
-            if side == "user":
-                profile = profile.with_tenure(tenure[id_])
-            elif id_ in doubted:
-                own = index["item"] == doubted[id_]
-                profile = self._doubted(profile, ratings.values[own], credences[own])
-            yield side, id_, profile
+        evidence = Evidence.of(ratings, written, self._customers(ratings.ids["user"]))
+        scale, window = self._model.scale, self._model.window
+        if shapes is None:
+            shapes = NewcomerNorms.fit(evidence, scale, window).shapes
+        self._store.set_setting(_NORMS, orjson.dumps(shapes.tolist()).decode())
+        return evidence, NewcomerNorms(shapes, scale, window)
 
     def rebuilt(
         self, built: Mapping[Owner, tuple[int, Profile]], windows: Mapping[Owner, History]
@@ -83,7 +72,7 @@ class Judge:
                 deeper, credence = self.item(owner[1])
                 ratings = deeper.ratings
             if (credence < 1).any():
-                judged[owner] = revision, self._doubted(profile, ratings, credence)
+                judged[owner] = revision, self.doubted(profile, ratings, credence)
         return judged
 
     def item(self, item: str) -> tuple[Evidence, Array]:
@@ -98,6 +87,16 @@ class Judge:
             return evidence, np.ones(len(evidence.items))
         norms = NewcomerNorms(np.array(orjson.loads(stored)), model.scale, model.window)
         return evidence, norms.credences(evidence)
+
+    def doubted(self, profile: Profile, ratings: Array, credences: Array) -> Profile:
+        doubts, config = 1 - credences, self._model.config
+        # A burst that fills most of what was read is taken to go on behind it.
+        judged = profile.reviews if doubts.mean() > 0.5 else min(profile.reviews, len(doubts))
+        doubt = Doubt(judged * doubts.mean(), float(np.average(ratings, weights=doubts)))
+        bias = (
+            credences @ (ratings - config.norms.mean) / (credences.sum() + config.damping["item"])
+        )
+        return profile.with_doubt(doubt, bias, self._model.cold("item"))
 
     def _is_due(self, item: Owner, reviews: int) -> bool:
         """Whether to look behind a window without a burst, where backdated reviews land.
@@ -141,16 +140,6 @@ class Judge:
 
     def _customers(self, users: Iterable[str]) -> set[str]:
         return set().union(*map(self._store.events.customers, batched(users, _AT_ONCE)))
-
-    def _doubted(self, profile: Profile, ratings: Array, credences: Array) -> Profile:
-        doubts, config = 1 - credences, self._model.config
-        # A burst that fills most of what was read is taken to go on behind it.
-        judged = profile.reviews if doubts.mean() > 0.5 else min(profile.reviews, len(doubts))
-        doubt = Doubt(judged * doubts.mean(), float(np.average(ratings, weights=doubts)))
-        bias = (
-            credences @ (ratings - config.norms.mean) / (credences.sum() + config.damping["item"])
-        )
-        return profile.with_doubt(doubt, bias, self._model.cold("item"))
 
 
 def _tenures(users: Sequence[History]) -> list[float]:

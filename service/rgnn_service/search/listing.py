@@ -7,6 +7,7 @@ import numpy as np
 from rgnn.arrays import Array, is_first
 from rgnn.item import Item
 from rgnn.model.runtime import Model
+from rgnn.opinions.clauses import Clauses
 from rgnn.text.language import likeliest_language
 from rgnn_service.search.terms import LISTED, MAX_STRENGTH, Forms, Uses, title_term, tokenised
 
@@ -30,7 +31,7 @@ def listed_terms(model: Model, entries: Sequence[Item | None]) -> tuple[Array, A
         # A short text's language is a guess, so its words are also kept as they are spelled.
         for forms in (Forms.of(tokens.distinct, as_spelled=so) for so in (False, True)):
             for first, block in tokens.blocks():
-                uses = Uses.of(block, forms)
+                uses = Uses.of(Clauses(block), forms)
                 parts.append(rows[first + uses.text] | (uses.term ^ LISTED) << 8)
         packed = np.concatenate(parts)
     packed = np.sort(packed)[::-1]

@@ -76,7 +76,7 @@ class Query:
     def of(cls, text: str, model: Model, screen: Screen, asked: str | None) -> Self:
         lang, table = _read(text, model, asked)
         tokens = [table.distinct[form] for form in table.forms]
-        uses = Uses.of(table, Forms.of(table.distinct))
+        uses = Uses.of(Clauses(table), Forms.of(table.distinct))
         clauses, rows = uses.clauses, np.flatnonzero(~uses.is_pair)[:MAX_WORDS]
         places, polarity = uses.first[rows].tolist(), listed_polarity(clauses)
         denied = ((uses.term[rows] & DENIED > 0) & ~_says_where(clauses)[places]).tolist()

@@ -66,7 +66,7 @@ def find_quotes(
 def _passages(evidence: Evidence, query: Query, wanted: Mapping[str, Wanted]) -> Iterator[_Passage]:
     """Each sentence and each clause that supports the query and says nothing against it."""
     tokens, model = evidence.tokens, evidence.model
-    uses = Uses.of(tokens, Forms.of(tokens.distinct))
+    uses = Uses.of(Clauses(tokens), Forms.of(tokens.distinct))
     clauses, polarity = uses.clauses, model.opinion_reader.polarity.of(uses.clauses)
     supports = np.isin(uses.term, [term for wish in query.wishes for term in wish.terms])
     contradicts = np.isin(uses.term, [term for wish in query.wishes for term in wish.contrary])

@@ -99,8 +99,9 @@ class Uses:
     last: Array
 
     @classmethod
-    def of(cls, tokens: TokenTable, forms: Forms) -> Self:
-        clauses, hashes = Clauses(tokens), forms.hashes[tokens.forms]
+    def of(cls, clauses: Clauses, forms: Forms) -> Self:
+        tokens = clauses.tokens
+        hashes = forms.hashes[tokens.forms]
         words = np.flatnonzero(clauses.content_words() | forms.is_number[tokens.forms])
         denied = _denied(clauses, hashes)
         joined = np.flatnonzero(np.diff(clauses.phrase[words]) == 0)

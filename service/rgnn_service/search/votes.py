@@ -8,7 +8,9 @@ import numpy as np
 
 from rgnn.arrays import Array, is_first, rank_in_run, starts_of
 from rgnn.model.runtime import Model
-from rgnn.text.tokens import TokenTable
+from rgnn.opinions.reader import Parsed
+from rgnn.review import Review
+from rgnn.text.corpus import Corpus
 from rgnn_service.search.terms import DENIED, FAULTED, MAX_STRENGTH, Forms, Uses
 
 WINDOW = 255
@@ -32,11 +34,23 @@ _COMPLAINT_FLAW = 32
 class Windows:
     """The newest reviews of fewer than 2¹⁶ items, one item after another."""
 
-    tokens: TokenTable
+    parsed: Parsed
     forms: Forms
     ratings: Array
     users: Sequence[str]
     lengths: Array  # [items]
+
+    @classmethod
+    def of(cls, model: Model, windows: Sequence[Sequence[Review]]) -> Self:
+        reviews = [review for own in windows for review in own]
+        tokens = Corpus.of(map(model.analyses, reviews)).tokens
+        return cls(
+            model.opinion_reader.parse(tokens),
+            Forms.of(tokens.distinct),
+            np.array([review.rating for review in reviews], float),
+            [review.user for review in reviews],
+            np.array(list(map(len, windows))),
+        )
 
 
 class Support(NamedTuple):
@@ -59,9 +73,9 @@ class _Votes(NamedTuple):
 
     @classmethod
     def of(cls, model: Model, windows: Windows) -> Self:
-        uses = Uses.of(windows.tokens, windows.forms)
+        uses = Uses.of(windows.parsed.clauses, windows.forms)
         review, item = uses.text, np.repeat(np.arange(len(windows.lengths)), windows.lengths)
-        flaws = _flaws(model, uses, windows.ratings[review])
+        flaws = _flaws(model, uses, windows.ratings[review], windows.parsed.polarity)
         # Numbers sort far quicker than rows do, so each use becomes one.
         owners = item.astype(np.uint64) << 48 | rank_in_run(item).astype(np.uint64) << 8
         packed = owners[review] | uses.term << 16 | flaws << 1 | uses.is_pair
@@ -102,13 +116,13 @@ def reviewers_support(model: Model, windows: Windows) -> Support:
     return Support(keys[kept], strengths[kept], reviewers[kept], sources)
 
 
-def _flaws(model: Model, uses: Uses, ratings: Array) -> Array:
+def _flaws(model: Model, uses: Uses, ratings: Array, polarity: Array) -> Array:
     """How poor a quote each use would make. Only a complaint reaches `_COMPLAINT_FLAW`."""
     sentence = uses.clauses.sentence
     length = np.bincount(sentence)[sentence[uses.first]]
     flaws = 10 * (1 - model.scale.share(ratings).clip(0, 1)) + 8 * uses.is_hedged(sentence)
     flaws += 6 * (length / _LONG_SENTENCE - 0.5).clip(0, 1.5) + 4 * (length < _SHORT_SENTENCE)
-    flaws += _COMPLAINT_FLAW * uses.in_complaint(model.opinion_reader.polarity.of(uses.clauses))
+    flaws += _COMPLAINT_FLAW * uses.in_complaint(polarity)
     return np.asarray(flaws, np.uint64)
 
 

@@ -33,3 +33,8 @@ def live(empty, few, trained):
     empty.add_reviews(few)
     publish(empty.store, trained)
     return empty
+
+
+@pytest.fixture
+def several_parts(monkeypatch):
+    monkeypatch.setattr("rgnn.partitions.reviews._REVIEWS_A_PIECE", 20)

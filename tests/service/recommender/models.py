@@ -24,11 +24,24 @@ def variant(trained, version, *, worse=False, learned=None):
     return replace(trained, bundle=bundle, learned=learned or trained.learned)
 
 
-def assert_fresh(recommender):
-    """Every id is served a profile of just the reviews now in the store."""
+def profiles_of_the_store(recommender):
     model = recommender.model()
     table = ReviewTable.of(newest_first(recommender.export()), model.analyser)
-    expected = list(all_profiles(model, table, {}))
+    return list(all_profiles(model, table, {}))
+
+
+def assert_settled(recommender):
+    """As `assert_fresh`, and no id's bias or taste has a trace of any other review."""
+    for side, id_, profile in profiles_of_the_store(recommender):
+        served = recommender.lookup(**{f"{side}s": [id_]}).profile((side, id_))
+        assert (served.reviews, served.keywords) == (profile.reviews, profile.keywords)
+        assert served.offset == pytest.approx(profile.offset, abs=1e-5)
+        assert np.allclose(served.vector, profile.vector, atol=1e-4)
+
+
+def assert_fresh(recommender):
+    """Every id is served a profile of just the reviews now in the store."""
+    expected = profiles_of_the_store(recommender)
     for side in SIDES:
         ids = [id_ for own, id_, _ in expected if own == side]
         found = recommender.lookup(**{f"{side}s": ids})
