@@ -18,7 +18,7 @@ from rgnn_cli.workers.choice import WorkerChoice
 from rgnn_service.models import publishing
 from rgnn_service.models.snapshot import Snapshot
 from rgnn_service.recommender import Recommender
-from rgnn_service.stores import Store, StoredReviews
+from rgnn_service.stores import Store, StoredEvents, StoredReviews
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
 _TRAINED_ON = "trained_on"
@@ -68,7 +68,7 @@ class Training:
         from rgnn_training.train import train
 
         output.note(describe_device(self.settings.device))
-        reviews, items, events = StoredReviews(store), store.catalogue.scan(), store.events.scan()
+        reviews, items, events = StoredReviews(store), store.catalogue.scan(), StoredEvents(store)
         return train(
             reviews, scale, self.settings, report, items=items, events=events, workers=workers
         )

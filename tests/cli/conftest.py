@@ -65,7 +65,7 @@ def trainings(monkeypatch, trained):
     calls = []
 
     def train(reviews, scale, settings, progress, *, items, events, workers):
-        if len(reviews) < MIN_REVIEWS and not [*items, *events]:
+        if len(reviews) < MIN_REVIEWS and not (list(items) or len(events)):
             raise TooFewReviewsError("too few")
         calls.append(settings)
         return successor(trained)

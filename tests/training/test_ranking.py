@@ -13,7 +13,16 @@ from rgnn.ranking.signals import MIX, PERSONAL_WEIGHTS, SIGNALS, fingerprint
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
 from rgnn.text.analysis import Analyser
-from rgnn_training.ranking import Activity, Entries, Reviews, Traits, fit_ranking, links, measuring
+from rgnn_training.ranking import (
+    Activity,
+    Entries,
+    Events,
+    Reviews,
+    Traits,
+    fit_ranking,
+    links,
+    measuring,
+)
 from rgnn_training.ranking.choices import Choice, Offer
 from rgnn_training.ranking.fitting import _standing_out
 from rgnn_training.ranking.weights import likeliest_weights
@@ -34,7 +43,9 @@ def activity_of(rows, dated=True, items=(), doubted=()):
     written = np.array([review.written for review in reviews], np.int64)
     credence = np.array([0.01 if review.user in doubted else 1 for review in reviews])
     catalogue = {item.item: item for item in items}
-    return Activity.of(Reviews(Ratings.of(reviews), written, credence), catalogue, events)
+    return Activity.of(
+        Reviews(Ratings.of(reviews), written, credence), catalogue, Events.of(events)
+    )
 
 
 def fit(rows, validation="random", topics=None, spy=None, **shop):

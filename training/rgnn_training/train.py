@@ -31,7 +31,15 @@ from rgnn_training.fit.preparation import Preparation
 from rgnn_training.opinions.learning import learn_opinions
 from rgnn_training.paper import id_weights
 from rgnn_training.plain import plain_model
-from rgnn_training.ranking import Activity, Entries, Reviews, fit_ranking, read_traits
+from rgnn_training.ranking import (
+    Activity,
+    Entries,
+    Events,
+    EventSource,
+    Reviews,
+    fit_ranking,
+    read_traits,
+)
 from rgnn_training.rating_model import RatingModel
 from rgnn_training.settings import MIN_REVIEWS, Settings
 
@@ -43,7 +51,7 @@ def train(
     progress: Progress = silent,
     *,
     items: Iterable[Item] = (),
-    events: Iterable[Event] = (),
+    events: EventSource | Iterable[Event] = (),
     workers: Workers = IN_PROCESS,
 ) -> Trained:
     settings = settings or Settings()
@@ -51,8 +59,8 @@ def train(
     progress("Reading items and events", 0, None)
     # Each kind of store scans in its own order, which must not change the model.
     catalogue = {item.item: item for item in sorted(items, key=attrgetter("item"))}
-    events = sorted(events, key=lambda e: (e.happened, e.user, e.item, e.type, e.order or ""))
-    if len(reviews) < MIN_REVIEWS and (catalogue or events):
+    acts = Events.read(events, workers)
+    if len(reviews) < MIN_REVIEWS and (catalogue or acts.pairs):
         [few] = partitions_of(reviews, 1)
         data, rater = plain_model(list(few), catalogue, scale, settings.graph)
     else:
@@ -69,17 +77,18 @@ def train(
         arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
-    customers = {event.user for event in events if event.type == "purchase"}
-    evidence = Evidence.of(ratings, data.written, customers)
+    evidence = Evidence.of(ratings, data.written, acts.customers())
     newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
     believed = Reviews(ratings, data.written, newcomers.credences(evidence))
-    activity = Activity.of(believed, catalogue, events)
+    activity = Activity.of(believed, catalogue, acts)
     entries = Entries.of(activity, rater.read)
     said = rater.describer(entries.terms, rater.vocabulary)
     traits = partial(read_traits, data, rater, said)
     standings = Standings(scale, config.norms.mean, config.damping["item"])
     method = usable_method(settings.validation, activity.happened)
-    ranker, links = fit_ranking(activity, traits, entries, standings, method, settings.seed)
+    ranker, links = fit_ranking(
+        activity, traits, entries, standings, method, settings.seed, workers
+    )
     arrays |= ranker | rater.vocabulary.to_arrays() | rater.describer.to_arrays()
     arrays |= rater.basis.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
@@ -94,7 +103,7 @@ def train(
         users=len(ratings.ids["user"]),
         items=len(ratings.ids["item"]),
         catalogue=len(catalogue),
-        events=len(events),
+        events=len(acts.pairs),
         mean_rating=rater.mean_rating,
         validation=rater.validation,
         config=config,

@@ -5,9 +5,10 @@ import re
 from pathlib import Path
 
 from rgnn_service.errors import StoreError
-from rgnn_service.stores.base import Durability, Store, StoredReviews
+from rgnn_service.stores.base import Durability, Store
 from rgnn_service.stores.redis import RedisStore
 from rgnn_service.stores.sharding import Partition, partitions
+from rgnn_service.stores.sources import StoredEvents, StoredReviews
 from rgnn_service.stores.sqlite import SqliteStore
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Durability",
     "Partition",
     "Store",
+    "StoredEvents",
     "StoredReviews",
     "file_of",
     "open_store",

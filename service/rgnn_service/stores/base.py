@@ -6,11 +6,8 @@ implements their abstract methods. Every method is synchronous and thread-safe.
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Literal
 
-from rgnn.review import Review
 from rgnn_service.errors import StoreError
 from rgnn_service.stores.blocks import BlockStore
 from rgnn_service.stores.catalogue import CatalogueStore
@@ -20,7 +17,6 @@ from rgnn_service.stores.events import EventStore
 from rgnn_service.stores.models import ModelStore
 from rgnn_service.stores.profiles import ProfileStore
 from rgnn_service.stores.reviews import ReviewStore
-from rgnn_service.stores.sharding import Partition, partitions
 
 logger = logging.getLogger(__name__)
 
@@ -93,25 +89,3 @@ class Store(ABC):
 
     def set_setting(self, name: str, value: str) -> None:
         self.entries.write({Key(Table.SETTINGS, name.encode()): value.encode()})
-
-
-@dataclass(frozen=True, slots=True)
-class StoredReviews:
-    """A store's reviews, read afresh on each pass, and never all held."""
-
-    store: Store
-
-    def __len__(self) -> int:
-        return self.store.reviews.counts().reviews
-
-    def partitions(self, count: int) -> list["_PartitionOfReviews"]:
-        return [_PartitionOfReviews(self.store, partition) for partition in partitions(count)]
-
-
-@dataclass(frozen=True, slots=True)
-class _PartitionOfReviews:
-    store: Store
-    partition: Partition
-
-    def __iter__(self) -> Iterator[Review]:
-        return self.store.reviews.scan(self.partition)

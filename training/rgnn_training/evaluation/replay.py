@@ -19,7 +19,7 @@ from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Review, Side, newest_first, other
 from rgnn.text.corpus import Corpus
-from rgnn_training.ranking import Activity, Reviews, Storefront
+from rgnn_training.ranking import Activity, Events, Reviews, Storefront
 
 
 class Replay:
@@ -48,7 +48,9 @@ class Replay:
         """The lists as they were published: take it before `learn`."""
         # Only fitting reads credences. These lists believe a burst, as the baselines do.
         reviews = Reviews(self.table.ratings, self.table.written, np.ones(len(self.table.ratings)))
-        activity = Activity.of(reviews, {item.item: item for item in self._items}, self._events)
+        activity = Activity.of(
+            reviews, {item.item: item for item in self._items}, Events.of(self._events)
+        )
         return Storefront(self.model, self.learned["item"], self.profiles, activity)
 
     def profile(self, side: Side, review: Review) -> Profile:

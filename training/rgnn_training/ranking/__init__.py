@@ -2,6 +2,7 @@
 
 from rgnn_training.ranking.activity import Activity, Reviews
 from rgnn_training.ranking.audience import Entries
+from rgnn_training.ranking.events import Events, EventSource
 from rgnn_training.ranking.fitting import fit_ranking
 from rgnn_training.ranking.measuring import RankingFigures, measure_ranking
 from rgnn_training.ranking.storefront import Storefront
@@ -10,6 +11,8 @@ from rgnn_training.ranking.traits import Traits, read_traits
 __all__ = [
     "Activity",
     "Entries",
+    "EventSource",
+    "Events",
     "RankingFigures",
     "Reviews",
     "Storefront",

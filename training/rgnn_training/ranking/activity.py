@@ -1,7 +1,7 @@
 """Reviews and events as one table: a row for each user and product that have met."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -11,14 +11,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import Array, is_first
-from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.ratings import Ratings
-from rgnn.ranking.history import RELATIONS, History, Relation, within_limits
+from rgnn.ranking.history import History, Relation, within_limits
 from rgnn.ranking.prospects import Entry
 from rgnn.ranking.signals import fingerprint
-from rgnn.review import UNDATED, Side
+from rgnn.review import SIDES, UNDATED, Side
 from rgnn_training.data.folds import Method
+from rgnn_training.ranking.events import NO_ORDER, Events
 
 NO_REVIEW = -1
 _DAY = 86_400_000_000
@@ -38,7 +38,7 @@ class _Events(NamedTuple):
     items: Array
     relations: Array
     happened: Array
-    orders: Array  # Without an id, a user's purchases of one moment are an order. -1 for none.
+    orders: Array
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ class Activity:
     orders: sp.csr_array  # [orders, pairs]
 
     @classmethod
-    def of(cls, reviews: Reviews, catalogue: Mapping[str, Item], events: Iterable[Event]) -> Self:
+    def of(cls, reviews: Reviews, catalogue: Mapping[str, Item], events: Events) -> Self:
         ratings = reviews.ratings
         users, items = (_numbering(ratings.ids[side]) for side in ("user", "item"))
-        acts = _read(events, users, items)
+        acts = _renumbered(events, {"user": users, "item": items})
         ids = [*items, *(item for item in catalogue if item not in items)]
         products = _numbering([])
         names = (catalogue[item].product if item in catalogue else item for item in ids)
@@ -86,7 +86,7 @@ class Activity:
 
         newest = np.lexsort((review, -happened))
         row_of = np.argsort(newest)[pair]
-        in_order = bought & (acts.orders >= 0)
+        in_order = bought & (acts.orders != NO_ORDER)
         lines = acts.orders[in_order], row_of[n:][in_order]
         shape = acts.orders.max(initial=-1) + 1, len(keys)
         index: dict[Side, Array] = {"user": keys[newest] // width, "item": keys[newest] % width}
@@ -162,21 +162,19 @@ def _numbering(ids: list[str]) -> defaultdict[str, int]:
     return defaultdict(count(len(ids)).__next__, zip(ids, count()))
 
 
-def _read(events: Iterable[Event], users: dict[str, int], items: dict[str, int]) -> _Events:
-    orders: dict[tuple[str, object], int] = {}
-
-    def row(event: Event) -> tuple[int, ...]:
-        order = event.order or event.time if event.type == "purchase" else None
-        number = -1 if order is None else orders.setdefault((event.user, order), len(orders))
-        return users[event.user], items[event.item], RELATIONS[event.type], event.happened, number
-
-    return _Events(*np.fromiter(map(row, events), np.dtype((np.int64, 5))).reshape(-1, 5).T)
+def _renumbered(events: Events, numbers: Mapping[Side, Mapping[str, int]]) -> _Events:
+    pairs = events.pairs
+    users, items = (
+        np.array([numbers[side][id_] for id_ in pairs.ids[side]], np.int64)[pairs.index[side]]
+        for side in SIDES
+    )
+    return _Events(users, items, pairs.values.astype(np.int8), events.happened, events.orders)
 
 
 def _strongest(size: int, pair: Array, events: _Events) -> tuple[Array, Array]:
     """Each pair's highest relation among the events, and when that last happened."""
     relations, happened = np.zeros(size, np.int8), np.full(size, UNDATED)
-    np.maximum.at(relations, pair, events.relations.astype(np.int8))
+    np.maximum.at(relations, pair, events.relations)
     highest = events.relations == relations[pair]
     np.maximum.at(happened, pair[highest], events.happened[highest])
     return relations, happened

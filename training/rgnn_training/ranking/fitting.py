@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from rgnn.arrays import Array
 from rgnn.model.profile import Learned
+from rgnn.partitions.workers import IN_PROCESS, Workers
 from rgnn.ranking.approval import Standings, approval, is_liked
 from rgnn.ranking.grounds import POPULAR
 from rgnn.ranking.history import Relation
@@ -45,6 +46,7 @@ def fit_ranking(
     standings: Standings,
     validation: Method,
     seed: int,
+    workers: Workers = IN_PROCESS,
 ) -> tuple[dict[str, Array], dict[str, Learned]]:
     """The arrays for the bundle, and what was learned for each item.
 
@@ -54,7 +56,7 @@ def fit_ranking(
 
     def summarise(known: Array) -> tuple[Summary, Array]:
         topics, tastes = traits(known[activity.pair_of_review])
-        return Summary.of(activity, known, topics, entries, standings), tastes
+        return Summary.of(activity, known, topics, entries, standings, workers), tastes
 
     everybody: list[Choice] = []
     returning: list[Choice] = []
@@ -76,7 +78,7 @@ def fit_ranking(
     summary, _ = summarise(np.ones(len(activity.pairs), bool))
     arrays = ranker.to_arrays() | summary.prospects.to_arrays()
     arrays[POPULAR] = _thresholds(activity, summary, validation)
-    return arrays, _learned(activity, summary, entries, standings.scale)
+    return arrays, _learned(activity, summary, entries, standings.scale, workers)
 
 
 def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Array:
@@ -94,7 +96,7 @@ def _standing_out(amounts: Array) -> float:
 
 
 def _learned(
-    activity: Activity, summary: Summary, entries: Entries, scale: Scale
+    activity: Activity, summary: Summary, entries: Entries, scale: Scale, workers: Workers
 ) -> dict[str, Learned]:
     values = activity.pairs.values
     is_chosen = (activity.relations >= Relation.PURCHASE) & ~(approval(values, scale) < 0)
@@ -104,7 +106,8 @@ def _learned(
     rows = np.flatnonzero(is_chosen)
     ones = np.ones(len(rows), np.float32), activity.products[rows], np.arange(len(rows) + 1)
     choices = sp.csr_array(ones, (len(rows), len(activity.fingerprints)))
-    links = summary.links.counted(fans, choosers).ordered(activity.orders[:, rows], choices)
+    links = summary.links.counted(fans, choosers, workers)
+    links = links.ordered(activity.orders[:, rows], choices, workers)
 
     past = summary.past[activity.product_of]
     past["faded_approval"] = summary.faded_approval

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from rgnn.arrays import Array, chunks, starts_of
 from rgnn.model.profile import Learned
+from rgnn.partitions.workers import Workers
 from rgnn.ranking.learned import FANS, LINKED, STRENGTHS, TOGETHER
 
 MAX_LINKS = 150
@@ -31,7 +32,7 @@ class Links:
     counts: dict[str, Array]  # [links]: under FANS and TOGETHER, as bytes
 
     @classmethod
-    def of(cls, chosen: sp.csr_array) -> Self:
+    def of(cls, chosen: sp.csr_array, workers: Workers) -> Self:
         """From how much each user wants each product, in time linear in the entries."""
         lengths = chosen.sum(axis=1)
         # Somebody who chooses everything says little about any one pair.
@@ -41,14 +42,10 @@ class Links:
         chance = pairs / np.sqrt(max(pairs.sum(), 1))
         spread = np.sqrt(chosen.sum(axis=0) + _DAMPING)
 
+        shared = [workers.share(value) for value in (chosen, chance, spread)]
+        runs = chunks(_costs(by_product, chosen), _PAIRS_AT_ONCE)
         blocks = [(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))]
-        for rows in chunks(_costs(by_product, chosen), _PAIRS_AT_ONCE):
-            block = by_product[rows] @ chosen
-            source, target = np.repeat(rows, np.diff(block.indptr)), block.indices
-            excess = block.data - chance[source] * chance[target]
-            is_link = (source != target) & (excess > _ROUNDING)
-            block.data = excess * is_link / (spread[source] * spread[target])
-            blocks.append(_strongest(block))
+        blocks += workers.map(_links, ((rows, by_product[rows], *shared) for rows in runs))
         counts, linked, strengths = map(np.concatenate, zip(*blocks, strict=True))
 
         starts = starts_of(counts)
@@ -56,11 +53,11 @@ class Links:
             strengths /= np.maximum.reduceat(strengths, starts[:-1][counts > 0]).mean()
         return cls(starts, linked, strengths.astype(np.float16), {})
 
-    def counted(self, fans: sp.csr_array, choosers: sp.csr_array) -> Self:
+    def counted(self, fans: sp.csr_array, choosers: sp.csr_array, workers: Workers) -> Self:
         """With the people behind each link. Each matrix has a 1 for each product of a user."""
-        return replace(self, counts={FANS: self._shared(fans, choosers)})
+        return replace(self, counts={FANS: self._shared(fans, choosers, workers)})
 
-    def ordered(self, orders: sp.csr_array, choices: sp.csr_array) -> Self:
+    def ordered(self, orders: sp.csr_array, choices: sp.csr_array, workers: Workers) -> Self:
         """With the people who had both ends of a link in one order, however often each did.
 
         A choice is a user with a product. The matrices are [orders, choices], [choices, products].
@@ -70,7 +67,7 @@ class Links:
         if not orders.nnz:
             return self
         ordered_with = sp.csr_array(orders.T) @ (orders @ choices.astype(bool))
-        people, choosers = self._shared(choices, ordered_with), choices.sum(axis=0)
+        people, choosers = self._shared(choices, ordered_with, workers), choices.sum(axis=0)
         rarer = np.minimum(choosers.repeat(np.diff(self.starts)), choosers[self.linked])
         people[people < np.minimum(_OFTEN * rarer, _MOST_COUNTED)] = 0
         return replace(self, counts=self.counts | {TOGETHER: people})
@@ -82,20 +79,32 @@ class Links:
         counts = {name: values[own] for name, values in self.counts.items()}
         return {LINKED: fingerprints[self.linked[own]], STRENGTHS: self.strengths[own], **counts}
 
-    def _shared(self, sources: sp.csr_array, targets: sp.csr_array) -> Array:
+    def _shared(self, sources: sp.csr_array, targets: sp.csr_array, workers: Workers) -> Array:
         """[links]: how many rows hold a link's source in one matrix and its target in the other."""
         by_product, size = sp.csr_array(sources.T), len(self.starts) - 1
         links = sp.csr_array(
             (np.ones(len(self.linked), bool), self.linked, self.starts), (size,) * 2
         )
-        blocks = chunks(_costs(by_product, targets), _PAIRS_AT_ONCE)
-        found = [_at(links[rows], by_product[rows] @ targets) for rows in blocks]
+        runs, shared = chunks(_costs(by_product, targets), _PAIRS_AT_ONCE), workers.share(targets)
+        found = workers.map(_count, ((links[rows], by_product[rows], shared) for rows in runs))
         return np.concatenate([np.empty(0, np.uint8), *found])
 
 
 def _costs(by_product: sp.csr_array, by_user: sp.csr_array) -> Array:
     """[products]: how many pairs each one's row of the matrices' product takes."""
     return np.asarray(by_product.astype(bool) @ np.diff(by_user.indptr).astype(np.int64))
+
+
+def _links(
+    rows: Array, choosers: sp.csr_array, chosen: sp.csr_array, chance: Array, spread: Array
+) -> tuple[Array, Array, Array]:
+    """The task that finds some products' links, from their rows of the [products, users] matrix."""
+    block = choosers @ chosen
+    source, target = np.repeat(rows, np.diff(block.indptr)), block.indices
+    excess = block.data - chance[source] * chance[target]
+    is_link = (source != target) & (excess > _ROUNDING)
+    block.data = excess * is_link / (spread[source] * spread[target])
+    return _strongest(block)
 
 
 def _strongest(block: sp.csr_array) -> tuple[Array, Array, Array]:
@@ -108,10 +117,10 @@ def _strongest(block: sp.csr_array) -> tuple[Array, Array, Array]:
     return np.diff(block.indptr), block.indices.copy(), block.data.astype(np.float32)
 
 
-def _at(block: sp.csr_array, counts: sp.csr_array) -> Array:
-    """The count at each of the block's entries, as a byte."""
+def _count(block: sp.csr_array, sources: sp.csr_array, targets: sp.csr_array) -> Array:
+    """The task that gives `sources @ targets` at each of the block's entries, as a byte."""
     if not block.nnz:
         return np.empty(0, np.uint8)
     # Finding an entry in a long, unsorted row is slow, so the other entries go first.
-    kept = counts.multiply(block.copy().astype(bool))
+    kept = (sources @ targets).multiply(block.copy().astype(bool))
     return np.asarray(kept[block.tocoo().coords].clip(max=_MOST_COUNTED), np.uint8)

@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import Array, unit
+from rgnn.partitions.workers import Workers
 from rgnn.ranking.approval import RECENT_SHARE, Standings, approval
 from rgnn.ranking.history import Relation
 from rgnn.ranking.items import CATEGORY, Described, Evidence, describe_items
@@ -46,6 +47,7 @@ class Summary:
         item_topics: Array,
         entries: Entries,
         standings: Standings,
+        workers: Workers,
     ) -> Self:
         """From the pairs that the mask `known` allows."""
         ratings, written, credence = activity.reviews
@@ -83,7 +85,7 @@ class Summary:
         evidence = Evidence(reviews, means, np.zeros(size), topics, past, entries.shelves)
         described = describe_items(standings, evidence)
         by_item = np.bincount(ratings.index["item"], faded, len(activity.items))
-        return cls(past, by_item, outlooks, described, Links.of(chosen), prospects)
+        return cls(past, by_item, outlooks, described, Links.of(chosen, workers), prospects)
 
 
 def matrix_of(activity: Activity, among: Array, weights: Array) -> sp.csr_array:
