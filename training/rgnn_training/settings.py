@@ -48,7 +48,7 @@ class Settings(Architecture, GraphConfig):
     recency: bool = Field(default=True, description="recent reviews may count more")
     fall_back: bool = Field(default=True, description="shrink the network to what validation shows")
 
-    sample: int = Field(default=300_000, ge=1, description="reviews in a fold's graphs, at most")
+    sample: int = Field(default=200_000, ge=1, description="reviews in a fold's graphs, at most")
     batch_size: int = Field(default=192, ge=1, description="pairs a step")
     epochs: int = Field(default=40, ge=1, description="at most")
     steps: int = Field(default=400, ge=1, description="at most")

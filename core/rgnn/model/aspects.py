@@ -94,7 +94,8 @@ class AspectProfiler:
         said, entry = remarks.of(histories)
         wanted = ~self._is_fault[said["aspect"]]
         said, entry = said[wanted], entry[wanted]
-        pairs, cell = np.unique(histories.owner[entry] << 16 | said["aspect"], return_inverse=True)
+        owners = histories.owner[entry].astype(np.int64)
+        pairs, cell = np.unique(owners << 16 | said["aspect"], return_inverse=True)
         return _Cells(pairs >> 16, pairs & 0xFFFF, said, entry, cell)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import scipy.sparse as sp
 
 from rgnn.arrays import Array
 from rgnn.model.config import Norms
@@ -24,39 +25,49 @@ def damped_bias(histories: Histories, unexplained: Array, damping: float) -> Arr
     return np.asarray(histories.total(unexplained) / (histories.lengths + damping))
 
 
-def settle_biases(
-    ratings: Ratings,
-    histories: Mapping[Side, Histories],
-    mean: float,
-    damping: Mapping[Side, float],
-    *,
-    start: Mapping[Side, Array] | None = None,
-    tolerance: float = 1e-6,
-    max_sweeps: int = 500,
-) -> dict[Side, Array]:
-    """Update each side from the other, until no bias moves by more than the tolerance."""
-    biases = dict(start or {side: np.zeros(len(histories[side])) for side in SIDES})
-    centred = {side: ratings.values[histories[side].reviews] - mean for side in SIDES}
-    neighbour = {side: ratings.index[other(side)][histories[side].reviews] for side in SIDES}
-    for _ in range(max_sweeps):
-        moved = 0.0
-        for side in reversed(SIDES):
-            unexplained = centred[side] - biases[other(side)][neighbour[side]]
-            updated = damped_bias(histories[side], unexplained, damping[side])
-            moved = max(moved, np.abs(updated - biases[side]).max(initial=0))
-            biases[side] = updated
-        if moved <= tolerance:
-            break
-    return biases
+class BiasEquations:
+    """Everybody's `damped_bias` at once. Each side's depends on the other's."""
+
+    def __init__(self, ratings: Ratings, histories: Mapping[Side, Histories], mean: float) -> None:
+        self._totals, self._neighbours = {}, {}
+        for side, own in histories.items():
+            self._totals[side] = own.total(ratings.values[own.reviews] - mean)
+            columns = ratings.index[other(side)][own.reviews].astype(np.int32)
+            entries = np.ones(len(columns), np.float32), columns, own.starts.astype(np.int32)
+            self._neighbours[side] = sp.csr_array(entries, (len(own), len(histories[other(side)])))
+
+    def settle(
+        self,
+        damping: Mapping[Side, float],
+        *,
+        start: Mapping[Side, Array] | None = None,
+        tolerance: float = 1e-6,
+        max_sweeps: int = 500,
+    ) -> dict[Side, Array]:
+        """Update each side from the other, until no bias moves by more than the tolerance."""
+        biases = dict(start or {side: np.zeros(len(self._totals[side])) for side in SIDES})
+        for _ in range(max_sweeps):
+            moved = 0.0
+            for side in reversed(SIDES):
+                neighbours = self._neighbours[side]
+                unexplained = self._totals[side] - neighbours @ biases[other(side)]
+                updated = unexplained / (np.diff(neighbours.indptr) + damping[side])
+                moved = max(moved, np.abs(updated - biases[side]).max(initial=0))
+                biases[side] = updated
+            if moved <= tolerance:
+                break
+        return biases
 
 
-def bias_ratings(ratings: Ratings, biases: Mapping[Side, Array], mean: float, rows: Array) -> Array:
+def bias_ratings(
+    ratings: Ratings, biases: Mapping[Side, Array], mean: float, rows: Array | slice
+) -> Array:
     return np.asarray(mean + sum(biases[side][ratings.index[side][rows]] for side in SIDES))
 
 
 def residuals_of(ratings: Ratings, biases: Mapping[Side, Array], mean: float) -> Array:
     """[reviews]: what the biases leave of each rating."""
-    return np.asarray(ratings.values - bias_ratings(ratings, biases, mean, np.arange(len(ratings))))
+    return np.asarray(ratings.values - bias_ratings(ratings, biases, mean, slice(None)))
 
 
 def reliabilities(histories: Histories, residuals: Array, norms: Norms) -> Array:

@@ -116,9 +116,12 @@ class Ratings:
     def histories(self, side: Side, window: int, known: Array | None = None) -> Histories:
         """Each owner's newest reviews, among the rows that the mask `known` allows."""
         rows = np.arange(len(self)) if known is None else np.flatnonzero(known)
-        rows = rows[np.argsort(self.index[side][rows], kind="stable")]
-        owner = self.index[side][rows]
-        age = rank_in_run(owner)
-        recent = age < window
-        lengths = np.bincount(owner[recent], minlength=len(self.ids[side]))
-        return Histories(starts_of(lengths), rows[recent], owner[recent], age[recent])
+        counts = np.bincount(self.index[side][rows], minlength=len(self.ids[side]))
+        # Sorting numbers that end in the row is several times quicker than sorting indices.
+        rows |= self.index[side][rows] << 32
+        rows.sort()
+        lengths = counts.clip(max=window)
+        starts, owner = starts_of(lengths), np.arange(len(counts), dtype=np.int32).repeat(lengths)
+        age = np.arange(len(owner), dtype=np.int32) - starts[:-1].astype(np.int32).repeat(lengths)
+        newest = rows[starts_of(counts)[:-1].repeat(lengths) + age]
+        return Histories(starts, newest.astype(np.int32), owner, age)

@@ -13,7 +13,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.item import Item
 from rgnn.model.aspects import Authors
-from rgnn.model.biases import settle_biases
+from rgnn.model.biases import BiasEquations
 from rgnn.model.profile import Learned, Profile
 from rgnn.model.ratings import Ratings
 from rgnn.model.remarks import Remarks
@@ -38,7 +38,7 @@ class Settled(NamedTuple):
         if model.id_weights:
             biases = {s: model.id_weights.biases(s, learned(s, ratings.ids[s])) for s in SIDES}
         else:
-            biases = settle_biases(ratings, windows, config.norms.mean, config.damping)
+            biases = BiasEquations(ratings, windows, config.norms.mean).settle(config.damping)
         return cls(biases, SettledRatings(ratings, windows, biases, config.norms).reliability)
 
     def take(self, numbers: Mapping[Side, Array]) -> Self:

@@ -6,8 +6,6 @@ Training's examples, publishing and a single write all get these from `Residuals
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from rgnn.arrays import Array
 from rgnn.model.biases import leanings, reliabilities, residuals_of
 from rgnn.model.config import Norms, TasteConfig
@@ -60,8 +58,8 @@ class SettledRatings:
 
     def residuals(self, side: Side, owners: Array | None = None) -> Residuals:
         """Of these owners, or else of all."""
-        owners = np.arange(len(self._windows[side])) if owners is None else owners
-        histories, opposite = self._windows[side].take(owners), other(side)
-        rows = self._ratings.index[opposite][histories.reviews]
-        biases, left = self._biases[side][owners], self._left[histories.reviews]
+        histories, biases, opposite = self._windows[side], self._biases[side], other(side)
+        if owners is not None:
+            histories, biases = histories.take(owners), biases[owners]
+        rows, left = self._ratings.index[opposite][histories.reviews], self._left[histories.reviews]
         return Residuals(histories, rows, self.reliability[opposite], self._norms, biases, left)

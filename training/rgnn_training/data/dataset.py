@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from rgnn.arrays import Array
-from rgnn.model.biases import residuals_of, settle_biases
+from rgnn.model.biases import BiasEquations, residuals_of
 from rgnn.model.config import GraphConfig, Norms
 from rgnn.model.ratings import Ratings
 from rgnn.model.statistics import SettledRatings
@@ -41,7 +41,9 @@ class Dataset:
     def norms(self, known: Array, damping: Mapping[Side, float], window: int) -> Norms:
         ratings, values = self.ratings, self.ratings.values[known]
         histories = {side: ratings.histories(side, window, known) for side in SIDES}
-        biases = settle_biases(ratings, histories, values.mean(), damping, max_sweeps=_SWEEPS)
+        biases = BiasEquations(ratings, histories, values.mean()).settle(
+            damping, max_sweeps=_SWEEPS
+        )
         smallest = _SMALLEST_SPREAD * (self.scale.high - self.scale.low)
         dates = self.written[self.written != UNDATED]
         return Norms(
@@ -60,7 +62,9 @@ class Dataset:
     ) -> SettledRatings:
         """The reviews that a mask allows, under biases that have nearly converged."""
         histories = {side: self.ratings.histories(side, window, known) for side in SIDES}
-        biases = settle_biases(self.ratings, histories, norms.mean, damping, max_sweeps=_SWEEPS)
+        biases = BiasEquations(self.ratings, histories, norms.mean).settle(
+            damping, max_sweeps=_SWEEPS
+        )
         return SettledRatings(self.ratings, histories, biases, norms)
 
     def total(self, side: Side, task: Callable[..., Array], *shared: object) -> Array:

@@ -7,21 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rgnn.arrays import Array, rows_of
-from rgnn.model.biases import bias_ratings, settle_biases
+from rgnn.model.biases import BiasEquations, bias_ratings
 from rgnn.model.config import GraphConfig, Norms, TasteConfig
-from rgnn.model.descriptions import Descriptions
 from rgnn.model.features import summarise
 from rgnn.model.graph import Graphs
 from rgnn.model.statistics import Residuals, SettledRatings
-from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.traits import APPEAL, GENERAL_TRAITS, shop_traits
 from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
 from rgnn_training.data import counting
-from rgnn_training.data.catalogue import Catalogue
 from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.folds import Fold
-from rgnn_training.data.regulars import Regulars
 from rgnn_training.data.views import View
 
 _SETTLED = 1e-3  # Biases have settled once they move by less than this share of the spread.
@@ -64,9 +60,6 @@ class Examples:
 @dataclass(frozen=True, slots=True)
 class ExampleMaker:
     data: Dataset
-    catalogue: Catalogue
-    regulars: Regulars
-    basis: TasteBasis
     norms: Norms
     config: GraphConfig
     damping: Mapping[Side, float]
@@ -85,12 +78,8 @@ class ExampleMaker:
 
     def __call__(self, fold: Fold, view: View, graphed: Mapping[Side, Graphed]) -> Examples:
         ratings, window = self.data.ratings, self.config.window
-        # A view that several folds share has read the items that this one cut down to nothing.
-        is_known = np.bincount(ratings.index["item"], fold.known) > 0
-        word_topics = view.item_topics * is_known[:, None]
-        steps = self._steps(fold, view.traits, word_topics, self.catalogue.known_from(fold.known))
         by_biases, by_slopes, by_taste, by_appeal, by_entry, *statistics = (
-            np.concatenate(x) for x in zip(*steps, strict=True)
+            np.concatenate(x) for x in zip(*self._steps(fold, view), strict=True)
         )
         sides = {}
         for side, found in zip(SIDES, statistics, strict=True):
@@ -121,17 +110,18 @@ class ExampleMaker:
         shared = view.vocabulary, fold.known, hidden, self.config
         return {s: _in_order(self.data.reviews.map(s, counting.graphs, s, *shared)) for s in SIDES}
 
-    def _steps(
-        self, fold: Fold, traits: Array, word_topics: Array, said: Descriptions
-    ) -> Iterator[list[Array]]:
+    def _steps(self, fold: Fold, view: View) -> Iterator[list[Array]]:
         """For each step: the terms in the order of `Examples`, and then each side's statistics."""
         ratings, norms, biases = self.data.ratings, self.norms, None
-        basis = self.regulars.retaught(self.basis, said, word_topics, fold.known)
+        traits, said, basis = view.traits, view.said, view.basis
+        # A view that several folds share has read the items that this one cut down to nothing.
+        is_known = np.bincount(ratings.index["item"], fold.known) > 0
+        word_topics = view.item_topics * is_known[:, None]
         for step in fold.steps():
             known = {s: ratings.histories(s, self.config.window, step.known) for s in SIDES}
             tolerance = _SETTLED * norms.spread
-            biases = settle_biases(
-                ratings, known, norms.mean, self.damping, start=biases, tolerance=tolerance
+            biases = BiasEquations(ratings, known, norms.mean).settle(
+                self.damping, start=biases, tolerance=tolerance
             )
             settled = SettledRatings(ratings, known, biases, norms)
             every = shop_traits(settled, self.data.written, said, word_topics, basis)

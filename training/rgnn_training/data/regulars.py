@@ -49,7 +49,7 @@ class Regulars:
             return basis
         settled = self.data.settled(known, self.norms, self.damping, self.window)
         items = item_traits(settled.residuals("item"), self.data.written, said, word_topics, basis)
-        lengths = settled.residuals("user").histories.lengths
+        lengths = np.bincount(self.data.ratings.index["user"], known).clip(max=self.window)
         regulars = np.flatnonzero(lengths >= _LONG_HISTORY)[:_MOST_REGULARS]
         return replace(basis, root=_root(settled.residuals("user", regulars), items))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rgnn.arrays import Array
-from rgnn.model.biases import bias_ratings, settle_biases
+from rgnn.model.biases import BiasEquations, bias_ratings
 from rgnn.model.config import TasteConfig
 from rgnn.model.ratings import Ratings
 from rgnn.model.taste import tastes
@@ -66,8 +66,8 @@ class Baselines:
         ratings = self._ratings
         self._mean = ratings.values[known].mean()
         self._histories = {side: ratings.histories(side, len(ratings), known) for side in SIDES}
-        self._biases = settle_biases(
-            ratings, self._histories, self._mean, self._damping, start=self._biases, max_sweeps=12
+        self._biases = BiasEquations(ratings, self._histories, self._mean).settle(
+            self._damping, start=self._biases, max_sweeps=12
         )
 
     def _solve(self, side: Side, owners: Array) -> None:

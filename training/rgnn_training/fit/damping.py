@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from rgnn.model.biases import bias_ratings, settle_biases
+from rgnn.model.biases import BiasEquations, bias_ratings
 from rgnn.model.ratings import Ratings
 from rgnn.review import SIDES, Side
 from rgnn_training.data.folds import Fold
@@ -19,7 +19,11 @@ def choose_damping(ratings: Ratings, folds: Sequence[Fold], window: int) -> dict
     """Walk downhill on the grid of dampings, judged on each fold's hidden reviews."""
     enough = np.cumsum([len(fold.targets) for fold in folds]).searchsorted(_ENOUGH_TARGETS) + 1
     folds = folds[: int(enough)]
-    histories = [{s: ratings.histories(s, window, fold.known) for s in SIDES} for fold in folds]
+    means = [ratings.values[fold.known].mean() for fold in folds]
+    equations = [
+        BiasEquations(ratings, {s: ratings.histories(s, window, fold.known) for s in SIDES}, mean)
+        for fold, mean in zip(folds, means, strict=True)
+    ]
     low, high = ratings.values.min(), ratings.values.max()
 
     def damping(point: tuple[int, int]) -> dict[Side, float]:
@@ -28,9 +32,8 @@ def choose_damping(ratings: Ratings, folds: Sequence[Fold], window: int) -> dict
     @cache
     def error(point: tuple[int, int]) -> float:
         total = 0.0
-        for fold, known in zip(folds, histories, strict=True):
-            mean = ratings.values[fold.known].mean()
-            biases = settle_biases(ratings, known, mean, damping(point), max_sweeps=_SWEEPS)
+        for fold, own, mean in zip(folds, equations, means, strict=True):
+            biases = own.settle(damping(point), max_sweeps=_SWEEPS)
             predicted = bias_ratings(ratings, biases, mean, fold.targets).clip(low, high)
             total += np.square(predicted - ratings.values[fold.targets]).sum()
         return total

@@ -19,7 +19,7 @@ from rgnn_training.data.dataset import Dataset
 from rgnn_training.data.examples import ExampleMaker, Examples
 from rgnn_training.data.folds import Plan, plan_folds, usable_method
 from rgnn_training.data.regulars import Regulars
-from rgnn_training.data.views import View, sharing_a_view
+from rgnn_training.data.views import ViewMaker, sharing_a_view
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.fit.damping import choose_damping
 from rgnn_training.fit.devices import without_library_threads
@@ -65,14 +65,13 @@ class Preparation:
         basis = TasteBasis.untaught(topics.shape[1])
         if settings.taste:
             basis = regulars.basis(catalogue.descriptions, topics)
-        make = ExampleMaker(
-            data, catalogue, regulars, basis, norms, settings.graph, damping, recency
-        )
+        view_of = ViewMaker(data, vocabulary, catalogue, regulars, basis, norms, settings.graph)
+        make = ExampleMaker(data, norms, settings.graph, damping, recency)
         examples = []
         progress("Building graphs", 0, len(folds))
         with ThreadPoolExecutor(1) as beside:  # It reads a fold's ratings while workers go on.
             for run in sharing_a_view(folds):
-                view = View.of(data, run, vocabulary, norms, settings.graph)
+                view = view_of(run)
                 for fold in run:
                     examples.append(beside.submit(make, fold, view, make.graphs(fold, view)))
                     progress("Building graphs", len(examples), len(folds))
