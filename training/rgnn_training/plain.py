@@ -82,7 +82,7 @@ def plain_model(
         describer=Describer.untaught(vocabulary.vectors.shape[1]),
         basis=TasteBasis.untaught(vocabulary.vectors.shape[1]),
         arrays=_zero_weights(len(vocabulary.keys)),
-        encoders=dict.fromkeys(SIDES, onnx.parser.parse_model(_ENCODER).SerializeToString()),
+        export=lambda: dict.fromkeys(SIDES, onnx.parser.parse_model(_ENCODER).SerializeToString()),
         learned={side: {} for side in SIDES},
         mean_rating=mean,
         validation=None,

@@ -1,6 +1,6 @@
 """The part of a training's result that predicts ratings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rgnn.arrays import Array
@@ -24,7 +24,7 @@ class RatingModel:
     describer: Describer
     basis: TasteBasis
     arrays: dict[str, Array]
-    encoders: dict[Side, bytes]
+    export: Callable[[], dict[Side, bytes]]  # It gives the encoders, as ONNX.
     learned: dict[Side, dict[str, Learned]]
     mean_rating: float
     validation: Validation | None

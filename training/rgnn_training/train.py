@@ -1,6 +1,7 @@
 """One training, from a shop's reviews, catalogue and events to a bundle."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
@@ -73,8 +74,10 @@ def train(
 
     progress("Learning aspects", 0, None)
     arrays = rater.arrays
-    if len(ratings):
-        arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
+    with ThreadPoolExecutor(1) as beside:  # Each of these keeps one core busy for seconds.
+        encoders = beside.submit(rater.export)
+        if len(ratings):
+            arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
     evidence = Evidence.of(ratings, data.written, acts.customers())
@@ -110,7 +113,7 @@ def train(
         features=CURRENT,
         settings=settings.model_dump() | {"trust": rater.trust},
     )
-    bundle = Bundle(manifest, rater.encoders, arrays, stop_words())
+    bundle = Bundle(manifest, encoders.result(), arrays, stop_words())
     return Trained(bundle, learned, data.reviews, newcomers.shapes)
 
 
@@ -141,7 +144,6 @@ def _fit_rating_model(
     arrays = {"words": network.words.weight.numpy(force=True)}
     arrays |= fm_arrays(network, linear, gain) | unseen
 
-    progress("Exporting", 0, None)
     return RatingModel(
         config=config,
         vocabulary=prepared.vocabulary,
@@ -149,7 +151,7 @@ def _fit_rating_model(
         describer=prepared.catalogue.describer,
         basis=prepared.basis,
         arrays=arrays,
-        encoders={side: export_encoder(network.encoder[side]) for side in SIDES},
+        export=lambda: {side: export_encoder(network.encoder[side]) for side in SIDES},
         learned=learned,
         mean_rating=ratings.values.mean(),
         validation=fitted.validation,
