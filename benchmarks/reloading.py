@@ -3,9 +3,9 @@
     python -m benchmarks.reloading STORE [--items 1000000]
 
 STORE is a SQLite store with a catalogue and a published model; it is only read. In a copy of it,
-the least reviewed items are stored again under fresh ids, with their entries, profiles, terms and
-what was learned. That is done in SQL, for the model and for a renamed copy of it, because training
-and publishing so many items would take hours. The switch, and the removal of the old version's
+the items with fewest links are stored again under fresh ids, with their entries, profiles, terms
+and what was learned. That is done in SQL, for the model and for a renamed copy of it, because
+training so many items would take far longer. The switch, and the removal of the old version's
 profiles after it, are the publisher's own.
 """
 
@@ -34,7 +34,7 @@ from rgnn_service.stores.sharding import shard_of
 from tests.service.http.servers import Service
 
 NEXT = "next"
-ORIGINALS = 500
+ORIGINALS = 20
 CLIENTS, PAUSE = 4, 0.2
 CALM_SECONDS = 10
 
@@ -59,8 +59,8 @@ def stock(path: Path, size: int) -> str:
         sql.executescript(f"""
             PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000;
             CREATE TEMP TABLE originals AS SELECT owner FROM owners
-                JOIN entries ON tbl = '{Table.ITEMS}' AND name = CAST(owner AS BLOB)
-                ORDER BY count, owner LIMIT {ORIGINALS};
+                JOIN entries ON tbl = '{learned_table(live)}' AND name = CAST(owner AS BLOB)
+                WHERE owner LIKE 'i:%' ORDER BY length(value), count LIMIT {ORIGINALS};
             CREATE TEMP TABLE copies AS
                 WITH RECURSIVE numbers(n) AS (
                     SELECT count(*) FROM owners WHERE owner LIKE 'i:%'

@@ -1,7 +1,8 @@
 """Named arrays as bytes, and runs of rows within one packed array."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,14 +21,21 @@ def pack_arrays(arrays: Mapping[str, Array]) -> bytes:
     return b"".join([orjson.dumps(layout), b"\n", *(array.tobytes() for array in arrays.values())])
 
 
-def unpack_arrays(blob: bytes) -> dict[str, Array]:
-    offset = blob.index(b"\n") + 1
-    arrays = {}
-    for name, (dtype, shape) in orjson.loads(blob[:offset]).items():
-        flat = np.frombuffer(blob, dtype, math.prod(shape), offset)
-        arrays[name] = flat.reshape(shape).copy()  # The copy is aligned and writable.
-        offset += flat.nbytes
-    return arrays
+def unpack_arrays(blob: bytes, only: Container[str] | None = None) -> dict[str, Array]:
+    return {
+        name: np.ndarray(shape, dtype, blob, offset).copy()  # The copy is aligned and writable.
+        for name, dtype, shape, offset in _layout(blob[: blob.index(b"\n") + 1])
+        if only is None or name in only
+    }
+
+
+@lru_cache(4_096)
+def _layout(line: bytes) -> list[tuple[str, np.dtype[Any], list[int], int]]:
+    offset, layout = len(line), []
+    for name, (code, shape) in orjson.loads(line).items():
+        layout.append((name, dtype := np.dtype(code), shape, offset))
+        offset += dtype.itemsize * math.prod(shape)
+    return layout
 
 
 def starts_of(lengths: Array) -> Array:

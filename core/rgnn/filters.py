@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -95,26 +95,29 @@ def values_of(item: Item | None, parent: Item | None = None) -> list[tuple[str, 
     values: list[tuple[str, Value]] = []
     for entry in filter(None, (item, parent)):
         for further in _fields(entry), _attributes(entry):
-            keys = {key for key, _ in values}
-            values += [pair for pair in further if pair[0] not in keys]
+            keys = dict(values)
+            values += [pair for pair in further if pair[0] not in keys] if keys else further
     return values
 
 
-def _fields(item: Item) -> Iterator[tuple[str, Value]]:
-    for category in item.categories:
-        yield from (("category", value) for value in _category_values(category))
+def _fields(item: Item) -> list[tuple[str, Value]]:
+    values = [("category", value) for path in item.categories for value in _category_values(path)]
     if item.brand:
-        yield "brand", _value(item.brand)
+        values.append(("brand", _spelled(item.brand)))
     if item.price is not None:
-        yield "price", item.price
+        values.append(("price", item.price))
+    return values
 
 
-def _attributes(item: Item) -> Iterator[tuple[str, Value]]:
-    for name, held in item.attributes.items():
-        key = _key(name)
-        yield from ((key, _value(each)) for each in (held if isinstance(held, tuple) else [held]))
+def _attributes(item: Item) -> list[tuple[str, Value]]:
+    return [
+        (_key(name), _value(each))
+        for name, held in item.attributes.items()
+        for each in (held if isinstance(held, tuple) else [held])
+    ]
 
 
+@lru_cache(4_096)
 def _key(name: str) -> str:
     """An item's field is named `categories`, so callers write that too."""
     return "category" if (key := _fold(name)) == "categories" else key
@@ -137,9 +140,12 @@ def _fold(text: str) -> str:
 
 def _value(value: str | float | bool) -> Value:
     """Files and query strings have no types, so "42" equals 42 and "TRUE" equals true."""
-    if not isinstance(value, str | bool):
-        return value
-    text = _fold(str(value))
+    return _spelled(str(value)) if isinstance(value, (str, bool)) else value
+
+
+@lru_cache(16_384)
+def _spelled(text: str) -> Value:
+    text = _fold(text)
     return float(text) if _NUMBER.fullmatch(text) else text
 
 

@@ -68,6 +68,19 @@ class Item:
             object.__setattr__(self, "group", as_id("group", self.group))
         object.__setattr__(self, "attributes", _attributes(self.attributes))
 
+    @classmethod
+    def restored(cls, item: str, given: Mapping[str, Any]) -> Self:
+        """From what `given` gave of a valid item, after a trip through JSON. Nothing is checked."""
+        self, values = object.__new__(cls), {**_DEFAULTS, **given, "item": item}
+        values["categories"] = tuple(values["categories"])
+        values["attributes"] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in values["attributes"].items()
+        }
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+        return self
+
     @property
     def product(self) -> str:
         """What it shares with its variants: its group, or else its own id."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -72,14 +73,18 @@ def digests(entries: Sequence[Item | None]) -> Array:
 
 def shelves(entries: Sequence[Item | None]) -> Array:
     """[entries, 2]: hashes of the brand and of the narrowest category, or 0 for none."""
-    codes = np.zeros((len(entries), 2), np.uint32)
-    for row, entry in enumerate(entries):
-        if entry:
-            narrowest = max(entry.categories, key=lambda path: path.count(">"), default=None)
-            codes[row] = _code(entry.brand), _code(narrowest)
-    return codes
+    codes = [
+        (_code(entry.brand), _narrowest(entry.categories)) if entry else (0, 0) for entry in entries
+    ]
+    return np.array(codes, np.uint32).reshape(-1, 2)
 
 
+@lru_cache(4_096)
+def _narrowest(categories: tuple[str, ...]) -> int:
+    return _code(max(categories, key=lambda path: path.count(">"), default=None))
+
+
+@lru_cache(16_384)
 def _code(label: str | None) -> int:
     folded = "".join((label or "").casefold().split())
     return xxh3_64_intdigest(folded.encode()) >> 32 if folded else 0

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
@@ -115,9 +115,11 @@ class ProfileCache:
             whole,
         )
 
-    def learned(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:
+    def learned(
+        self, model: Model, owners: Sequence[Owner], only: Container[str] | None = None
+    ) -> list[Learned | None]:
         blobs = self._store.profiles.learned(model.version, owners)
-        return [None if blob is None else unpack_arrays(blob) for blob in blobs]
+        return [None if blob is None else unpack_arrays(blob, only) for blob in blobs]
 
     def id_weights(self, model: Model, owners: Sequence[Owner]) -> list[Learned | None]:
         """As `learned`, for building profiles: only a model with id embeddings reads any."""

@@ -7,6 +7,7 @@ are each one slice of sorted postings.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import starmap
 from typing import NamedTuple, Self
 
@@ -86,6 +87,7 @@ class Facets:
         return passing
 
 
+@lru_cache(16_384)
 def _term(key: str, value: Value) -> complex:
     name, number = (f"{key}\0{value}", 0.0) if isinstance(value, str) else (key, value)
     return complex(xxh3_64_intdigest(name.encode()) >> (64 - _EXACT_BITS), number)

@@ -1,6 +1,6 @@
 """Items as a replica keeps them in memory to rank."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain, compress
 from typing import Self
@@ -9,6 +9,7 @@ from rgnn.item import SAME_AS, VARIANTS, Item
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.profile import Learned, Profile
 from rgnn.model.runtime import Model
+from rgnn.ranking.learned import OTHER_BUYERS, PAST
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.recommend.format_1 import upgraded_learned
 from rgnn_service.stores import Store
@@ -51,18 +52,24 @@ class ItemBatch:
 
 
 def read_items(store: Store, cache: ProfileCache, ids: Sequence[str]) -> ItemBatch:
+    """Without their links, which an index does not hold."""
     found = cache.lookup(items=ids)
-    return items_of(store, cache, found.model, ids, found.items)
+    return items_of(store, cache, found.model, ids, found.items, only=(PAST, OTHER_BUYERS))
 
 
 def items_of(
-    store: Store, cache: ProfileCache, model: Model, ids: Sequence[str], profiles: list[Profile]
+    store: Store,
+    cache: ProfileCache,
+    model: Model,
+    ids: Sequence[str],
+    profiles: list[Profile],
+    only: Container[str] | None = None,
 ) -> ItemBatch:
     means = [_mean_rating(store, model, *item) for item in zip(ids, profiles, strict=True)]
     if model.bundle.manifest.features.ranking == FORMAT_1.ranking:
         learned = upgraded_learned(store, cache, model, ids, profiles, means)
     else:
-        learned = cache.learned(model, [("item", id_) for id_ in ids])
+        learned = cache.learned(model, [("item", id_) for id_ in ids], only)
     entries = store.catalogue.get(ids)
     parents = parents_of(store, entries)
     return ItemBatch(
@@ -110,7 +117,8 @@ def _is_available(entry: Item | None, parent: Item | None) -> bool:
 
 def _mean_rating(store: Store, model: Model, item: str, profile: Profile) -> float:
     """The store is asked only where the profile cannot tell, since that takes a call an item."""
-    mean = profile.mean_rating
-    if mean is None and profile.reviews:
+    if not profile.reviews:
+        return model.average
+    if (mean := profile.mean_rating) is None:
         mean = store.reviews.mean_rating(item)
     return model.average if mean is None else mean

@@ -25,6 +25,8 @@ SMALL_CATALOGUE, BRIEF_WAIT = 10_000, 2.0
 MAX_MISSED = 1_000
 """An interim index starts with at most so many of the items that the earlier one is behind on."""
 
+_LONGEST_REST = 0.5
+
 Prepare = Callable[[ItemIndex, Callable[[], None]], None]
 """It loads what else belongs to an index, and calls its second argument between any two steps."""
 
@@ -106,7 +108,7 @@ class _Load:
     def __init__(self, fill: Callable[[int, Callable[[], None]], None], size: int) -> None:
         self.outcome, self._size = Future[None](), size
         self._awaited_until = time.monotonic() + BRIEF_WAIT * (self._size <= SMALL_CATALOGUE)
-        self._stopping, self._worked = threading.Event(), 0.0
+        self._stopping, self._resumed = threading.Event(), time.monotonic()
         self._thread = threading.Thread(
             target=self._run, args=[fill], name="rgnn-load", daemon=True
         )
@@ -136,9 +138,10 @@ class _Load:
         A request gives up the interpreter hundreds of times, and beside a thread that never rests
         it waits 5 ms to get it back each time.
         """
-        last, self._worked = self._worked, time.thread_time()
-        if self._stopping.wait((self._worked - last) * self._is_beside_lists()):
+        rest = min(time.monotonic() - self._resumed, _LONGEST_REST) * self._is_beside_lists()
+        if self._stopping.wait(rest):
             raise StoreUnavailableError("the recommender was closed while it loaded the items")
+        self._resumed = time.monotonic()
 
     def _is_beside_lists(self) -> bool:
         return bool(self._size) and time.monotonic() > self._awaited_until

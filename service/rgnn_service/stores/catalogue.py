@@ -25,7 +25,7 @@ class ItemRecord(NamedTuple):
     def unpack(cls, item: str, packed: bytes | None) -> "ItemRecord":
         fields = orjson.loads(packed) if packed else {}
         as_of = fields.pop("as_of", UNDATED)
-        return cls(Item(item, **fields), as_of)
+        return cls(Item.restored(item, fields) if packed else Item(item), as_of)
 
     def pack(self) -> bytes | None:
         fields = self.item.given()

@@ -1,6 +1,7 @@
 """Lists while the items are loaded again. The store holds the reads of one thread at a gate."""
 
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 
@@ -221,6 +222,16 @@ def test_a_failed_reload_fails_no_list_and_is_tried_again(store, writer, trained
     wait_until(
         lambda: offered(store) and not isinstance(store.lists._indexes._live, live.InterimIndex)
     )
+
+
+def test_the_earlier_index_is_freed_without_a_garbage_collection(store, writer, trained):
+    store.recommend(query=QUERY)
+    earlier = weakref.ref(store.lists.load())
+    publish(writer.store, variant(trained, "next"))
+    with gate("rgnn-load"):
+        store.recommend(query=QUERY)
+    store.lists.load()
+    assert earlier() is None
 
 
 def test_closing_ends_a_reload(store, writer, trained):

@@ -44,6 +44,15 @@ def get_entry(sql: sqlite3.Connection, key: Key) -> bytes | None:
     return row[0] if row else None
 
 
+def get_entries(sql: sqlite3.Connection, table: str, names: Iterable[bytes]) -> dict[bytes, bytes]:
+    found: dict[bytes, bytes] = {}
+    for batch in batched(set(names), _PARAMETERS):
+        places = ", ".join("?" * len(batch))
+        query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
+        found.update(sql.execute(query, (table, *batch)))
+    return found
+
+
 def put_entries(sql: sqlite3.Connection, entries: Entries) -> None:
     for key, value in entries.items():
         if value:
@@ -56,11 +65,8 @@ def load_markers(sql: sqlite3.Connection, markers: Markers) -> None:
     # Until something is deleted, an import need not look for each row's markers.
     if not sql.execute("SELECT 1 FROM entries WHERE tbl = ? LIMIT 1", (Table.MARKERS,)).fetchall():
         return
-    names, found = [key.name for key in markers.wanted], dict[bytes, bytes]()
-    for batch in batched(set(names), _PARAMETERS):
-        places = ", ".join("?" * len(batch))
-        query = f"SELECT name, value FROM entries WHERE tbl = ? AND name IN ({places})"
-        found.update(sql.execute(query, (Table.MARKERS, *batch)))
+    names = [key.name for key in markers.wanted]
+    found = get_entries(sql, Table.MARKERS, names)
     put_entries(sql, markers.load([found.get(name) for name in names], now()))
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from rgnn_service.stores.entries import Entries, EntryStore, Key, Table, changed_items
-from rgnn_service.stores.sqlite.database import Database, get_entry, put_entries
+from rgnn_service.stores.sqlite.database import Database, get_entries, get_entry, put_entries
 from rgnn_service.stores.sqlite.item_log import log_items
 from rgnn_service.stores.sqlite.profiles import revise
+
+_MANY = 8
 
 
 class SqliteEntries(EntryStore):
@@ -14,7 +16,10 @@ class SqliteEntries(EntryStore):
 
     def get(self, keys: Sequence[Key]) -> list[bytes | None]:
         with self._db.reading() as sql:
-            return [get_entry(sql, key) for key in keys]
+            if len(keys) < _MANY or any(key.table != keys[0].table for key in keys):
+                return [get_entry(sql, key) for key in keys]
+            found = get_entries(sql, keys[0].table, [key.name for key in keys])
+        return [found.get(key.name) for key in keys]
 
     def write(self, new: Entries, expected: Entries | None = None) -> bool:
         with self._db.writing() as sql:
