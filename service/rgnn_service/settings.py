@@ -10,6 +10,17 @@ from rgnn.errors import InvalidInputError
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores import DEFAULT_LOCATION, DEFAULT_PREFIX, Durability
 
+DEFAULT_PORT = 8000
+
+
+def _skip_service_link(value: Any) -> Any:
+    """Kubernetes sets RGNN_PORT=tcp://ADDRESS:PORT in every pod beside a Service named `rgnn`.
+
+    That is where to call the Service, and says nothing of where to listen.
+    """
+    is_link = isinstance(value, str) and value.startswith(("tcp://", "udp://", "sctp://"))
+    return DEFAULT_PORT if is_link else value
+
 
 def _split_keys(value: Any) -> Any:
     if not isinstance(value, str):
@@ -59,7 +70,7 @@ class StoreSettings(BaseSettings):
 
 class ServiceSettings(StoreSettings):
     host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(8000, ge=0, le=65535)
+    port: Annotated[int, BeforeValidator(_skip_service_link)] = Field(DEFAULT_PORT, ge=0, le=65535)
     workers: int = Field(1, ge=1, le=256)
     api_key: Keys = Field((), repr=False)
     read_key: Keys = Field((), repr=False)
