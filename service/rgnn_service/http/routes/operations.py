@@ -1,7 +1,7 @@
 """What operators and the console ask: health, metrics, and what the store holds."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -26,12 +26,19 @@ async def alive() -> Health:
 
 
 @router.get("/readyz")
-async def ready(backend: BackendDep) -> Health:
+async def ready(
+    backend: BackendDep,
+    model: Annotated[
+        Literal["required", "optional"],
+        Query(description="`optional` lets a new shop take the reviews for its first model."),
+    ] = "required",
+) -> Health:
     """The store answers and a model is loaded. Needs no key."""
     try:
         await backend.ready()
     except NoModelError:
-        raise
+        if model == "required":
+            raise
     except RgnnError as error:
         # Anybody may ask, and the full message says where the store is.
         full = refusal_for(error, "")
