@@ -28,8 +28,8 @@ def successor(trained):
 class Replica:
     """`rgnn serve` on a free loopback port. `url` is None while it is down."""
 
-    def __init__(self, location):
-        self.location = location
+    def __init__(self, location, command=RGNN):
+        self.location, self._command = location, command
         self.url = None
         self._spawn()
 
@@ -56,7 +56,7 @@ class Replica:
 
     def _spawn(self):
         self.process = subprocess.Popen(
-            [*RGNN, "serve", "--store", self.location, "--port", "0"],
+            [*self._command, "serve", "--store", self.location, "--port", "0"],
             env=environment(RGNN_LOG_LEVEL="error"),
             stdout=subprocess.PIPE,
             text=True,

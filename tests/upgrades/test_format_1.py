@@ -1,16 +1,14 @@
 """Stores that the first release wrote, opened by this one."""
 
-import gzip
 import io
 import json
 import multiprocessing
 import os
 import signal
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
 
 import pytest
 import redis
@@ -26,24 +24,11 @@ from rgnn_service.stores.models import derived_name
 from rgnn_service.stores.redis.servers import Servers
 from rgnn_service.stores.redis.shards import Shards
 from rgnn_service.stores.sharding import shard_of
-from tests.redis_servers import RedisServer
 from tests.service.stores.steps import ahead, imported, unavailable
 from tests.upgrades import invented_shop as old
+from tests.upgrades.released import FIXTURES, released_store
 
-FIXTURES = Path(__file__).parent / "format-1"
 ANSWERS = json.loads((FIXTURES / "answers.json").read_text())
-
-
-@contextmanager
-def released_store(kind, folder):
-    name = "rgnn.db" if kind == "sqlite" else "dump.rdb"
-    folder.mkdir(exist_ok=True)
-    (folder / name).write_bytes(gzip.decompress((FIXTURES / f"{name}.gz").read_bytes()))
-    if kind == "sqlite":
-        yield str(folder / name)
-    else:
-        with RedisServer(folder, "--appendonly", "no") as server:
-            yield server.url
 
 
 @pytest.fixture(params=["sqlite", "redis"])
