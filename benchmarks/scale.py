@@ -6,7 +6,6 @@ It reads memory from /proc, so it needs Linux.
 """
 
 import argparse
-import re
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.load import KEY, Load
+from benchmarks.memory import GB, high_water, resident, with_children
 from benchmarks.real_sets import load
 from benchmarks.tiling import by_strangers, tiled, write
 from rgnn.review import Review
@@ -23,40 +23,24 @@ from rgnn_service.recommender import Recommender
 from tests.redis_servers import RedisServer, wait_until
 from tests.service.http.servers import Service
 
-GB = 1e9
 STARTS = 3
 
 
-def resident(pid: int) -> int:
-    """Bytes in memory now."""
-    return _status(pid, "VmRSS")
-
-
-def high_water(pid: int) -> int:
-    """Its most bytes so far. `ru_maxrss` would start at the parent's."""
-    return _status(pid, "VmHWM")
-
-
-def _status(pid: int, name: str) -> int:
-    found = re.search(rf"{name}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
-    return int(found[1]) * 1024 if found else 0  # none once the process has ended
-
-
 def run(redis: RedisServer, *arguments: str | Path) -> dict[str, float]:
-    """A command's minutes, its own peak memory, and the sampled peak together with Redis."""
+    """A command's minutes, its own peak memory, and the sampled peak with workers and Redis."""
     start, peak, together = time.monotonic(), 0, 0
     command = [sys.executable, "-m", "rgnn_cli", *arguments, "--store", redis.url]
     with subprocess.Popen(command, stdout=sys.stderr) as process:
         while process.poll() is None:
             peak = max(peak, high_water(process.pid))
-            together = max(together, resident(process.pid) + resident(redis.process.pid))
+            together = max(together, with_children(process.pid) + resident(redis.process.pid))
             time.sleep(1)
     if process.returncode:
         sys.exit(f"rgnn {arguments[0]} failed")
     return {
         f"{arguments[0]}, minutes": (time.monotonic() - start) / 60,
         f"{arguments[0]}, peak GB": peak / GB,
-        f"{arguments[0]}, peak GB with Redis": together / GB,
+        f"{arguments[0]}, peak GB with workers and Redis": together / GB,
     }
 
 

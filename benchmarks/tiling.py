@@ -1,7 +1,11 @@
-"""A real set of reviews, repeated under fresh ids until it has any size."""
+"""A real set of reviews, repeated under fresh ids until it has any size.
+
+python -m benchmarks.tiling beer 1000000 million.jsonl
+"""
 
 import random
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +13,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from string import ascii_lowercase
 
+from benchmarks.real_sets import load
 from rgnn.files import to_json_line
 from rgnn.review import Review
 
@@ -49,3 +54,8 @@ def by_strangers(reviews: Sequence[Review], size: int) -> Iterator[Review]:
 def write(reviews: Iterable[Review], path: Path) -> None:
     with path.open("wb") as file:
         file.writelines(map(to_json_line, reviews))
+
+
+if __name__ == "__main__":
+    name, size, file = sys.argv[1:]
+    write(tiled(load(name).reviews, int(size)), Path(file))

@@ -8,12 +8,14 @@ from operator import attrgetter
 
 import numpy as np
 
+from rgnn.arrays import Array
 from rgnn.errors import TooFewReviewsError
 from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.bundle import Bundle, Manifest, Trained, new_version
 from rgnn.model.config import ModelConfig
 from rgnn.model.feature_set import CURRENT
+from rgnn.model.profile import Learned
 from rgnn.partitions.reviews import PartitionedReviews, ReviewSource, partitions_of
 from rgnn.partitions.workers import IN_PROCESS, Workers
 from rgnn.progress import Progress, silent
@@ -80,18 +82,8 @@ def train(
             arrays |= learn_opinions(data.reviews, scale, settings.seed).to_arrays()
 
     progress("Learning to rank", 0, None)
-    evidence = Evidence.of(ratings, data.written, acts.customers())
-    newcomers = NewcomerNorms.fit(evidence, scale, config.graph.window)
-    believed = Reviews(ratings, data.written, newcomers.credences(evidence))
-    activity = Activity.of(believed, catalogue, acts)
-    entries = Entries.of(activity, rater.read)
-    said = rater.describer(entries.terms, rater.vocabulary)
-    traits = partial(read_traits, data, rater, said)
-    standings = Standings(scale, config.norms.mean, config.damping["item"])
-    method = usable_method(settings.validation, activity.happened)
-    ranker, links = fit_ranking(
-        activity, traits, entries, standings, method, settings.seed, workers
-    )
+    newcomers, believed = _judge(data, acts, config.graph.window)
+    ranker, links = _fit_ranking(data, rater, Activity.of(believed, catalogue, acts), settings)
     arrays |= ranker | rater.vocabulary.to_arrays() | rater.describer.to_arrays()
     arrays |= rater.basis.to_arrays()
     learned["item"] |= {item: learned["item"].get(item, {}) | own for item, own in links.items()}
@@ -157,6 +149,23 @@ def _fit_rating_model(
         validation=fitted.validation,
         trust=trust,
     )
+
+
+def _judge(data: Dataset, events: Events, window: int) -> tuple[NewcomerNorms, Reviews]:
+    evidence = Evidence.of(data.ratings, data.written, events.customers())
+    norms = NewcomerNorms.fit(evidence, data.scale, window)
+    return norms, Reviews(data.ratings, data.written, norms.credences(evidence))
+
+
+def _fit_ranking(
+    data: Dataset, rater: RatingModel, activity: Activity, settings: Settings
+) -> tuple[dict[str, Array], dict[str, Learned]]:
+    config = rater.config
+    entries = Entries.of(activity, rater.read)
+    traits = partial(read_traits, data, rater, rater.describer(entries.terms, rater.vocabulary))
+    standings = Standings(data.scale, config.norms.mean, config.damping["item"])
+    method, workers = usable_method(settings.validation, activity.happened), data.reviews.workers
+    return fit_ranking(activity, traits, entries, standings, method, settings.seed, workers)
 
 
 def _check_enough(reviews: int) -> None:

@@ -92,7 +92,8 @@ def held_out_choices(
         rows, stands_for = offer.sample(interests, products[had], products[got])
         offered = items.take(rows)
         before = Had(int(history.owned.sum()), is_familiar(offered, own, history))
-        return Choice(interests.signals(offered, numbers[rows]), stands_for, liking[got], before)
+        signals = interests.signals(offered, numbers[rows]).astype(np.float32)
+        return Choice(signals, stands_for, liking[got], before)
 
     users = rng.permutation(np.flatnonzero(future.lengths))
     returning = past.lengths[users] > 0

@@ -58,12 +58,26 @@ def fit_ranking(
         topics, tastes = traits(known[activity.pair_of_review])
         return Summary.of(activity, known, topics, entries, standings, workers), tastes
 
+    ranker = _fit_ranker(activity, summarise, standings.scale, validation, rng)
+    summary, _ = summarise(np.ones(len(activity.pairs), bool))
+    arrays = ranker.to_arrays() | summary.prospects.to_arrays()
+    arrays[POPULAR] = _thresholds(activity, summary, validation)
+    return arrays, _learned(activity, summary, entries, standings.scale, workers)
+
+
+def _fit_ranker(
+    activity: Activity,
+    summarise: Callable[[Array], tuple[Summary, Array]],
+    scale: Scale,
+    validation: Method,
+    rng: np.random.Generator,
+) -> Ranker:
     everybody: list[Choice] = []
     returning: list[Choice] = []
     for known, held in islice(activity.folds(validation, rng), _MAX_FOLDS):
         if not known.any():
             continue
-        choices = held_out_choices(activity, *summarise(known), standings.scale, known, held, rng)
+        choices = held_out_choices(activity, *summarise(known), scale, known, held, rng)
         everybody += choices
         returning += (choice for choice in choices if choice.had is not None)
         if len(returning) >= _ENOUGH_CHOICES:
@@ -74,11 +88,7 @@ def fit_ranking(
     units[[SIGNALS.index("quality"), SIGNALS.index("taste")]] = spread or 1
     general = likeliest_weights(everybody, _DEFAULTS[:GENERAL], _FLOORS[:GENERAL], units[:GENERAL])
     personal = likeliest_weights(returning, _DEFAULTS, _FLOORS, units)
-    ranker = Ranker(general, personal, np.array(affordable_mix(returning, personal)))
-    summary, _ = summarise(np.ones(len(activity.pairs), bool))
-    arrays = ranker.to_arrays() | summary.prospects.to_arrays()
-    arrays[POPULAR] = _thresholds(activity, summary, validation)
-    return arrays, _learned(activity, summary, entries, standings.scale, workers)
+    return Ranker(general, personal, np.array(affordable_mix(returning, personal)))
 
 
 def _thresholds(activity: Activity, summary: Summary, validation: Method) -> Array:

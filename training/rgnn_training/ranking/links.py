@@ -16,7 +16,7 @@ MAX_LINKS = 150
 
 _DAMPING = 10.0
 _ROUNDING = 1e-9
-_PAIRS_AT_ONCE = 4_000_000
+_PAIRS_AT_ONCE = 2_000_000
 _LARGEST_ORDER = 100  # A larger one stocks a shelf, and its pairs would be too many.
 _OFTEN = 0.02  # Two best sellers share a few orders by chance.
 _MOST_COUNTED = 255

@@ -27,7 +27,8 @@ def likeliest_weights(
     if not choices:
         return np.asarray(defaults / units)
     width = len(defaults)
-    signals = np.concatenate([choice.signals[:, :width] for choice in choices]) / units
+    signals = np.concatenate([choice.signals[:, :width] for choice in choices], dtype=float)
+    signals /= units
     # A user counts once however much they chose, or less if they may have liked none of it.
     counts = np.array([1 - np.prod(1 - choice.liking) for choice in choices])
     liked = [np.average(c.signals[: len(c.liking), :width], 0, c.liking) for c in choices]
