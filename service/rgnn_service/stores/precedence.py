@@ -69,6 +69,8 @@ def is_refused(record: Record, state: State, now: int, *, stamped: bool = False)
     """
     review, known = record.review, state.marker.digests
     date = max(state.marker.date, state.erased)
+    if date == NEVER and not known:
+        return False
     if date != NEVER and predates(record, date, now):
         return True
     if now + MINUTE < review.written <= state.erased + FURTHEST_ZONE:
