@@ -99,6 +99,10 @@ class EventStore(ABC):
     def digest(self) -> int:
         """It changes whenever an event does."""
 
+    def stamps(self, users: Sequence[str]) -> list[int]:
+        """Each changes whenever an event of its user does, and may with other users' too."""
+        return [self.digest()] * len(users)
+
     def mend(self, age: float) -> int:
         """Finish the writes that reached only one side over `age` seconds ago, and count them."""
         return 0

@@ -13,14 +13,15 @@ from rgnn_service.stores.records import MINUTE
 
 _HOLDER, _ENDS = Key(Table.LEASE, b"holder"), Key(Table.LEASE, b"ends")
 
-Derived = Literal["mentions", "terms"]
-"""What a version keeps of an id beside its profile: for insights, and for search."""
+Derived = Literal["mentions", "terms", "window"]
+"""What a version keeps of an id beside its profile: for insights, search and rebuilding."""
 
 
 def derived_name(version: str, kind: Derived) -> str:
     """Derived data is kept as the profiles of this name, which no writer ever serves.
 
-    So every change to a review drops that of its user and its item, in the same step.
+    So every change to a review drops that of its user and its item, in the same step. Only a
+    packed window outlives some changes, as `ReviewStore.apply` says.
     """
     return f"{version}+{kind}"
 

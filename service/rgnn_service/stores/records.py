@@ -44,6 +44,11 @@ def owner_of(name: str) -> Owner:
     return "user" if name[0] == "u" else "item", name[2:]
 
 
+def pair_of(owner: Owner, counterpart: str) -> Pair:
+    side, id_ = owner
+    return (id_, counterpart) if side == "user" else (counterpart, id_)
+
+
 def is_address(user: str) -> bool:
     return "@" in user[1:-1]
 

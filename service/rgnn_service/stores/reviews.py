@@ -41,6 +41,15 @@ class History:
     """The newest, in the order of `newest_first`."""
 
 
+class Outline(NamedTuple):
+    """A history without its reviews: only the other side of each, and when it was written."""
+
+    revision: int
+    total: int
+    counterparts: list[str]
+    written: list[int]
+
+
 class Position(NamedTuple):
     """A review's place in a history. It still marks that place once the review is gone."""
 
@@ -64,7 +73,8 @@ class ReviewStore(ABC):
         self, changes: Sequence[Change[Outcome]], serving: str | None = None
     ) -> list[Outcome]:
         """Apply in order, durably. A changed id loses its profile in every version but `serving`,
-        whose profile answers readers until the caller has rebuilt it."""
+        whose profile answers readers until the caller has rebuilt it. Its packed windows stay if
+        the review is new, or now has a later place in its histories."""
 
     @abstractmethod
     def get(self, pairs: Sequence[Pair]) -> list[Record | None]:
@@ -75,6 +85,9 @@ class ReviewStore(ABC):
 
     @abstractmethod
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]: ...
+
+    @abstractmethod
+    def outlines(self, owners: Sequence[Owner], limit: int) -> list[Outline]: ...
 
     @abstractmethod
     def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:

@@ -1,6 +1,6 @@
 """Events, in Redis. A write changes the user's side, then the item's, and a journal ties them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 from rgnn.batches import batched
@@ -170,8 +170,13 @@ class RedisEvents(EventStore):
         return EventCounts(*map(sum, zip(*shards, strict=True)))
 
     def digest(self) -> int:
-        stamps = self._shards.each(SHARDS, "HGET", "events", "changed")
-        return sum(int(stamp or 0) for stamp in stamps)
+        return sum(self._changed(SHARDS))
+
+    def stamps(self, users: Sequence[str]) -> list[int]:
+        return self._changed(shard_of(("user", user)) for user in users)
+
+    def _changed(self, shards: Iterable[int]) -> list[int]:
+        return [int(stamp or 0) for stamp in self._shards.each(shards, "HGET", "events", "changed")]
 
 
 def _field(activity: Activity) -> Field:

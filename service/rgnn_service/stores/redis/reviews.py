@@ -17,11 +17,20 @@ from rgnn_service.stores.records import (
     State,
     name_of,
     pair_marker_name,
+    pair_of,
     spellings,
 )
 from rgnn_service.stores.redis.shards import Access, Shards
 from rgnn_service.stores.redis.states import HIDDEN, SHOWN, read_states, record_field, unpack
-from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
+from rgnn_service.stores.reviews import (
+    Counts,
+    History,
+    Links,
+    Listing,
+    Outline,
+    Position,
+    ReviewStore,
+)
 from rgnn_service.stores.sharding import SHARDS, Partition, shard_of
 
 _APPLIED_AT_ONCE = 2_000
@@ -140,24 +149,33 @@ class RedisReviews(ReviewStore):
         ]
 
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
-        rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
-        replies = self._shards.map("read", ("histories", limit), rows)
+        outlines = self.outlines(owners, limit)
         pairs = [
-            _pair(owner, other)
-            for owner, (_, _, newest) in zip(owners, replies, strict=True)
-            for other in newest
+            pair_of(owner, other)
+            for owner, outline in zip(owners, outlines, strict=True)
+            for other in outline.counterparts
         ]
         # A review that changes meanwhile raises the revision, and a deleted one is left out.
         found, histories = iter(self._read(SHOWN, pairs)), []
-        for revision, count, newest in replies:
+        for revision, count, newest, _ in outlines:
             reviews = [record.review for record in islice(found, len(newest)) if record]
             histories.append(History(revision, count - len(newest) + len(reviews), reviews))
         return histories
 
+    def outlines(self, owners: Sequence[Owner], limit: int) -> list[Outline]:
+        rows = [(shard_of(owner), (name_of(owner),)) for owner in owners]
+        outlines = []
+        for revision, count, joined in self._shards.map("read", ("outlines", limit), rows):
+            flat = joined.decode().split("\0") if joined else []
+            outlines.append(
+                Outline(revision, count, flat[::2], [*map(int, map(float, flat[1::2]))])
+            )
+        return outlines
+
     def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:
         verb = "older", name_of(owner), *position, limit
         [others] = self._shards.call("read", verb, [shard_of(owner)])
-        found = self._read(SHOWN, [_pair(owner, other) for other in others])
+        found = self._read(SHOWN, [pair_of(owner, other.decode()) for other in others])
         return [record.review for record in found if record]
 
     def mean_rating(self, item: str) -> float | None:
@@ -191,11 +209,6 @@ class RedisReviews(ReviewStore):
 
     def counts(self) -> Counts:
         return Counts(*map(sum, zip(*self._shards.call("read", ("counts",)), strict=True)))
-
-
-def _pair(owner: Owner, counterpart: bytes) -> Pair:
-    side, id_ = owner
-    return (id_, counterpart.decode()) if side == "user" else (counterpart.decode(), id_)
 
 
 def _grows(old: State, new: State) -> bool:

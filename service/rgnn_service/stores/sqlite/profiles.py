@@ -1,11 +1,12 @@
 """Profiles and what was learned for each id, in SQLite."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from sqlite3 import Connection
 from typing import Any
 
 from rgnn_service.stores.deletions import erasure_marker
 from rgnn_service.stores.entries import LIVE, EntryStore, Key, Table, learned_table
+from rgnn_service.stores.models import derived_name
 from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Marker, Owner, name_of, now, owner_of
 from rgnn_service.stores.sharding import shard_of
@@ -13,6 +14,7 @@ from rgnn_service.stores.sqlite.database import PAGE, Database, array, get_entry
 from rgnn_service.stores.sqlite.item_log import forget, known_owners, log_items, read_log
 
 _CLOCK = Key(Table.SINGLES, b"clock")
+_WINDOWS = derived_name("", "window")
 _TRACKED = "EXISTS (SELECT 1 FROM versions WHERE version = ?1 AND tracked)"
 _EMPTY = """DELETE FROM owners WHERE owner = ?1 AND count = 0
             AND NOT EXISTS (SELECT 1 FROM entries WHERE tbl = ?2 AND name = CAST(?1 AS BLOB))"""
@@ -25,8 +27,16 @@ def tick(sql: Connection) -> int:
     return time
 
 
-def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> None:
-    """Raise the revisions of ids that changed, given how many reviews each gained or lost."""
+def revise(
+    sql: Connection,
+    added: Mapping[Owner, int],
+    serving: str | None,
+    advanced: Set[Owner] = frozenset(),
+) -> None:
+    """Raise the revisions of ids that changed, given how many reviews each gained or lost.
+
+    A reader can tell what the packed window of an id that has only `advanced` lacks, so it stays.
+    """
     if not added:
         return
     revision = tick(sql)
@@ -37,11 +47,12 @@ def revise(sql: Connection, added: Mapping[Owner, int], serving: str | None) -> 
     )
     versions = sql.execute("SELECT version, tracked FROM versions").fetchall()
     for version, tracked in versions:
-        keys = [(version, name_of(owner)) for owner in added]
         if version != serving:
+            spoiled = added.keys() - advanced if version.endswith(_WINDOWS) else added
+            keys = [(version, name_of(owner)) for owner in spoiled]
             sql.executemany("DELETE FROM profiles WHERE version = ? AND owner = ?", keys)
         if tracked:
-            rows = [(*key, revision) for key in keys]
+            rows = [(version, name_of(owner), revision) for owner in added]
             sql.executemany("REPLACE INTO outdated VALUES (?, ?, ?)", rows)
 
     emptied = [

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
 from sqlite3 import Connection
+from typing import Any
 
 from rgnn.review import Review, Side, other
 from rgnn_service.stores.changes import Change, Outcome
@@ -19,7 +20,15 @@ from rgnn_service.stores.records import (
     now,
     owner_of,
 )
-from rgnn_service.stores.reviews import Counts, History, Links, Listing, Position, ReviewStore
+from rgnn_service.stores.reviews import (
+    Counts,
+    History,
+    Links,
+    Listing,
+    Outline,
+    Position,
+    ReviewStore,
+)
 from rgnn_service.stores.sharding import SHARDS, Partition
 from rgnn_service.stores.sqlite.database import (
     PAGE,
@@ -51,6 +60,7 @@ class SqliteReviews(ReviewStore):
         if not changes:
             return []
         added: Counter[Owner] = Counter()
+        spoiled: set[Owner] = set()
         outcomes, removed = [], False
         pairs = [change.pair for change in changes]
         markers, changed = Markers(pairs), dict[Pair, Record | None]()
@@ -71,8 +81,10 @@ class SqliteReviews(ReviewStore):
                     if was or is_:
                         added["user", user] += is_ - was
                         added["item", item] += is_ - was
+                    if was and not _is_later(new.record, old.record):
+                        spoiled.update([("user", user), ("item", item)])
             _replace(sql, stored, changed)
-            revise(sql, added, serving)
+            revise(sql, added, serving, added.keys() - spoiled)
         if removed:
             self._db.scrub()
         return outcomes
@@ -104,6 +116,10 @@ class SqliteReviews(ReviewStore):
     def histories(self, owners: Sequence[Owner], limit: int) -> list[History]:
         with self._db.reading() as sql:
             return [_history(sql, owner, limit) for owner in owners]
+
+    def outlines(self, owners: Sequence[Owner], limit: int) -> list[Outline]:
+        with self._db.reading() as sql:
+            return [_outline(sql, owner, limit) for owner in owners]
 
     def older(self, owner: Owner, position: Position, limit: int) -> list[Review]:
         side, id_ = owner
@@ -180,13 +196,28 @@ def _replace(
     sql.executemany("INSERT INTO hidden VALUES (?, ?, ?, ?, ?, ?)", hidden)
 
 
+def _is_later(new: Record | None, old: Record | None) -> bool:
+    return bool(new and old and new.shown and new.review.written > old.review.written)
+
+
 def _history(sql: Connection, owner: Owner, limit: int) -> History:
+    revision, count, rows = _newest(sql, owner, "user, item, body", limit)
+    return History(revision, count, [decode(*row) for row in rows])
+
+
+def _outline(sql: Connection, owner: Owner, limit: int) -> Outline:
+    revision, count, rows = _newest(sql, owner, f"{other(owner[0])}, written", limit)
+    return Outline(revision, count, [id_ for id_, _ in rows], [written for _, written in rows])
+
+
+def _newest(sql: Connection, owner: Owner, columns: str, limit: int) -> tuple[int, int, list[Any]]:
+    """The id's revision, its count, and these columns of its newest reviews."""
     side, id_ = owner
     head = sql.execute("SELECT revision, count FROM owners WHERE owner = ?", (name_of(owner),))
     revision, count = head.fetchone() or (0, 0)
     rows = sql.execute(
-        f"""SELECT user, item, body FROM reviews WHERE {side} = ?
+        f"""SELECT {columns} FROM reviews WHERE {side} = ?
             ORDER BY written DESC, {other(side)} DESC LIMIT ?""",
         (id_, limit),
     )
-    return History(revision, count, [decode(*row) for row in rows.fetchall()])
+    return revision, count, rows.fetchall()

@@ -24,6 +24,13 @@ local function checksum(user, item, marker_names)
   return redis.sha1hex(table.concat(parts, '|'))
 end
 
+-- Puts a review in an id's history, and says whether it is new there or now has a later place.
+local function place(name, counterpart, written)
+  local before = call('ZSCORE', P .. 'o:' .. name, counterpart)
+  call('ZADD', P .. 'o:' .. name, written, counterpart)
+  return not before or tonumber(before) < tonumber(written)
+end
+
 local function replace(user, item, shown, hidden, written, serving, fingerprint)
   local old = field('t:' .. item, user)
   if old == shown and field('h:i:' .. item, user) == hidden then return end
@@ -32,18 +39,15 @@ local function replace(user, item, shown, hidden, written, serving, fingerprint)
   if old == shown then return end
 
   put_field('t:' .. item, user, shown)
-  if shown == '' then
-    call('ZREM', P .. 'o:i:' .. item, user)
-  else
-    call('ZADD', P .. 'o:i:' .. item, written, user)
-  end
+  if shown == '' then call('ZREM', P .. 'o:i:' .. item, user) end
+  local advanced = shown ~= '' and place('i:' .. item, user, written)
   if old == '' or shown == '' then call('INCRBY', P .. 'count', old == '' and 1 or -1) end
   if call('EXISTS', P .. 't:' .. item) == 1 then
     call('HINCRBYFLOAT', P .. 'sums', item, rating(shown) - rating(old))
   else
     call('HDEL', P .. 'sums', item)
   end
-  revise('i:' .. item, shown ~= '' and serving or '', fingerprint)
+  revise('i:' .. item, shown ~= '' and serving or '', fingerprint, advanced)
 end
 
 -- Gives each pair its next state, unless it has changed since the caller read it: that replies 0.
@@ -74,8 +78,7 @@ function verbs.link(serving)
         call('ZREM', P .. 'ids:h', user)
       end
       if tonumber(written) ~= NEVER then
-        call('ZADD', P .. 'o:u:' .. user, written, item)
-        revise('u:' .. user, serving)
+        revise('u:' .. user, serving, nil, place('u:' .. user, item, written))
       elseif call('ZREM', P .. 'o:u:' .. user, item) == 1 then
         revise('u:' .. user, '')
       end
@@ -106,13 +109,13 @@ function verbs.links()
   end)
 end
 
--- An id's revision, count and newest counterparts.
-function verbs.histories(limit)
+-- An id's revision, its count, and one string of its newest counterparts, each with its date.
+function verbs.outlines(limit)
   return each_row(3, 1, function(name)
     local order = P .. 'o:' .. name
-    local newest = tonumber(limit) > 0 and call('ZRANGE', order, 0, limit - 1, 'REV') or {}
+    local newest = tonumber(limit) > 0 and call('ZRANGE', order, 0, limit - 1, 'REV', 'WITHSCORES')
     local revision = tonumber(call('GET', P .. 'r:' .. name) or 0)
-    return {revision, call('ZCARD', order), newest}
+    return {revision, call('ZCARD', order), table.concat(newest or {}, '\0')}
   end)
 end
 

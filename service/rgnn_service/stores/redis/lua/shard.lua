@@ -99,15 +99,17 @@ local function announce(item, fingerprint)
   log('\0' .. fingerprint)
 end
 
--- Raises the revision of an id whose reviews or description changed.
-local function revise(name, serving, fingerprint)
+-- Raises the revision of an id whose reviews or description changed. If its history has only
+-- `advanced`, a reader can tell what its packed windows lack, so those stay.
+local function revise(name, serving, fingerprint, advanced)
   local side, id, revision = name:sub(1, 1), name:sub(3), tick()
   local reviewed = call('EXISTS', P .. 'o:' .. name) == 1
   local empty = not reviewed and call('HEXISTS', P .. 'descriptions', name) == 0
   list_id(side, id, reviewed)
   if empty then call('DEL', P .. 'r:' .. name) else call('SET', P .. 'r:' .. name, revision) end
   for version, tracked in pairs(versions()) do
-    if empty or version ~= serving then call('DEL', P .. 'p:' .. version .. ':' .. name) end
+    local stays = version == serving or advanced and version:find('%+window$')
+    if empty or not stays then call('DEL', P .. 'p:' .. version .. ':' .. name) end
     local outdated = P .. 'outdated:' .. version .. ':' .. side
     if empty then
       call('ZREM', outdated, id)
