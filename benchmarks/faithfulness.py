@@ -48,7 +48,7 @@ def claimed_and_real(
     neighbours = recommender.lookup([review.user for review in history.reviews]).users
     encoded = model.encode("item", history.reviews, learned)
     mentions = Mentions(model, encoded)
-    evidence = Evidence.of_window(model, encoded)
+    evidence = Evidence.of(model, history.reviews)
     names = {key: evidence.aspects[n].name for key, n in evidence.aspects_by_head().items()}
     spellings = {
         names[term.key]: {mentions.written[m] for m in term.mentions}

@@ -128,6 +128,22 @@ def test_a_burst_is_found_behind_a_full_window_which_few_writes_look_behind(whol
     assert doubted(whole, "hit") == 50
 
 
+def test_few_writes_look_behind_the_window_of_a_long_burst(whole, monkeypatch):
+    fakes = burst("hit", count=1_005)
+    whole.add_reviews(fakes[:1_000])
+    looks, look = [], standing.Judge.item
+    monkeypatch.setattr(standing.Judge, "item", lambda *a: looks.append(a) or look(*a))
+    for review in fakes[1_000:]:
+        whole.add_review(replace(review, time=None))
+    assert len(looks) <= 1
+    assert doubted(whole, "hit") == 1_005
+    [carried] = whole.lookup(items=["hit"]).items
+    whole.add_review(replace(fakes[0], text="An edit has the item judged anew.", time=None))
+    [judged] = whole.lookup(items=["hit"]).items
+    assert carried.doubt == pytest.approx(judged.doubt, abs=0.05)
+    assert carried.bias == pytest.approx(judged.bias, abs=0.01)
+
+
 def test_a_burst_beyond_what_a_write_reads_is_still_doubted(whole, monkeypatch):
     monkeypatch.setattr(standing, "DEPTH", 310)
     whole.add_reviews(burst("new", count=400))

@@ -1,6 +1,5 @@
 """What reviews' words put into a profile: from histories to graphs, and through the network."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,12 +10,12 @@ from rgnn.model.descriptions import Descriptions
 from rgnn.model.features import node_features, review_sentiments, review_traits, summarise
 from rgnn.model.graph import Graphs, build_graphs
 from rgnn.model.onnx import Encoded, OnnxEncoder
+from rgnn.model.packed import Keywords
 from rgnn.model.profile import PROFILE_KEYWORDS
 from rgnn.model.ratings import Histories
 from rgnn.model.taste import topics
-from rgnn.review import SIDES, Review, Side
-from rgnn.text.analysis import Analysis
-from rgnn.text.corpus import Corpus
+from rgnn.model.window_reviews import WindowReviews
+from rgnn.review import SIDES, Side
 from rgnn.text.vocabulary import Vocabulary
 
 
@@ -24,7 +23,7 @@ from rgnn.text.vocabulary import Vocabulary
 class Texts:
     """Some reviews, with what is worked out once for all the graphs that hold them."""
 
-    corpus: Corpus
+    corpus: Keywords
     ratings: Array  # [reviews]
     rows: Array  # [words], in the vocabulary
     traits: Array  # [traits, reviews]
@@ -60,8 +59,7 @@ class Encoding:
 class EncodedWindow:
     """One user's or item's newest reviews, and their graph."""
 
-    reviews: Sequence[Review] = field(repr=False)
-    analyses: Sequence[Analysis] = field(repr=False)
+    reviews: WindowReviews = field(repr=False)
     texts: Texts = field(repr=False)
     encoding: Encoding
     said: Descriptions  # Its one row is for the item's catalogue entry.
@@ -77,7 +75,7 @@ class Encoder:
         self._summary_columns = bundle.manifest.features.columns("summaries")
         self._networks = {side: OnnxEncoder(bundle.encoders[side]) for side in SIDES}
 
-    def texts(self, corpus: Corpus, ratings: Array) -> Texts:
+    def texts(self, corpus: Keywords, ratings: Array) -> Texts:
         rows = self._vocabulary.rows(corpus.keys)
         sentiments = review_sentiments(corpus, self._vocabulary.sentiment[rows])
         traits = review_traits(corpus.lengths, ratings, sentiments, self._config.norms)

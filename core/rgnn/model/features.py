@@ -9,9 +9,9 @@ from rgnn.arrays import Array
 from rgnn.model.config import Norms
 from rgnn.model.feature_set import CURRENT
 from rgnn.model.graph import Graphs
+from rgnn.model.packed import Keywords
 from rgnn.model.ratings import Histories
 from rgnn.review import Side
-from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import MIN_REVIEWS_A_WORD, UNKNOWN, Vocabulary
 
 SUMMARY_SIZE = len(CURRENT.summaries)
@@ -28,7 +28,7 @@ def length_weights(distinct_words: Array) -> Array:
     return np.asarray(1 / np.sqrt(distinct_words + _LENGTH_DAMPING))
 
 
-def review_sentiments(corpus: Corpus, sentiment: Array) -> Array:
+def review_sentiments(corpus: Keywords, sentiment: Array) -> Array:
     """[reviews]. `sentiment` has a weight for each word of the corpus."""
     return np.asarray((corpus.holds @ sentiment) * length_weights(np.diff(corpus.holds.indptr)))
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from rgnn.arrays import SORTED_GROUPS, Array, chunks, rank_in_run, rows_of, sort_pairs, starts_of
 from rgnn.model.config import GraphConfig
+from rgnn.model.packed import Keywords
 from rgnn.model.ratings import Histories
-from rgnn.text.corpus import Corpus
 from rgnn.text.vocabulary import UNKNOWN, Vocabulary
 from rgnn.text.words import NEGATOR
 
@@ -96,7 +96,7 @@ class Graphs:
 
 
 def build_graphs(
-    corpus: Corpus,
+    corpus: Keywords,
     ratings: Array,
     histories: Histories,
     vocabulary: Vocabulary,
@@ -116,7 +116,7 @@ def build_graphs(
 
 
 def _build(
-    corpus: Corpus,
+    corpus: Keywords,
     ratings: Array,
     histories: Histories,
     vocabulary: Vocabulary,

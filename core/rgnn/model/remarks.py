@@ -18,8 +18,10 @@ from rgnn.text.analysis import Analysis
 from rgnn.text.corpus import Corpus
 from rgnn.text.tokens import TokenTable
 
-REMARK = np.dtype([("aspect", "u2"), ("tone", "i1"), ("weight", "f4"), ("merit", "f4")])
-"""It has the fields of the review's vote, or zeros where the review only mentions the aspect."""
+REMARK = np.dtype(
+    [("aspect", "u2"), ("mentions", "u1"), ("tone", "i1"), ("weight", "f4"), ("merit", "f4")]
+)
+"""It ends with the fields of the review's vote, or with zeros where the review casts none."""
 
 _CACHED_REVIEWS = 60_000
 
@@ -38,9 +40,9 @@ class Remarks(Runs):
     @classmethod
     def condensed(cls, opinions: Opinions, votes: Opinions, reviews: int) -> Self:
         mentioned, voted = (o.review.astype(np.int64) << 16 | o.aspect for o in (opinions, votes))
-        mentioned = np.unique(mentioned)
+        mentioned, mentions = np.unique(mentioned, return_counts=True)
         rows, places = np.zeros(len(mentioned), REMARK), mentioned.searchsorted(voted)
-        rows["aspect"] = mentioned & 0xFFFF
+        rows["aspect"], rows["mentions"] = mentioned & 0xFFFF, mentions.clip(max=0xFF)
         for field in ("tone", "weight", "merit"):
             rows[field][places] = getattr(votes, field)
         return cls(starts_of(np.bincount(mentioned >> 16, minlength=reviews)), rows)
@@ -52,7 +54,7 @@ class Remarks(Runs):
 
 
 class RemarkCache:
-    """Each write needs the remarks of two whole windows, of which only one review is new.
+    """Each write needs the remarks of the reviews that are not packed, of which only one is new.
 
     It finds a review by a hash, and holds no text and no id.
     """

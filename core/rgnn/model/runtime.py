@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from rgnn.model.entry_terms import EntryTerms
 from rgnn.model.feature_set import FORMAT_1
 from rgnn.model.fm import Half
 from rgnn.model.id_weights import IdWeights
+from rgnn.model.packed import PackedReviews
 from rgnn.model.profile import Learned, Profile, table
 from rgnn.model.ratings import Histories
 from rgnn.model.remarks import RemarkCache, Remarks
@@ -25,6 +27,7 @@ from rgnn.model.statistics import Residuals
 from rgnn.model.taste_basis import TasteBasis
 from rgnn.model.trait_blocks import TraitBlocks
 from rgnn.model.traits import item_traits, user_traits
+from rgnn.model.window_reviews import WindowReviews
 from rgnn.opinions.reader import OpinionReader
 from rgnn.review import SIDES, Review, Side, other
 from rgnn.text.cache import AnalysisCache
@@ -43,6 +46,17 @@ class Window(NamedTuple):
     total: int  # It counts all stored reviews, not only the window's.
     learned: Learned | None = None
     entry: Item | None = None
+
+
+class PackedWindow(NamedTuple):
+    """A `Window` whose reviews lie among some packed ones."""
+
+    rows: Array
+    counterparts: Sequence[str]
+    neighbours: Sequence[Profile | None]
+    total: int
+    learned: Learned | None
+    entry: Item | None
 
 
 class Model:
@@ -69,6 +83,7 @@ class Model:
         }
         topic_size = self.vocabulary.vectors.shape[1]
         self._describer = Describer.from_arrays(bundle.arrays)
+        self._undescribed = self._describer(EntryTerms.of([None], self.analyser), self.vocabulary)
         self.basis = TasteBasis.from_arrays(bundle.arrays)
         self.blocks = TraitBlocks(bundle, self.basis, self._describer.traits.shape[1])
         nothing = np.zeros(self._halves["user"].factors.shape[1] + self.blocks.size)
@@ -88,25 +103,59 @@ class Model:
     ) -> EncodedWindow:
         """Build and encode the graph of one id's reviews, given newest first."""
         reviews = reviews[: self.window]
+        known = {(review.user, review.item): review for review in reviews}
+        pairs = [(review.user, review.item) for review in reviews]
+        window = WindowReviews(self.pack(reviews), pairs, known, self.analyses)
+        return self.encode_packed(side, window, learned, entry)
+
+    def encode_packed(
+        self, side: Side, reviews: WindowReviews, learned: Learned | None, entry: Item | None
+    ) -> EncodedWindow:
+        texts = self.encoder.texts(reviews.packed, reviews.packed.ratings)
+        encoding = self.encode_histories(
+            side, texts, Histories.in_turn([len(reviews.packed)]), [learned]
+        )
+        return EncodedWindow(reviews, texts, encoding, self.describe([entry]))
+
+    def pack(self, reviews: Sequence[Review]) -> PackedReviews:
         analyses = list(map(self.analyses, reviews))
-        texts = self.encoder.texts(Corpus.of(analyses), _ratings(reviews))
-        encoding = self.encode_histories(side, texts, Histories.in_turn([len(reviews)]), [learned])
-        return EncodedWindow(reviews, analyses, texts, encoding, self.describe([entry]))
+        return PackedReviews.of(
+            Corpus.of(analyses),
+            np.array([review.rating for review in reviews], np.float64),
+            np.array([review.written for review in reviews], np.int64),
+            [analysis.lang for analysis in analyses],
+            self._remarks(reviews, analyses),
+        )
 
     def describe(self, entries: Sequence[Item | None]) -> Descriptions:
-        if self.bundle.manifest.features == FORMAT_1:  # It goes on giving the ratings that it gave.
-            entries = [None] * len(entries)
+        # A model of format 1 goes on giving the ratings that it gave.
+        if self.bundle.manifest.features == FORMAT_1 or not any(entries):
+            return self._undescribed.take(np.zeros(len(entries), int))
         return self._describer(EntryTerms.of(entries, self.analyser), self.vocabulary)
 
     def rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
         """A profile for each window. Many at once cost far less each than one does alone."""
-        newest = slice(self.window)
-        cut = [
-            w._replace(reviews=w.reviews[newest], neighbours=w.neighbours[newest]) for w in windows
-        ]
-        lengths = np.array([len(w.reviews) for w in cut])
-        groups = ([cut[k] for k in group] for group in self.batches(lengths))
-        return [profile for group in groups for profile in self._rebuild(side, group)]
+        lengths = np.array([min(len(w.reviews), self.window) for w in windows])
+        profiles = []
+        for group in self.batches(lengths):
+            reviews: list[Review] = []
+            cut = []
+            for k in group:
+                (own, neighbours, *rest), newest = windows[k], slice(self.window)
+                rows, others = np.arange(lengths[k]), [r.owner(other(side)) for r in own[newest]]
+                cut.append(PackedWindow(rows + len(reviews), others, neighbours[newest], *rest))
+                reviews += own[newest]
+            profiles += self.rebuild_packed(side, self.pack(reviews), cut)
+        return profiles
+
+    def rebuild_packed(
+        self, side: Side, packed: PackedReviews, windows: Sequence[PackedWindow]
+    ) -> list[Profile]:
+        """As `rebuild`. No two of the windows may share a review."""
+        texts = self.encoder.texts(packed, packed.ratings)
+        lengths = np.array([len(w.rows) for w in windows])
+        groups = ([windows[k] for k in group] for group in self.batches(lengths))
+        return [one for group in groups for one in self._rebuild(side, packed, texts, group)]
 
     def cold(self, side: Side) -> Profile:
         return self._cold[side]
@@ -144,13 +193,16 @@ class Model:
         """Groups of histories. They are kept small, as onnxruntime holds on to its peak memory."""
         return chunks(lengths + self.config.graph.nodes // _NODES_AN_ENTRY + 1, _ENTRIES_A_BATCH)
 
-    def _rebuild(self, side: Side, windows: Sequence[Window]) -> list[Profile]:
-        reviews = [review for w in windows for review in w.reviews]
-        analyses = list(map(self.analyses, reviews))
-        texts = self.encoder.texts(Corpus.of(analyses), _ratings(reviews))
-        remarks = self._remarks(reviews, analyses)
-        authors = Authors([review.user for review in reviews], np.arange(len(reviews)))
-        histories = Histories.in_turn([len(w.reviews) for w in windows])
+    def _rebuild(
+        self, side: Side, packed: PackedReviews, texts: Texts, windows: Sequence[PackedWindow]
+    ) -> list[Profile]:
+        in_turn = Histories.in_turn([len(w.rows) for w in windows])
+        histories = replace(in_turn, reviews=np.concatenate([w.rows for w in windows]))
+        # Only an item's profile names authors, and they are its counterparts.
+        authors = Authors(
+            [id_ for w in windows for id_ in w.counterparts], np.empty(len(packed), int)
+        )
+        authors.numbers[histories.reviews] = in_turn.reviews
         learned = [w.learned for w in windows]
         encoding = self.encode_histories(side, texts, histories, learned)
 
@@ -158,14 +210,14 @@ class Model:
         known = (profile or self._stranger for w in windows for profile in w.neighbours)
         near = table([self._stranger, *known])[1:]
         reliability, norms = near["reliability"].astype(float), self.config.norms
-        unexplained = texts.ratings - norms.mean - near["bias"]
+        unexplained = texts.ratings[histories.reviews] - norms.mean - near["bias"]
         if self.id_weights:
             biases = self.id_weights.biases(side, learned)
         else:
             biases = damped_bias(histories, unexplained, self.config.damping[side])
         left = unexplained - biases[histories.owner]
-        residuals = Residuals(histories, histories.reviews, reliability, norms, biases, left)
-        written = np.array([review.written for review in reviews])
+        residuals = Residuals(histories, in_turn.reviews, reliability, norms, biases, left)
+        written, remarks = packed.written, packed.remarks
         theirs = self.blocks.traits_in(other(side), near["vector"])
         shifts: Array | float = 0
         if side == "user":
@@ -228,7 +280,3 @@ class Model:
 @lru_cache(maxsize=1)
 def _received(bundle: bytes) -> Model:
     return Model(pickle.loads(bundle))
-
-
-def _ratings(reviews: Sequence[Review]) -> Array:
-    return np.array([review.rating for review in reviews], np.float64)

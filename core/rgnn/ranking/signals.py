@@ -83,8 +83,10 @@ class Interests:
         """[items, SIGNALS], for a few items and their products' fingerprints."""
         places = self.places(products)
         links = np.append(self.strengths, 0)[places]
-        shelves = (self.loyalty(shelf)[_slots(items, shelf)] for shelf in range(2))
-        return np.column_stack([items.signals @ self.basis, links, *shelves])
+        shelves = np.zeros((len(products), 2), np.float32)
+        for shelf in np.flatnonzero(self.shelves.any(axis=0) & items.shelves.any(axis=0)).tolist():
+            shelves[:, shelf] = self.loyalty(shelf)[_slots(items, shelf)]
+        return np.column_stack([items.signals @ self.basis, links, shelves])
 
     def places(self, products: Array) -> Array:
         """Each product's place among the linked ones, or -1."""

@@ -50,13 +50,13 @@ def graph_view(model: Model, window: EncodedWindow, id_: str, count: int, recent
     sources, targets = np.argsort(order)[ends].tolist()
     keys = window.texts.corpus.keys[found["word"]].tolist()
     places = {key: place for place, key in enumerate(keys)}
-    evidence = Evidence.of_window(model, window)
+    evidence = Evidence.of(model, window.reviews.all())
     heads = evidence.aspects_by_head()
     names = (evidence.aspects[heads[key]].name if key in heads else None for key in keys)
     judging = _opinion_words(evidence, places)
     neighbours = (tuple(judging.get(key, ())) for key in keys)
     nodes = tuple(map(Node, *(column.tolist() for column in columns), names, neighbours))
-    shown = zip(window.reviews[:recent], window.analyses[:recent], strict=True)
+    shown = zip(evidence.reviews[:recent], evidence.analyses[:recent], strict=True)
     return GraphView(
         encoding.side,
         id_,

@@ -23,9 +23,9 @@ def item_summary(
     """It lacks the item's entry, which may change while the rest is remembered."""
     model = mentions.model
     said = ItemOpinions.of(
-        Evidence.of_window(model, mentions.window), screen, reviews, rating, k, lang
+        Evidence.of(model, mentions.reviews.all()), screen, reviews, rating, k, lang
     )
-    screened = screened_keywords(mentions, screen, lang)
+    screened = screened_keywords(mentions, screen, lang, k)
     found = (word for term, word in screened if is_printable(term, word, mentions, screen))
     if model.opinion_reader.aspects:
         keywords, praise, complaints = tuple(islice(found, k)), said.praise, said.complaints

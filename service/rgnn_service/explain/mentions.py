@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from rgnn.arrays import Array, starts_of
+from rgnn.arrays import Array, sort_pairs, starts_of
 from rgnn.model.encoding import EncodedWindow
 from rgnn.model.runtime import Model
 from rgnn.text.sentences import Passage
@@ -24,21 +24,21 @@ class Mentions:
         self.corpus = corpus = window.texts.corpus
         self.ratings = window.texts.ratings  # [reviews]
         self.rows = window.texts.rows  # [words]
-        self.written = corpus.spellings[corpus.forms].tolist()
+        self.reviews = window.reviews
+        self.written = corpus.spellings.take(corpus.forms)
         self.review = np.repeat(np.arange(len(corpus)), corpus.lengths)
         self.gap = np.diff(corpus.positions, prepend=0)  # words since the keyword before
         self.negated = corpus.negated
         self.doubted = self._doubts()
-        self._by_word = np.argsort(corpus.words, kind="stable")
-        self._starts = starts_of(np.bincount(corpus.words, minlength=len(corpus.keys))).tolist()
+        self._by_word, _ = sort_pairs(np.zeros_like(corpus.words), corpus.words)
+        self._starts = starts_of(np.bincount(corpus.words, minlength=len(corpus.keys)))
 
     def of(self, word: int) -> Array:
         """The mentions of one word of the corpus."""
         return self._by_word[self._starts[word] : self._starts[word + 1]]
 
     def place(self, mention: int) -> tuple[Passage, int, int]:
-        review = int(self.review[mention])
-        return self.window.analyses[review].place(mention - self.corpus.starts[review])
+        return self.reviews.place(int(self.review[mention]), mention)
 
     def holders(self, mentions: Array) -> tuple[int, float]:
         """How many reviews these mentions are in, and their mean rating."""
@@ -47,7 +47,7 @@ class Mentions:
 
     def after_previous(self, mentions: Array, word: str) -> str:
         """The word, after the keyword that mostly stands before these mentions of it."""
-        previous = Counter(self.written[mention - 1] for mention in mentions.tolist())
+        previous = Counter(self.written[mentions - 1].tolist())
         first = int(mentions[0])
         touches = self.place(first - 1)[2] == self.place(first)[1]  # Chinese has no spaces.
         return f"{previous.most_common(1)[0][0]}{'' if touches else ' '}{word}"

@@ -1,5 +1,8 @@
 """Choosing the reviewer's sentence that shows a word best."""
 
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from rgnn.arrays import Array
@@ -15,13 +18,19 @@ _MIN_INFORMATIVE = 25  # A quote with fewer characters says too little.
 _SIGNS = {"praise": 1, "complaint": -1, "neutral": 0}
 
 
+class Wanted(NamedTuple):
+    """A word to quote."""
+
+    mentions: list[int]  # the best first
+    with_previous: bool  # The span starts at the keyword before, which is its negator.
+
+
 class Quoter:
     """Quotes one window, in one language if asked to, and avoids repeating a sentence."""
 
     def __init__(self, mentions: Mentions, screen: Screen, lang: str | None) -> None:
         self._mentions, self._screen = mentions, screen
-        self._langs = [analysis.lang for analysis in mentions.window.analyses]
-        self._quotable = np.array([lang in (None, found) for found in self._langs], bool)
+        self._quotable = np.array([lang in (None, own) for own in mentions.reviews.langs], bool)
         self._shown: set[str] = set()
         self._of_tone = {
             "praise": mentions.ratings >= mentions.liked_from,
@@ -30,26 +39,49 @@ class Quoter:
         }
         self._shares = mentions.model.scale.share(mentions.ratings[mentions.review])
 
-    def best(
-        self, among: Array, word: str, tone: Tone, rating: float, *, with_previous: bool = False
-    ) -> Quote | None:
-        """`with_previous` extends the span to the keyword before, which is its negator."""
+    def wanted(
+        self, among: Array, word: str, tone: Tone, rating: float, *, with_previous: bool
+    ) -> Wanted:
         among = among[self._quotable[self._mentions.review[among]]]
         if len(among) > 1:
             alike = self._of_tone[tone][self._mentions.review[among]]
             among = among[alike] if alike.any() else among
             among = among[np.argsort(-self._fit(among, tone, rating, with_previous), kind="stable")]
-        written, order = self._mentions.written, among.tolist()
-        order = [m for m in order if written[m] == word] or order
-        for candidates in batched(order[:_MAX_TRIED], _CANDIDATES):
-            excerpts = {mention: self._excerpt(mention, with_previous) for mention in candidates}
-            for mention in sorted(excerpts, key=lambda m: self._flaws(m, excerpts[m])):
-                (text, start, end, _), k = excerpts[mention], self._mentions.review[mention]
-                review, lang = self._mentions.window.reviews[k], self._langs[k]
+        spelled = among[self._mentions.written[among] == word]
+        return Wanted((spelled if len(spelled) else among)[:_MAX_TRIED].tolist(), with_previous)
+
+    def best(self, words: Sequence[Wanted]) -> list[Quote | None]:
+        """One read of the store nearly always fetches all the reviews that these need."""
+        self._fetch([mention for word in words for mention in word.mentions[:_CANDIDATES]])
+        return list(map(self._best, words))
+
+    def _best(self, word: Wanted) -> Quote | None:
+        reviews = self._mentions.reviews
+        for candidates in batched(word.mentions, _CANDIDATES):
+            self._fetch(candidates)
+            for mention, (text, start, end, _) in self._by_flaws(candidates, word.with_previous):
+                k = int(self._mentions.review[mention])
+                [review], lang = reviews.get([k]), reviews.langs[k]
                 if self._screen.allows_quote(review, text, lang):
                     self._shown.add(text)
                     return Quote(text, start, end, float(review.rating), lang, review.id)
         return None
+
+    def _fetch(self, mentions: Sequence[int]) -> None:
+        self._mentions.reviews.get(self._mentions.review[mentions].tolist())
+
+    def _by_flaws(
+        self, candidates: Sequence[int], with_previous: bool
+    ) -> Iterator[tuple[int, Excerpt]]:
+        """The fewest first. A flawless one comes before the later ones' reviews are searched."""
+        flawed = []
+        for mention in candidates:
+            found = mention, self._excerpt(mention, with_previous)
+            if self._flaws(*found):
+                flawed.append(found)
+            else:
+                yield found
+        yield from sorted(flawed, key=lambda found: self._flaws(*found))
 
     def _fit(self, among: Array, tone: Tone, rating: float, with_previous: bool) -> Array:
         mentions, shares = self._mentions, self._shares[among]

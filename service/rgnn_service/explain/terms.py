@@ -1,15 +1,17 @@
 """PGP's words as keywords for people, in the order and with the scores that PGP gave them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, is_first
+from rgnn.batches import batched
 from rgnn.ranking.shopper import SEVERAL
 from rgnn.text.masking import without_masks
 from rgnn_service.explain.mentions import Mentions
-from rgnn_service.explain.quotes import Quoter
+from rgnn_service.explain.quotes import Quoter, Wanted
 from rgnn_service.explain.results import Keyword
 from rgnn_service.opinions.excerpts import excerpt
 from rgnn_service.screening import Screen
@@ -40,53 +42,59 @@ def terms(mentions: Mentions) -> list[Term]:
     return [Term(n, keys[n], mentions.of(words[n])) for n in kept]
 
 
+def keywords(found: Sequence[Term], mentions: Mentions, quoter: Quoter) -> list[Keyword]:
+    unquoted = [_keyword(term, mentions, quoter) for term in found]
+    quotes = quoter.best([wanted for _, wanted in unquoted])
+    return [replace(word, quote=q) for (word, _), q in zip(unquoted, quotes, strict=True)]
+
+
 def screened_keywords(
-    mentions: Mentions, screen: Screen, lang: str | None
+    mentions: Mentions, screen: Screen, lang: str | None, at_once: int
 ) -> Iterator[tuple[Term, Keyword]]:
     """An item's keywords, but for those that one reviewer could have planted."""
     quoter = Quoter(mentions, screen, lang)
-    for term in terms(mentions):
-        found = keyword(term, mentions, quoter)
-        if found.quote or _is_harmless(term, found.word, mentions, screen):
-            yield term, found
+    for batch in batched(terms(mentions), at_once):
+        for term, found in zip(batch, keywords(batch, mentions, quoter), strict=True):
+            if found.quote or is_harmless(term, found.word, mentions, screen):
+                yield term, found
 
 
-def _is_harmless(term: Term, word: str, mentions: Mentions, screen: Screen) -> bool:
+def is_harmless(term: Term, word: str, mentions: Mentions, screen: Screen) -> bool:
     """Only its sentence shows what "smith" is in "Maria Smith is a thief".
 
     So a word needs several of the item's reviewers, or a sentence that shoppers may read.
     """
 
     def allows(mention: int, text: str) -> bool:
-        k, window = mentions.review[mention], mentions.window
-        return screen.allows_quote(window.reviews[k], text, window.analyses[k].lang)
+        k, reviews = int(mentions.review[mention]), mentions.reviews
+        return screen.allows_quote(reviews.without_text(k), text, reviews.langs[k])
 
-    _, firsts = np.unique(mentions.review[term.mentions], return_index=True)
-    allowed = [m for m in term.mentions[firsts[:_REVIEWS_TRIED]].tolist() if allows(m, word)]
-    return len(allowed) >= SEVERAL or any(
+    firsts = term.mentions[is_first(mentions.review[term.mentions])][:_REVIEWS_TRIED]
+    allowed = list(islice((m for m in firsts.tolist() if allows(m, word)), SEVERAL))
+    return len(allowed) == SEVERAL or any(
         allows(m, without_masks(excerpt(*mentions.place(m)).text)) for m in allowed
     )
 
 
 def is_printable(term: Term, found: Keyword, mentions: Mentions, screen: Screen) -> bool:
     """Whether it may stand without a quote, in the language of the newest review that has it."""
-    lang = mentions.window.analyses[mentions.review[term.mentions[0]]].lang
-    return screen.allows_word(found.word, lang)
+    return screen.allows_word(found.word, mentions.reviews.langs[mentions.review[term.mentions[0]]])
 
 
-def keyword(term: Term, mentions: Mentions, quoter: Quoter) -> Keyword:
+def _keyword(term: Term, mentions: Mentions, quoter: Quoter) -> tuple[Keyword, Wanted]:
     encoding = mentions.window.encoding
     word = encoding.words[term.node]
     negated = term.is_mostly(mentions.negated)
     alike = term.mentions[mentions.negated[term.mentions] == negated]
     reviews, rating = mentions.holders(alike if negated else term.mentions)
     tone = mentions.tone(rating)
-    return Keyword(
+    unquoted = Keyword(
         mentions.after_previous(alike, word) if negated else word,
         float(encoding.encoded.scores[term.node]),
         int(encoding.encoded.layers[term.node]),
         reviews,
         rating,
         tone,
-        quoter.best(alike, word, tone, rating, with_previous=negated),
+        None,
     )
+    return unquoted, quoter.wanted(alike, word, tone, rating, with_previous=negated)

@@ -32,10 +32,13 @@ class DerivedCache:
             if live != self._version:
                 raise ModelReplaced
             for id_, (revision, built, blob) in zip(batch, cached, strict=True):
-                body = memoryview(blob or b"")[:-_CHECKSUM_SIZE]
-                is_good = blob and built == revision and blob.endswith(xxhash.xxh3_64_digest(body))
-                found[id_] = revision, body if is_good else body[:0]
+                found[id_] = revision, _body(blob if built == revision else None)
         return found
+
+    def latest(self, owners: Sequence[Owner]) -> list[memoryview]:
+        """What is stored for each id, even if that is behind, or the version is not live."""
+        _, cached = self._store.profiles.get(self._name, owners) if owners else (None, [])
+        return [_body(blob) for _, _, blob in cached]
 
     def put(self, entries: Iterable[tuple[Owner, int, bytes]]) -> None:
         """The store refuses the data of an id that has changed since the revision beside it."""
@@ -49,3 +52,9 @@ def put_in_turns(store: Store, name: str, rows: Iterable[tuple[Owner, int, bytes
     """Store many profiles, without a line in the log of changes, while others write too."""
     for batch in batched(rows, _IDS_AT_ONCE):
         store.profiles.put(name, batch, announce=False)
+
+
+def _body(blob: bytes | None) -> memoryview:
+    """It is empty unless the checksum holds."""
+    body = memoryview(blob or b"")[:-_CHECKSUM_SIZE]
+    return body if blob and blob.endswith(xxhash.xxh3_64_digest(body)) else body[:0]

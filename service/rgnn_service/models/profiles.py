@@ -5,7 +5,7 @@ import threading
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 from typing import cast
 
 from rgnn.arrays import unpack_arrays
@@ -15,15 +15,15 @@ from rgnn.event import Event
 from rgnn.item import Item
 from rgnn.model.bundle import Bundle
 from rgnn.model.profile import Learned, Profile, is_current
-from rgnn.model.runtime import Model, Window
+from rgnn.model.runtime import Model, PackedWindow
 from rgnn.progress import Progress, silent
 from rgnn.review import SIDES, Side, other
 from rgnn_service.errors import NoModelError, StoreFullError, UnknownVersionError
-from rgnn_service.models.standing import Judge
+from rgnn_service.models.standing import Judge, with_tenures
+from rgnn_service.models.windows import WindowCache
 from rgnn_service.stores import Store
 from rgnn_service.stores.profiles import Cached
-from rgnn_service.stores.records import Owner, now
-from rgnn_service.stores.reviews import History
+from rgnn_service.stores.records import Owner, Pair, now
 
 logger = logging.getLogger(__name__)
 
@@ -131,8 +131,11 @@ class ProfileCache:
         found = self._store.catalogue.get(items) if items else []
         return {("item", entry.item): entry for entry in found if entry}
 
-    def refresh(self, model: Model, owners: Iterable[Owner]) -> None:
-        """Bring these ids' profiles up to their revisions, rebuilding each at most once."""
+    def refresh(self, model: Model, owners: Iterable[Owner], created: Container[Pair] = ()) -> None:
+        """Bring these ids' profiles up to their revisions, rebuilding each at most once.
+
+        `created` holds the pairs whose reviews the caller has just added.
+        """
         for batch in batched(_items_first(dict.fromkeys(owners)), REBUILT_AT_ONCE):
             _, cached = self._store.profiles.get(model.version, batch)
             behind = [
@@ -141,7 +144,7 @@ class ProfileCache:
                 if built < revision or (revision and not is_current(blob))
             ]
             if behind:
-                self._put(model, self._build(model, behind))
+                self._put(model, self._build(model, behind, created))
 
     def refresh_if_able(self, owners: Iterable[Owner]) -> None:
         """After a removal, which neither a full store nor a bad model may fail."""
@@ -187,32 +190,42 @@ class ProfileCache:
                     logger.warning("%s", advice)
             return self._model
 
-    def _build(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, tuple[int, Profile]]:
-        # Read after the revisions, what was learned cannot outlive an erasure in a stored profile.
-        histories = self._store.reviews.histories(owners, model.window)
-        rows = list(zip(owners, histories, self.id_weights(model, owners), strict=True))
-        neighbours = {owner: _neighbours(owner, history) for owner, history, _ in rows}
-        known = self._cached(model, list(set(chain.from_iterable(neighbours.values()))))
-        entries = self.entries(owners)
+    def _build(
+        self, model: Model, owners: Sequence[Owner], created: Container[Pair] = ()
+    ) -> dict[Owner, tuple[int, Profile]]:
         built = {owner: (0, model.cold(owner[0])) for owner in owners}
+        known: dict[Side, dict[str, Profile | None]] = {side: {} for side in SIDES}
+        judge = Judge(self._store, model)
         for side in reversed(SIDES):
-            own = [row for row in rows if row[0][0] == side and row[1].revision]
-            windows = [
-                Window(
-                    history.reviews,
-                    [*map(known.get, neighbours[owner])],
-                    history.count,
-                    learned,
-                    entries.get(owner),
+            if not (wanted := [owner for owner in owners if owner[0] == side]):
+                continue
+            packed, found, _ = WindowCache(self._store, model).read(wanted)
+            windows = {owner: own for owner, own in zip(wanted, found, strict=True) if own.revision}
+            near = known[other(side)]
+            ids = {id_ for own in windows.values() for id_ in own.counterparts}
+            unknown = list(ids.difference(near))
+            # Neighbours count as they stand: rebuilding the missing ones would cascade.
+            _, cached = self._store.profiles.get(model.version, [(other(side), n) for n in unknown])
+            near |= zip(unknown, _profiles(model, cached), strict=True)
+            # Read after the revisions, what was learned cannot outlive an erasure in a profile.
+            learned, entries = self.id_weights(model, list(windows)), self.entries(list(windows))
+            inputs = [
+                PackedWindow(rows, ids, [*map(near.get, ids)], total, weights, entries.get(owner))
+                for (owner, (_, total, ids, rows)), weights in zip(
+                    windows.items(), learned, strict=True
                 )
-                for owner, history, learned in own
             ]
-            for (owner, history, _), profile in zip(own, model.rebuild(side, windows), strict=True):
-                known[owner], built[owner] = profile, (history.revision, profile)
-        return Judge(self._store, model).rebuilt(built, dict(zip(owners, histories, strict=True)))
+            profiles = dict(zip(windows, model.rebuild_packed(side, packed, inputs), strict=True))
+            known[side] |= {id_: profile for (_, id_), profile in profiles.items()}
+            if side == "user":
+                profiles = with_tenures(profiles, packed, windows)
+            else:
+                judge.note(unknown, cached)
+                profiles = judge.rebuilt(profiles, packed, windows, created)
+            built |= {owner: (own.revision, profiles[owner]) for owner, own in windows.items()}
+        return built
 
     def _cached(self, model: Model, owners: Sequence[Owner]) -> dict[Owner, Profile | None]:
-        """Neighbours as they stand: rebuilding the missing ones would cascade."""
         _, cached = self._store.profiles.get(model.version, owners)
         return dict(zip(owners, _profiles(model, cached), strict=True))
 
@@ -224,11 +237,6 @@ class ProfileCache:
 def _profiles(model: Model, cached: Sequence[Cached]) -> list[Profile | None]:
     """None for a profile that is missing or corrupt."""
     return model.cold("user").alike([blob for _, _, blob in cached])
-
-
-def _neighbours(owner: Owner, history: History) -> list[Owner]:
-    opposite = other(owner[0])
-    return [(opposite, review.owner(opposite)) for review in history.reviews]
 
 
 def _under_way(revision: int) -> bool:

@@ -24,6 +24,7 @@ from rgnn_service.insights.mentions import ComplaintWords, Terms
 from rgnn_service.models.derived import put_in_turns
 from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.models.standing import Judge
+from rgnn_service.models.windows import WindowCache
 from rgnn_service.search.cache import DocumentCache
 from rgnn_service.search.terms import Forms
 from rgnn_service.search.votes import WINDOW, Windows
@@ -86,6 +87,7 @@ def read_items(
     for item in in_bursts:
         documents.rebuild([item], revisions)
     MentionCache(store, model).fill("item", table, said.terms, revisions)
+    WindowCache(store, model).fill("item", table, said.remarks, revisions)
 
     drafter = Drafter(model, table, said.remarks, context.settled, learned_in(store, model))
     entries = [e for batch in batched(items, _IDS_AT_ONCE) for e in store.catalogue.get(batch)]
@@ -109,6 +111,7 @@ def build_users(
     table, said, users = part.table, _Said.in_order(pieces), part.table.ratings.ids["user"]
     revisions, days = _named(users, context.revisions), np.zeros(len(users))
     MentionCache(store, model).fill("user", table, said.terms, revisions)
+    WindowCache(store, model).fill("user", table, said.remarks, revisions)
     drafter = Drafter(model, table, said.remarks, context.settled, learned_in(store, model))
     drafts = drafter.users(items_traits)
     days[table.ratings.index["user"]] = context.evidence.tenures

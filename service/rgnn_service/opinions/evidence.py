@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from rgnn.arrays import Array, rank_in_run
-from rgnn.model.encoding import EncodedWindow
 from rgnn.model.runtime import Model
 from rgnn.opinions.aspects import Aspect
 from rgnn.opinions.opinions import Opinions
@@ -19,9 +18,9 @@ from rgnn.text.tokens import TokenTable
 from rgnn_service.opinions.quotes import Quote, quote_of
 from rgnn_service.screening import Screen
 
-_ROWS_A_REVIEW = 3  # A review that repeats itself can neither stall a page nor fill it.
-_MAX_TRIED = 40  # This bounds the screen's work for one aspect.
-_ALMOST_AS_GOOD = 1.0  # This is a difference of merit.
+ROWS_A_REVIEW = 3  # A review that repeats itself can neither stall a page nor fill it.
+MAX_TRIED = 40  # This bounds the screen's work for one aspect.
+ALMOST_AS_GOOD = 1.0  # This is a difference of merit.
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,6 @@ class Evidence:
     def of(cls, model: Model, reviews: Sequence[Review]) -> Self:
         analyses = list(map(model.analyses, reviews))
         return cls(model, reviews, analyses, Corpus.of(analyses).tokens)
-
-    @classmethod
-    def of_window(cls, model: Model, window: EncodedWindow) -> Self:
-        return cls(model, window.reviews, window.analyses, window.texts.corpus.tokens)
 
     @property
     def aspects(self) -> Sequence[Aspect]:
@@ -67,14 +62,18 @@ class Evidence:
         rows = np.flatnonzero((opinions.aspect == aspect) & (opinions.tone == tone))
         rows = rows[np.isin(opinions.review[rows], self.voters(aspect, tone))]
         rows = rows[np.lexsort((-opinions.merit[rows], opinions.review[rows]))]
-        rows = rows[rank_in_run(opinions.review[rows]) < _ROWS_A_REVIEW]
+        rows = rows[rank_in_run(opinions.review[rows]) < ROWS_A_REVIEW]
         return list(rows[np.argsort(-opinions.merit[rows], kind="stable")].tolist())
 
     def aspects_by_head(self) -> dict[int, int]:
         """For each head word's key, the aspect that these reviews name most with it."""
-        aspects, counts = np.unique(self.opinions.aspect, return_counts=True)
-        rarest_first = aspects[np.argsort(counts, kind="stable")].tolist()
-        return {self.aspects[aspect].key: aspect for aspect in rarest_first}
+        return by_head(self.aspects, np.bincount(self.opinions.aspect))
+
+
+def by_head(aspects: Sequence[Aspect], mentions: Array) -> dict[int, int]:
+    """For each head word's key, its aspect with most `mentions`, which has a count an aspect."""
+    rarest_first = np.argsort(mentions, kind="stable")
+    return {aspects[n].key: n for n in rarest_first[mentions[rarest_first] > 0].tolist()}
 
 
 class OpinionQuoter:
@@ -105,8 +104,8 @@ class OpinionQuoter:
         """
         merit = self._evidence.opinions.merit
         found: list[tuple[int, Quote]] = []
-        for row in rows[:_MAX_TRIED]:
-            if found and merit[row] < merit[found[0][0]] - _ALMOST_AS_GOOD:
+        for row in rows[:MAX_TRIED]:
+            if found and merit[row] < merit[found[0][0]] - ALMOST_AS_GOOD:
                 break
             if quote := self.allowed(row):
                 found.append((row, quote))

@@ -4,14 +4,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from rgnn.model.feature_set import FORMAT_1
-from rgnn.model.profile import Profile
+from rgnn.model.profile import Learned, Profile
 from rgnn.model.runtime import Model
 from rgnn.ranking.grounds import Candidate, Ground, Grounds, Kind, varied
 from rgnn.ranking.history import History
+from rgnn.ranking.items import Described
 from rgnn.ranking.shopper import OwnItems, Shopper
 from rgnn.ranking.signals import Ranker
 from rgnn_service.models.profiles import Lookup, ProfileCache
@@ -31,9 +33,10 @@ MAX_QUOTED = 50
 
 WORDS = 5
 
-_SHOPPERS_BYTES = _CANDIDATES_BYTES = _PAIRS_BYTES = 16_000_000
+_SHOPPERS_BYTES = 32_000_000
+_CANDIDATES_BYTES = _OWN_ITEMS_BYTES = 16_000_000
 _BYTES_A_CANDIDATE = 2_000
-_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM, _BYTES_A_REASON = 10_000, 1_000, 1_500
+_BYTES_A_SHOPPER, _BYTES_AN_OWN_ITEM = 10_000, 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +57,49 @@ class Reason:
     quote: Quote | None
 
 
+class RatedPair(NamedTuple):
+    """A pair to give a reason for, with its predicted rating and the language asked for."""
+
+    user: str
+    item: str
+    rating: float
+    lang: str | None
+
+
+class _Choice(NamedTuple):
+    """A reason that lacks only its words."""
+
+    pick: Candidate
+    ground: Ground
+    grounds: Grounds
+    lang: str
+    is_quoted: bool
+
+    @property
+    def cited(self) -> str | None:
+        source = self.ground.source
+        return None if source is None else self.grounds.shopper.items[source]
+
+
+class _Visitor(NamedTuple):
+    grounds: Grounds
+    events: int  # a hash of them
+    events_stamp: int  # While the store gives this one, they need not be read again.
+
+
+class _OwnItem(NamedTuple):
+    product: int
+    described: Described
+    learned: Learned | None
+
+
 class Reasons:
     def __init__(self, store: Store, profiles: ProfileCache) -> None:
         self._store, self._profiles = store, profiles
         self._quotes = PraiseQuotes(store)
-        self._shoppers: StampedCache[Grounds] = StampedCache(_SHOPPERS_BYTES)
+        self._shoppers: StampedCache[_Visitor] = StampedCache(_SHOPPERS_BYTES)
+        self._owned: StampedCache[_OwnItem] = StampedCache(_OWN_ITEMS_BYTES)
         self._candidates: StampedCache[Candidate] = StampedCache(_CANDIDATES_BYTES)
-        self._pairs: StampedCache[tuple[Reason, str | None]] = StampedCache(_PAIRS_BYTES)
 
     def for_list(
         self,
@@ -72,30 +111,38 @@ class Reasons:
         asked: str | None,
     ) -> list[Reason]:
         """`found` is the lookup that the picks' profiles came from."""
-        if not picks:
-            return []
-        shopper, aspects = grounds.shopper, found.model.opinion_reader.aspects
-        lang, named = _languages(found.model, asked)
-        showable = _showable(found.model, screen, named)
-        chosen = list(
-            varied(
-                grounds.of(pick, lifts, [p for p in pick.profile.praised if showable(p.aspect)], r)
-                for pick, lifts, r in zip(picks, grounds.lifts(picks), predicted, strict=True)
-            )
-        )
-        first = zip(picks[:MAX_QUOTED], chosen, strict=False)
-        wanted = [Wanted(pick.item, pick.profile, g.praise) for pick, g in first if g.praise]
-        quotes = self._quotes(wanted, found, screen)
-        titles = self._titles({shopper.items[g.source] for g in chosen if g.source is not None})
+        chosen = _choose(grounds, picks, predicted, screen, asked) if picks else []
+        return self._worded(chosen, found, screen)
 
-        def reason(pick: Candidate, ground: Ground) -> Reason:
-            kind, praise, source = ground
-            cited = None if source is None else shopper.items[source]
+    def for_pairs(self, pairs: Sequence[RatedPair], found: Lookup, screen: Screen) -> list[Reason]:
+        """What `rank` would give for each one candidate, without waiting for the index."""
+        users = list(dict.fromkeys(pair.user for pair in pairs))
+        stamps = zip(users, self._store.events.stamps(users), strict=True)
+        grounds = {user: self._grounds(user, stamp, found) for user, stamp in stamps}
+        speaking, found = self._through_parents({pair.item for pair in pairs}, found)
+        chosen = []
+        for user, item, rating, lang in pairs:
+            pick = self._candidate(speaking.get(item, item), found)
+            chosen += _choose(grounds[user], [pick], [rating], screen, lang)
+        return self._worded(chosen, found, screen)
+
+    def _worded(self, chosen: Sequence[_Choice], found: Lookup, screen: Screen) -> list[Reason]:
+        wanted = [
+            Wanted(pick.item, pick.profile, ground.praise)
+            for pick, ground, _, _, is_quoted in chosen
+            if is_quoted and ground.praise
+        ]
+        quotes, aspects = self._quotes(wanted, found, screen), found.model.opinion_reader.aspects
+        titles = self._titles({choice.cited for choice in chosen if choice.cited})
+
+        def reason(choice: _Choice) -> Reason:
+            pick, ground, grounds, lang, _ = choice
+            kind, praise, shopper = ground.kind, ground.praise, grounds.shopper
             return Reason(
-                sentence(ground, pick, grounds, titles.get(cited), lang),
+                sentence(ground, pick, grounds, titles.get(choice.cited), lang),
                 kind,
                 lang,
-                item=cited,
+                item=choice.cited,
                 aspect=aspects[praise.aspect].name if praise else None,
                 praise=praise.praise if praise else None,
                 complaints=praise.complaints if praise else None,
@@ -103,44 +150,17 @@ class Reasons:
                 quote=quotes.get((pick.item, praise)) if praise else None,
             )
 
-        return list(map(reason, picks, chosen))
+        return list(map(reason, chosen))
 
-    def for_pair(
-        self,
-        user: str,
-        item: str,
-        predicted: float,
-        found: Lookup,
-        screen: Screen,
-        asked: str | None,
-    ) -> Reason:
-        """What `rank` would give for this one candidate, without waiting for the index."""
-        if not found.profile(("item", item)).reviews:
-            item, found = self._through_parent(user, item, found)
-        model, key = found.model, (user, item, asked, predicted)
-        events = self._store.events.of_user(user)
-        visitor = hash(tuple(events)), found.revision(("user", user))
-        stamp = model.version, (screen.stamp, visitor), found.revision(("item", item))
-        kept = self._pairs.get(key, stamp)
-        # The stamp would not notice a change to the title of the item that a reason cites.
-        if kept is None or kept[1] != self._cited_title(kept[0]):
-            pick, grounds = self._candidate(item, found), self._grounds(user, visitor[0], found)
-            [reason] = self.for_list(grounds, [pick], [predicted], found, screen, asked)
-            kept = reason, self._cited_title(reason)
-            self._pairs.put(key, stamp, kept, _BYTES_A_REASON)
-        return kept[0]
-
-    def _cited_title(self, reason: Reason) -> str | None:
-        return self._titles([reason.item] if reason.item else []).get(reason.item)
-
-    def _through_parent(self, user: str, item: str, found: Lookup) -> tuple[str, Lookup]:
-        [entry] = self._store.catalogue.get([item])
-        [parent] = parents_of(self._store, [entry])
-        if parent is None:
-            return item, found
-        both = self._profiles.lookup([user], [item, parent.item])
-        is_same_model = both.model is found.model
-        return (speaking_for(item, parent.item, both), both) if is_same_model else (item, found)
+    def _through_parents(self, items: set[str], found: Lookup) -> tuple[dict[str, str], Lookup]:
+        """The item that speaks for each unreviewed variant, and a lookup that has them all."""
+        bare = [item for item in items if not found.profile(("item", item)).reviews]
+        entries = parents_of(self._store, self._store.catalogue.get(bare)) if bare else []
+        parents = {item: own.item for item, own in zip(bare, entries, strict=True) if own}
+        both = self._profiles.lookup(items=[*items, *parents.values()]) if parents else found
+        if both.model is not found.model:
+            return {}, found
+        return {item: speaking_for(item, parent, both) for item, parent in parents.items()}, both
 
     def _titles(self, items: Collection[str]) -> dict[str | None, str]:
         entries = self._store.catalogue.get(list(items)) if items else []
@@ -155,30 +175,74 @@ class Reasons:
             self._candidates.put(item, stamp, pick, _BYTES_A_CANDIDATE + len(profile))
         return pick
 
-    def _grounds(self, user: str, events: int, found: Lookup) -> Grounds:
+    def _grounds(self, user: str, events_stamp: int, found: Lookup) -> Grounds:
         """They are kept until the user's reviews or events change, although their items may."""
-        model, stamp = found.model, (found.model.version, events, found.revision(("user", user)))
-        if (grounds := self._shoppers.get(user, stamp)) is None:
-            shopper = self._shopper(model, user, found.profile(("user", user)))
-            grounds = Grounds(shopper, Ranker.of(model.bundle))
-            size = _BYTES_A_SHOPPER + _BYTES_AN_OWN_ITEM * len(shopper.items)
-            self._shoppers.put(user, stamp, grounds, size)
+        model, profile = found.model, found.profile(("user", user))
+        stamp = model.version, None, found.revision(("user", user))
+        kept = self._shoppers.get(user, stamp)
+        if kept and kept.events_stamp == events_stamp:
+            return kept.grounds
+        if kept and kept.events == (events := hash(tuple(self._store.events.of_user(user)))):
+            grounds = kept.grounds
+        else:
+            records = Records.of(self._store, user, profile)
+            events = hash(tuple(records.events))
+            grounds = Grounds(self._shopper(model, profile, records), Ranker.of(model.bundle))
+        size = _BYTES_A_SHOPPER + _BYTES_AN_OWN_ITEM * len(grounds.shopper.items)
+        self._shoppers.put(user, stamp, _Visitor(grounds, events, events_stamp), size)
         return grounds
 
-    def _shopper(self, model: Model, user: str, profile: Profile) -> Shopper:
-        records = Records.of(self._store, user, profile)
+    def _shopper(self, model: Model, profile: Profile, records: Records) -> Shopper:
         ids, history = History.of([], records.reviews, records.events)
         theirs = self._profiles.lookup(items=ids)
         if theirs.model is not model:  # Another has just gone live, and its topics are no use.
             ids, history = History.of([], [], [])
         # The unknown item leads, so that an empty history has columns of the right shapes.
-        profiles = [model.cold("item"), *theirs.items[: len(ids)]]
-        batch = items_of(self._store, self._profiles, model, ["", *ids], profiles)
-        columns, own = columns_of(batch), slice(1, None)
+        products, described, learned = zip(*self._own_items(model, ids, theirs), strict=True)
+        columns = Described(*map(np.concatenate, zip(*described, strict=True)))
         items = OwnItems(
-            ids, history, columns.products[own], columns.described.take(own), batch.learned[own]
+            ids,
+            history,
+            np.array(products[1:], np.uint64),
+            columns.take(slice(1, None)),
+            learned[1:],
         )
         return Shopper(model, profile, items, (), records.reviewed_earlier(self._store, ids))
+
+    def _own_items(self, model: Model, ids: Sequence[str], found: Lookup) -> list[_OwnItem]:
+        """The unknown item, and then these. Many shoppers' histories share the popular ones."""
+        stamps = {"": (model.version, None, 0)}
+        stamps |= {id_: (model.version, None, found.revision(("item", id_))) for id_ in ids}
+        own = {id_: kept for id_, stamp in stamps.items() if (kept := self._owned.get(id_, stamp))}
+        if unread := [id_ for id_ in stamps if id_ not in own]:
+            profiles = [
+                found.profile(("item", id_)) if id_ else model.cold("item") for id_ in unread
+            ]
+            batch = items_of(self._store, self._profiles, model, unread, profiles)
+            columns = columns_of(batch)
+            for k, (id_, learned) in enumerate(zip(unread, batch.learned, strict=True)):
+                own[id_] = _OwnItem(int(columns.products[k]), columns.described.take([k]), learned)
+                if stamps[id_][2] or not id_:  # Without a revision, nothing would show an erasure.
+                    size = _BYTES_A_CANDIDATE + sum(a.nbytes for a in (learned or {}).values())
+                    self._owned.put(id_, stamps[id_], own[id_], size)
+        return [own[id_] for id_ in stamps]
+
+
+def _choose(
+    grounds: Grounds,
+    picks: Sequence[Candidate],
+    predicted: Sequence[float],
+    screen: Screen,
+    asked: str | None,
+) -> list[_Choice]:
+    lang, named = _languages(grounds.shopper.model, asked)
+    showable = _showable(grounds.shopper.model, screen, named)
+    chosen = varied(
+        grounds.of(pick, lifts, [p for p in pick.profile.praised if showable(p.aspect)], rating)
+        for pick, lifts, rating in zip(picks, grounds.lifts(picks), predicted, strict=True)
+    )
+    places = enumerate(zip(picks, chosen, strict=True))
+    return [_Choice(pick, ground, grounds, lang, k < MAX_QUOTED) for k, (pick, ground) in places]
 
 
 def speaking_for(item: str, parent: str, found: Lookup) -> str:

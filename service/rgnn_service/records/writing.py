@@ -35,7 +35,9 @@ def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) ->
     results = store.reviews.apply([Write(review, posted=True) for review in reviews], version)
     if model:
         # Even an `unchanged` review may be the retry of a write that died before this step.
-        cache.refresh(model, [(side, review.owner(side)) for review in reviews for side in SIDES])
+        owners = [(side, review.owner(side)) for review in reviews for side in SIDES]
+        stored = zip(reviews, results, strict=True)
+        cache.refresh(model, owners, {(r.user, r.item) for r, got in stored if got == "created"})
     return [
         Receipt(r.user, r.item, result, version, predicted if result == "created" else None)
         for r, result, predicted in zip(reviews, results, predictions, strict=True)

@@ -165,7 +165,7 @@ def test_unknown_ids_and_reviews_without_text_have_no_words(recommender, reviewe
 def test_a_warm_answer_reads_no_reviews(recommender, shop, monkeypatch):
     questions = [Question(r.user, r.item) for r in shop[:3]]
     first = recommender.explain_many(questions)
-    monkeypatch.setattr(recommender.store.reviews, "histories", None)
+    monkeypatch.setattr(recommender.store.reviews, "outlines", None)
     assert recommender.explain_many(questions) == first
 
 

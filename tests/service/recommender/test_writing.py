@@ -30,13 +30,13 @@ COMPLAINTS = [
 @pytest.fixture
 def reads(monkeypatch):
     """The side and window size of each graph that is built from now on."""
-    seen, rebuild = [], Model.rebuild
+    seen, rebuild = [], Model.rebuild_packed
 
-    def counted(self, side, windows):
-        seen.extend((side, len(window.reviews)) for window in windows if window.reviews)
-        return rebuild(self, side, windows)
+    def counted(self, side, packed, windows):
+        seen.extend((side, len(window.rows)) for window in windows if len(window.rows))
+        return rebuild(self, side, packed, windows)
 
-    monkeypatch.setattr(Model, "rebuild", counted)
+    monkeypatch.setattr(Model, "rebuild_packed", counted)
     return seen
 
 
