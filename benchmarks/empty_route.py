@@ -1,5 +1,6 @@
 """The framework's ceiling: a FastAPI route that takes /predict's body and does nothing."""
 
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from fastapi import FastAPI, Response
 from pydantic import BaseModel
 
 from rgnn_service.http.server import tune_garbage_collector
+from tests.redis_servers import wait_until
 
 app = FastAPI(
     telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
@@ -30,6 +32,11 @@ def tuned() -> FastAPI:
     return app
 
 
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def served(port: int) -> Iterator[str]:
     """On uvloop and httptools, with the service's collector settings and no log, key or metrics."""
@@ -46,6 +53,7 @@ def served(port: int) -> Iterator[str]:
         ]
     ) as server:
         try:
+            wait_until(lambda: _listens(port), seconds=60)
             yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()

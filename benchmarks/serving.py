@@ -1,8 +1,11 @@
 """Each route's speed beside its baseline: one worker, one Redis that syncs every write, and wrk.
 
-python -m benchmarks.serving [--data music] [--rounds 7] [--seconds 3] [PART ...]
+python -m benchmarks.serving [--data music beer] [--rounds 3] [--seconds 3] [PART ...]
+python -m benchmarks.serving --against ../rgnn-0.1.0
 
-The parts are reads, writes, tail and hot. Ratios are taken within a round, then their median.
+Music has short histories, and beer has full windows. The parts are first, reads, writes, tail and
+hot. `--against` instead sends the same writes and first explanations to this checkout and another,
+in turns, on beer. Ratios are taken within a round, then their median.
 """
 
 import argparse
@@ -10,43 +13,101 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from benchmarks import empty_route
-from benchmarks.load import KEY, Load, Measured, Request
-from benchmarks.real_sets import load
-from rgnn.review import SIDES, Review
-from rgnn_service.models import publishing
+from benchmarks.checkouts import THIS, served
+from benchmarks.load import Load, Measured, Request
+from benchmarks.real_sets import data_file, load
+from rgnn.review import SIDES, Review, Side
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Removal, Write
-from rgnn_training.train import train
-from tests.redis_servers import RedisServer, free_port, wait_until
+from rgnn_service.stores.records import Pair
+from tests.redis_servers import free_port, wait_until
 from tests.service.http.servers import Service
 
 PAIRS = 20_000
+EXPLAINED_IDS = 300
 HOT_ITEM = 40_000
+WRITES_A_ROUND, WRITERS = 320, 32
+LONE_REQUESTS_A_ROUND = 40
 
 Figures = dict[str, float]
 
 
+class Traffic:
+    """Requests about the whole shop, in which an id is drawn as often as it has reviews."""
+
+    def __init__(self, reviews: Sequence[Review]) -> None:
+        self.reviews, self.rng = reviews, random.Random(0)
+        self._known = {(review.user, review.item) for review in reviews}
+        # Each id's first place in a shuffle of the reviews comes the sooner, the more it has.
+        self._unexplained = zip(*(dict.fromkeys(self._shuffled(s)) for s in SIDES), strict=False)
+
+    def posts(self, count: int) -> dict[Pair, Request]:
+        """Real texts on new pairs. No text is one that the service has read."""
+        posts: dict[Pair, Request] = {}
+        while len(posts) < count:
+            by, of, said = self.rng.choices(self.reviews, k=3)
+            if (by.user, of.item) not in self._known:
+                text = f"{said.text} {self.rng.randrange(10**6)}"
+                body = {"user": by.user, "item": of.item, "rating": said.rating}
+                posts[by.user, of.item] = (
+                    "POST",
+                    "/reviews",
+                    body | {"title": said.title, "text": text},
+                )
+        return posts
+
+    def first_explanations(self, count: int) -> list[Request]:
+        """Each is of a user and an item that none before it was."""
+        return [question(*pair) for pair in islice(self._unexplained, count)]
+
+    def _shuffled(self, side: Side) -> list[str]:
+        return [review.owner(side) for review in self.rng.sample(self.reviews, len(self.reviews))]
+
+
+def question(user: str, item: str) -> Request:
+    return "GET", f"/explain?{urlencode({'user': user, 'item': item})}", None
+
+
+def milliseconds(service: Service, requests: Sequence[Request], connections: int = 1) -> float:
+    """A request's median time or, over several connections, its share of the time for all.
+
+    The median leaves out the second or two in which a worker first loads a language's dictionary.
+    """
+
+    def send(request: Request) -> float:
+        method, path, body = request
+        answer = service.api.request(method, path, json=body).raise_for_status()
+        return answer.elapsed.total_seconds()
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(connections) as pool:
+        took = list(pool.map(send, requests))
+    share = (time.perf_counter() - start) / len(requests)
+    return 1e3 * (share if connections > 1 else median(took))
+
+
 @dataclass
 class Bench:
-    reviews: Sequence[Review]
+    traffic: Traffic
     recommender: Recommender
     service: Service
     empty_url: str
     seconds: int
-    rng: random.Random = field(default_factory=lambda: random.Random(0))
 
     def __post_init__(self) -> None:
+        self.reviews, self.rng = self.traffic.reviews, self.traffic.rng
         self._ids = {side: sorted({r.owner(side) for r in self.reviews}) for side in SIDES}
-        self._known = {(review.user, review.item) for review in self.reviews}
         predictions = [("POST", "/predict", pair) for pair in self.pairs(PAIRS)]
         self.empty = Load(self.empty_url, predictions)
         self.predict = self.load(predictions)
@@ -57,20 +118,19 @@ class Bench:
     def pairs(self, count: int) -> list[dict[str, str]]:
         return [{side: self.rng.choice(self._ids[side]) for side in SIDES} for _ in range(count)]
 
+    @cached_property
+    def explain(self) -> Load:
+        """Random pairs of a few hundred users and items, all of which were asked about before."""
+        users, items = (self.rng.sample(self._ids[side], EXPLAINED_IDS) for side in SIDES)
+        questions = [question(self.rng.choice(users), self.rng.choice(items)) for _ in range(PAIRS)]
+        milliseconds(self.service, [*map(question, users, items), *questions[:1_000]])
+        return self.load(questions)
+
     @contextmanager
     def new_reviews(self, **options: int) -> Iterator[Load]:
-        """Real texts on new pairs, taken away afterwards so that every round finds the same shop.
-
-        An id is drawn as often as it has reviews, and no text is one that the service has read.
-        """
-        posts = {}
-        while len(posts) < PAIRS:
-            by, of, said = self.rng.choices(self.reviews, k=3)
-            if (by.user, of.item) not in self._known:
-                text = f"{said.text} {self.rng.randrange(10**6)}"
-                body = {"rating": said.rating, "title": said.title, "text": text}
-                posts[by.user, of.item] = body | {"user": by.user, "item": of.item}
-        yield self.load([("POST", "/reviews", body) for body in posts.values()], **options)
+        """They are taken away afterwards, so that every round finds the same shop."""
+        posts = self.traffic.posts(PAIRS)
+        yield self.load(list(posts.values()), **options)
         wait_until(lambda: not self.recommender.backlog())
         time.sleep(0.3)  # for the requests that wrk left behind
         store, profiles = self.recommender.store, self.recommender.profiles
@@ -78,10 +138,14 @@ class Bench:
         profiles.catch_up(profiles.model())
 
 
+def first(bench: Bench) -> Figures:
+    questions = bench.traffic.first_explanations(LONE_REQUESTS_A_ROUND)
+    return {"/explain of two new ids, ms": milliseconds(bench.service, questions)}
+
+
 def reads(bench: Bench) -> Figures:
     batches = [("POST", "/predict/batch", {"pairs": bench.pairs(1_000)}) for _ in range(20)]
-    questions = [("GET", f"/explain?{urlencode(pair)}", None) for pair in bench.pairs(PAIRS)]
-    others = bench.load(questions), bench.load(batches), bench.load(batches, connections=1)
+    others = bench.explain, bench.load(batches), bench.load(batches, connections=1)
     empty, predict, explain, batch, lone = (
         each.run(bench.seconds) for each in (bench.empty, bench.predict, *others)
     )
@@ -156,47 +220,59 @@ def _add_items(bench: Bench, sizes: dict[str, int]) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], Figures]] = {
-    part.__name__: part for part in (reads, writes, tail, hot)
+    part.__name__: part for part in (first, reads, writes, tail, hot)
 }
 
 
-def first_explanations(bench: Bench) -> float:
-    """Asks about every id once. The median milliseconds for two ids that were not asked about."""
-    users, items = (sorted({r.owner(side) for r in bench.reviews}) for side in SIDES)
-    took = []
-    for k in range(max(len(users), len(items))):
-        pair = {"user": users[k % len(users)], "item": items[k % len(items)]}
-        took.append(bench.service.api.get("/explain", params=pair).raise_for_status().elapsed)
-    return median(took[: min(len(users), len(items))]).total_seconds() * 1e3
+def in_turns(traffic: Traffic, this: Service, other: Service) -> Figures:
+    """Writes come first, so that each worker has analysed what a day's traffic would give it."""
+    alone, figures = LONE_REQUESTS_A_ROUND, {}
+    loads = {
+        f"a write, of {WRITERS} at once": ([*traffic.posts(WRITES_A_ROUND).values()], WRITERS),
+        "a write alone": ([*traffic.posts(alone).values()], 1),
+        "a first /explain": (traffic.first_explanations(alone), 1),
+    }
+    for name, (requests, connections) in loads.items():
+        order = traffic.rng.sample([this, other], 2)
+        took = {service: milliseconds(service, requests, connections) for service in order}
+        figures[f"{name}, ms here"], figures[f"{name}, ms there"] = took[this], took[other]
+        figures[f"{name}, times as fast"] = took[other] / took[this]
+    return figures
+
+
+def report(measure: Callable[[], Figures], rounds: int) -> None:
+    measure()  # to warm up
+    results = [measure() for _ in range(rounds)]
+    for figure in results[0]:
+        found = [figures[figure] for figures in results]
+        spread = f"{min(found):,.2f} to {max(found):,.2f}"
+        print(f"{figure:46}{median(found):10,.2f}   ({spread})", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--data", default="music")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--data", nargs="+")
+    parser.add_argument("--against", type=Path, help="the checkout to compare with")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=3)
     arguments = parser.parse_args()
 
-    shop = load(arguments.data)
-    with ExitStack() as stack:
-        redis = stack.enter_context(RedisServer(Path(stack.enter_context(TemporaryDirectory()))))
-        recommender = stack.enter_context(Recommender(redis.url, timeout=30))
-        recommender.set_scale(shop.scale)
-        recommender.add_reviews(shop.reviews)
-        publishing.publish(recommender.store, train(shop.reviews, shop.scale))
-        empty_url = stack.enter_context(empty_route.served(free_port()))
-        service = stack.enter_context(Service(redis.url, api_key=KEY))
-        bench = Bench(shop.reviews, recommender, service, empty_url, arguments.seconds)
-        if "reads" in arguments.parts:
-            print(f"{'/explain of two new ids, ms':46}{first_explanations(bench):10.2f}")
-        for name in arguments.parts:
-            PARTS[name](bench)  # to warm up
-            rounds = [PARTS[name](bench) for _ in range(arguments.rounds)]
-            for figure in rounds[0]:
-                found = [figures[figure] for figures in rounds]
-                spread = f"{min(found):,.2f} to {max(found):,.2f}"
-                print(f"{figure:46}{median(found):10,.2f}   ({spread})", flush=True)
+    for name in arguments.data or (["beer"] if arguments.against else ["music", "beer"]):
+        print(name, flush=True)
+        traffic, file = Traffic(load(name).reviews), data_file(name)
+        if arguments.against:
+            with served([THIS, arguments.against], file) as [(this, _), (other, _)]:
+                report(partial(in_turns, traffic, this, other), arguments.rounds)
+            continue
+        with (
+            served([THIS], file) as [(service, url)],
+            Recommender(url, timeout=30) as recommender,
+            empty_route.served(free_port()) as empty_url,
+        ):
+            bench = Bench(traffic, recommender, service, empty_url, arguments.seconds)
+            for part in arguments.parts:
+                report(partial(PARTS[part], bench), arguments.rounds)
 
 
 if __name__ == "__main__":
