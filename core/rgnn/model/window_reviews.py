@@ -7,10 +7,12 @@ import numpy as np
 from rgnn.model.packed import PackedReviews
 from rgnn.review import Review
 from rgnn.text.analysis import Analysis
+from rgnn.text.cache import AnalysisCache
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
 
 Pair = tuple[str, str]
+Place = tuple[Passage, int, int]
 
 
 class ReviewChanged(Exception):
@@ -23,13 +25,14 @@ class WindowReviews:
         packed: PackedReviews,
         pairs: Sequence[Pair],
         known: Mapping[Pair, Review],
-        analyse: Callable[[Review], Analysis],
+        analyses: AnalysisCache,
         fetch: Callable[[Sequence[Pair]], Mapping[Pair, Review]] = lambda _: {},
     ) -> None:
         """`pairs` has each packed review's user and item. `fetch` gives those not `known`."""
         self.packed, self.pairs = packed, pairs
         self.langs = [lang.decode() for lang in packed.langs.tolist()]
-        self._known, self._analyse, self._fetch = dict(known), analyse, fetch
+        self._known, self._analyses, self._fetch = dict(known), analyses, fetch
+        self._analysed: dict[int, Analysis] = {}
         self._passages: dict[tuple[int, bool], tuple[Passage, str]] = {}
 
     def get(self, rows: Iterable[int]) -> list[Review]:
@@ -48,11 +51,15 @@ class WindowReviews:
         """This is enough to tell whether it is blocked, and needs no fetching."""
         return Review(*self.pairs[k], self.packed.ratings[k])
 
-    def place(self, k: int, keyword: int) -> tuple[Passage, int, int]:
-        """The passage of review k that holds one of the packed keywords, and its span there.
+    def place(self, k: int, keyword: int) -> Place:
+        """The passage of review k that holds one of the packed keywords, and its span there."""
+        is_analysed = k in self._analysed or self.get([k])[0] in self._analyses
+        if not is_analysed and (found := self._search(k, keyword)):
+            return found
+        return self._analysis(k).place(keyword - self.packed.starts[k])
 
-        Most keywords are written as they are spelled, and can be found without an analysis.
-        """
+    def _search(self, k: int, keyword: int) -> Place | None:
+        """Most keywords are written as they are spelled, and can be found without an analysis."""
         packed, (first, last) = self.packed, self.packed.starts[k : k + 2].tolist()
         spelling, in_title = packed.spellings[packed.forms[keyword]], bool(packed.in_title[keyword])
         is_alike = packed.spellings.take(packed.forms[first:last]) == spelling
@@ -60,7 +67,7 @@ class WindowReviews:
         passage, lowered = self._passage(k, in_title)
         found = _whole_words(spelling, lowered)
         if len(found) != np.count_nonzero(is_alike) or len(lowered) != len(passage.text):
-            return self._analysis(k).place(keyword - first)
+            return None
         start = found[np.count_nonzero(is_alike[: keyword - first])]
         return passage, start, start + len(spelling)
 
@@ -73,11 +80,13 @@ class WindowReviews:
         return self._passages[k, in_title]
 
     def _analysis(self, k: int) -> Analysis:
-        packed, analysis = self.packed, self._analyse(*self.get([k]))
-        keys = packed.form_keys[packed.forms[packed.starts[k] : packed.starts[k + 1]]]
-        if [word.key for word in analysis.words] != keys.tolist():
-            raise ReviewChanged
-        return analysis
+        if k not in self._analysed:
+            packed, analysis = self.packed, self._analyses(*self.get([k]))
+            keys = packed.form_keys[packed.forms[packed.starts[k] : packed.starts[k + 1]]]
+            if [word.key for word in analysis.words] != keys.tolist():
+                raise ReviewChanged
+            self._analysed[k] = analysis
+        return self._analysed[k]
 
 
 def _whole_words(word: str, text: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""Recent analyses, kept because each write and explanation reads a whole window of reviews."""
+"""Recent analyses, kept because writes and answers read the same reviews again and again."""
 
 import threading
 import time
@@ -25,7 +25,7 @@ class AnalysisCache:
         self._lock = threading.Lock()
 
     def __call__(self, review: Review) -> Analysis:
-        key = xxhash.xxh3_128_intdigest(f"{review.lang}\0{review.title}\0{review.text}".encode())
+        key = _key(review)
         with self._lock:
             analysis = self._recent.get(key)
         if analysis is None:
@@ -33,6 +33,9 @@ class AnalysisCache:
             with self._lock:
                 self._recent[key] = analysis
         return analysis
+
+    def __contains__(self, review: Review) -> bool:
+        return _key(review) in self._recent
 
     def expire(self) -> None:
         """Start afresh now and then, since another process may have erased some of the reviews."""
@@ -44,6 +47,10 @@ class AnalysisCache:
             self._recent.clear()
             self._analyser.forget_words()
             self._cleared = time.monotonic()
+
+
+def _key(review: Review) -> int:
+    return xxhash.xxh3_128_intdigest(f"{review.lang}\0{review.title}\0{review.text}".encode())
 
 
 def _size(analysis: Analysis) -> int:
