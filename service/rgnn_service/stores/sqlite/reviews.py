@@ -183,21 +183,20 @@ def _replace(
     replaced = [pair for pair in new if old[pair]]
     for table in ("reviews", "hidden"):
         sql.executemany(f"DELETE FROM {table} WHERE user = ? AND item = ?", replaced)
-    shown, hidden = [], []
-    for (user, item), record in new.items():
-        if record:
-            review = record.review
-            rest = record.as_of, record.digests, encode(review)
-            if record.shown:
-                shown.append((user, item, review.rating, review.written, *rest))
-            else:
-                hidden.append((user, item, record.hidden_until, *rest))
+    kept = [record for record in new.values() if record]
+    shown = (_row(r, r.review.rating, r.review.written) for r in kept if r.shown)
     sql.executemany("INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?)", shown)
+    hidden = (_row(r, r.hidden_until) for r in kept if not r.shown)
     sql.executemany("INSERT INTO hidden VALUES (?, ?, ?, ?, ?, ?)", hidden)
 
 
 def _is_later(new: Record | None, old: Record | None) -> bool:
     return bool(new and old and new.shown and new.review.written > old.review.written)
+
+
+def _row(record: Record, *own_columns: object) -> tuple[object, ...]:
+    review = record.review
+    return review.user, review.item, *own_columns, record.as_of, record.digests, encode(review)
 
 
 def _history(sql: Connection, owner: Owner, limit: int) -> History:
