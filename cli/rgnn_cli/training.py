@@ -58,7 +58,12 @@ class Training:
                 if self.artifacts:
                     output.note(f"Wrote {bundles.save(trained.bundle, self.artifacts)}")
                 manifest = publishing.publish(
-                    store, trained, snapshot=snapshot, force=self.force, progress=report
+                    store,
+                    trained,
+                    snapshot=snapshot,
+                    force=self.force,
+                    progress=report,
+                    workers=workers,
                 )
         store.set_setting(_TRAINED_ON, inputs)
         return manifest

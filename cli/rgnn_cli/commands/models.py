@@ -80,6 +80,7 @@ def models(store: options.Store = None, json: options.Json = False) -> None:
 def publish(
     version: Annotated[str, Argument(metavar="VERSION", help="One that `rgnn models` lists.")],
     store: options.Store = None,
+    processes: options.Processes = None,
     json: options.Json = False,
 ) -> None:
     """Switch to a kept model version, or rebuild its profiles.
@@ -90,10 +91,15 @@ def publish(
     Examples:
       rgnn publish 20260114-031500-9f2c1a
     """
+    from rgnn_cli.workers.choice import WorkerChoice
     from rgnn_service.models import publishing
 
-    with stores.connect(store) as recommender, progress.shown() as report:
-        manifest = publishing.publish(recommender.store, version, progress=report)
+    with (
+        stores.connect(store) as recommender,
+        progress.shown() as report,
+        WorkerChoice(processes).start(recommender.store, report) as workers,
+    ):
+        manifest = publishing.publish(recommender.store, version, progress=report, workers=workers)
     if json:
         output.emit(manifest)
     else:

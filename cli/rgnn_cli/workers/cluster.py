@@ -17,7 +17,7 @@ from distributed import Client, Future, KilledWorker
 from rgnn.errors import InvalidInputError
 from rgnn.progress import Progress
 from rgnn_cli.workers import cluster_tasks
-from rgnn_cli.workers.cluster_tasks import Sealed, SealedError, Setup
+from rgnn_cli.workers.cluster_tasks import RELEASE, Sealed, SealedError, Setup
 from rgnn_cli.workers.errors import ClusterUnavailableError, WorkersError
 from rgnn_cli.workers.remote import Call, Handle, Remote, dumps
 from rgnn_service.stores import Store
@@ -128,9 +128,9 @@ class DaskCluster(Remote[Future[Sealed], list[Future[Sealed]]]):
             return error
 
     def _check_release(self, who: str, found: object) -> None:
-        if found != (own := metadata.version("rgnn")):
+        if found != RELEASE:
             theirs = f"rgnn {found}" if isinstance(found, str) else "no rgnn"
-            raise cluster_tasks.mismatch(who, theirs, f"rgnn {own}")
+            raise cluster_tasks.mismatch(who, theirs, f"rgnn {RELEASE}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

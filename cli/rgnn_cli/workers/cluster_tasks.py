@@ -20,6 +20,8 @@ from rgnn_cli.workers.errors import ClusterUnavailableError, WorkersError
 from rgnn_cli.workers.remote import dumps, perform
 from rgnn_service.stores import Store, file_of
 
+RELEASE = metadata.version("rgnn")
+
 _PACKAGES = ("rgnn", "rgnn_training", "rgnn_service", "rgnn_cli")
 _STORE_ID = "store_id"
 
@@ -123,7 +125,7 @@ def _code() -> str:
     for package in _PACKAGES:
         for path in sorted(Path(str(resources.files(package))).rglob("*.py")):
             digest.update(path.read_bytes())
-    return f"rgnn {metadata.version('rgnn')} (code {digest.hexdigest()[:8]})"
+    return f"rgnn {RELEASE} (code {digest.hexdigest()[:8]})"
 
 
 def _identity(store: Store) -> str:

@@ -57,9 +57,8 @@ class PartitionedReviews:
         progress: Progress = silent,
     ) -> Self:
         """The shop's languages are learned, unless the analyser has them."""
-        # Each part by item gives a piece to each part by user, and small pieces would cost most.
         total = len(source)
-        count = min(math.isqrt(total // _REVIEWS_A_PIECE) + 1, MAX_PARTS)
+        count = count_parts(total)
         calls = ((partition, analyser) for partition in partitions_of(source, count))
         progress("Reading reviews", 0, total)
         return cls._grouped(workers.keep(parts.read, calls), total, analyser, workers, progress)
@@ -149,6 +148,11 @@ class PartitionedReviews:
     def rows(self, side: Side) -> list[Array]:
         """Each part's `rows`."""
         return rows_by_part(self.part_of[side][self.ratings.index[side]], len(self.parts[side]))
+
+
+def count_parts(reviews: int) -> int:
+    """Each part by item gives a piece to each part by user, and small pieces would cost most."""
+    return min(math.isqrt(reviews // _REVIEWS_A_PIECE) + 1, MAX_PARTS)
 
 
 def partitions_of(

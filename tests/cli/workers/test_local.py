@@ -5,12 +5,13 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from rgnn.partitions.workers import IN_PROCESS
-from rgnn_cli.workers import files
+from rgnn_cli.workers import choice, files
 from rgnn_cli.workers.errors import WorkersError
 from rgnn_cli.workers.local import local_processes
 from rgnn_service.errors import StoreError
@@ -148,3 +149,26 @@ def test_a_worker_makes_no_new_file_in_the_place_of_a_store(tmp_path):
     with pytest.raises(StoreError, match="finds no file"):
         pickle.loads(pickled)
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("asked", "records", "limit", "expected"),
+    [
+        (None, 5_000, "max", 0),
+        (4, 5_000, "max", 0),
+        (None, 1_000_000, "max", 16),
+        (None, 50_000, "max", 8),
+        (None, 1_000_000, 3 << 30, 4),
+        (None, 1_000_000, 1 << 28, 1),
+        (6, 1_000_000, 3 << 30, 6),
+        (0, 1_000_000, "max", 0),
+    ],
+)
+def test_the_processes_fit_the_shop_the_cores_and_the_memory(
+    monkeypatch, tmp_path, asked, records, limit, expected
+):
+    (file := tmp_path / "memory.max").write_text(f"{limit}\n")
+    monkeypatch.setattr(choice, "_MEMORY_LIMITS", [tmp_path / "missing", file])
+    monkeypatch.setattr(choice, "cpu_count", lambda: 16)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=64 << 30))
+    assert choice.WorkerChoice(asked).count_processes(records) == expected
