@@ -1,5 +1,6 @@
 """A real Dask scheduler and its workers, each a process on loopback that logs to a file."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,10 @@ class LoopbackCluster:
         while len(self.workers) < count:
             self.workers.append(self._start("worker", self.address, *own))
         wait_until(lambda: len(self.client.nthreads()) == count, 60)
+
+    def kill(self, address):
+        process = self.client.run(os.getpid, workers=[address])[address]
+        _end(next(worker for worker in self.workers if worker.pid == process))
 
     def log(self):
         return (self.folder / "log").read_text()

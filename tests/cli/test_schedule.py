@@ -1,9 +1,11 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 
+from rgnn.partitions.workers import IN_PROCESS
 from rgnn_cli.schedule import parse_interval
+from rgnn_cli.workers.errors import ClusterUnavailableError
 from rgnn_service.errors import WorseModelError
 from rgnn_service.recommender import Recommender
 from tests.redis_servers import RedisServer
@@ -118,3 +120,19 @@ def test_a_refused_model_waits_for_the_next_interval(every_day, stocked, monkeyp
 
     monkeypatch.setattr("rgnn_training.train.train", train)
     assert every_day(iter([10, 10, DAY])).count("Not published: worse") == 2
+
+
+def test_it_waits_for_a_cluster_that_is_down(every_day, trainings, shop_file, monkeypatch):
+    def down(*_):
+        raise ClusterUnavailableError("no answer")
+
+    def script():
+        yield 10
+        assert not trainings
+        monkeypatch.setattr(connect, lambda *_: nullcontext(IN_PROCESS))
+        yield 10
+        assert len(trainings) == 1
+
+    monkeypatch.setattr(connect := "rgnn_cli.workers.cluster.dask_cluster", down)
+    err = every_day(script(), shop_file, "--cluster", "tcp://127.0.0.1:8786")
+    assert err.count("Waiting for the cluster: no answer") == 1

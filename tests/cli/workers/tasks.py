@@ -16,8 +16,9 @@ def same(*arguments):
 
 
 def after(first, own, value):
-    """Ends only once the task that makes `first` has."""
-    while first and not first.exists():
+    """Waits for the task that makes `first`, but not for ever: both may get the same worker."""
+    deadline = time.monotonic() + 10
+    while first and not first.exists() and time.monotonic() < deadline:
         time.sleep(0.01)
     own.touch()
     return value
@@ -50,6 +51,10 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def kill(process):
+    os.kill(process, signal.SIGKILL)
+
+
 def hang(marker):
     marker.touch()
     time.sleep(600)
@@ -63,3 +68,7 @@ def overfill():
 
 def surroundings():
     return os.getpid(), os.environ["OPENBLAS_NUM_THREADS"], "torch" in sys.modules
+
+
+def count_known(dask_worker):
+    return len(dask_worker.state.tasks)
