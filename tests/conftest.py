@@ -1,21 +1,40 @@
 """Fixtures that every package's tests share."""
 
+import gc
 import hashlib
 import os
 import pickle
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
+from rgnn.model.onnx import OnnxEncoder
 from rgnn.scale import Scale
 from rgnn_cli.sample import SampleShop, sample_catalogue, sample_events, sample_shop
+from rgnn_service.models.publishing import publish
+from rgnn_service.recommender import Recommender
 from rgnn_training.settings import Settings
 
 pytest_plugins = ["tests.redis_servers"]
 
 # Test workers and the servers that they start already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """Each full collection would walk torch and every other module, a fifth of a second's work."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def encoders_load_once():
+    """Starting onnxruntime anew for the same network would take most of a short test's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rgnn.model.encoding.OnnxEncoder", lru_cache(16)(OnnxEncoder))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +70,16 @@ def trained(shop, request):
         kept.with_suffix(".new").write_bytes(code + pickle.dumps(model))
         kept.with_suffix(".new").replace(kept)
         return model
+
+
+@pytest.fixture(scope="session")
+def published_once(tmp_path_factory, shop, trained):
+    """The path of a store with the sample shop and its model. Tests open copies of it."""
+    path = tmp_path_factory.mktemp("published") / "rgnn.db"
+    with Recommender(path, timeout=30) as recommender:
+        recommender.add_reviews(shop)
+        publish(recommender.store, trained)
+    return str(path)
 
 
 @pytest.fixture(scope="session")

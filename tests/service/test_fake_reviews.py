@@ -13,7 +13,7 @@ from rgnn_service.models.publishing import publish
 from rgnn_service.recommend import MAX_K
 from tests.service.http.conftest import published_once  # noqa: F401
 from tests.service.insights.conftest import whole  # noqa: F401
-from tests.service.recommender.conftest import empty, encoders_load_once, few  # noqa: F401
+from tests.service.recommender.conftest import empty, few  # noqa: F401
 
 # The fixtures above are also the names of the tests' arguments.
 # ruff: noqa: F811

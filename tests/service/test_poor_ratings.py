@@ -39,22 +39,17 @@ def as_format_1(trained, shop):
 
 
 @pytest.fixture(scope="module")
-def stores(tmp_path_factory, shop, trained):
-    paths = {format_: tmp_path_factory.mktemp("poor") / "shop.db" for format_ in (1, 2)}
-    for format_, path in paths.items():
-        with Recommender(path) as recommender:
-            store, model = (
-                recommender.store,
-                trained if format_ == 2 else as_format_1(trained, shop),
-            )
-            recommender.add_reviews(shop)
-            version = publishing.publish(store, model).version
-            if format_ == 1:
-                ids, revisions = zip(*store.reviews.revisions("item"), strict=True)
-                old = [altered(p, mean_rating=None) for p in recommender.lookup(items=ids).items]
-                owners = [("item", id_) for id_ in ids]
-                store.profiles.put(version, list(zip(owners, revisions, old, strict=True)))
-    return paths
+def stores(tmp_path_factory, shop, trained, published_once):
+    path = tmp_path_factory.mktemp("poor") / "shop.db"
+    with Recommender(path) as recommender:
+        store = recommender.store
+        recommender.add_reviews(shop)
+        version = publishing.publish(store, as_format_1(trained, shop)).version
+        ids, revisions = zip(*store.reviews.revisions("item"), strict=True)
+        old = [altered(p, mean_rating=None) for p in recommender.lookup(items=ids).items]
+        owners = [("item", id_) for id_ in ids]
+        store.profiles.put(version, list(zip(owners, revisions, old, strict=True)))
+    return {1: path, 2: published_once}
 
 
 @pytest.fixture(params=[1, 2], ids=["format 1", "format 2"])

@@ -26,16 +26,9 @@ def stock(location, shop, trained):
         publishing.publish(recommender.store, trained)
 
 
-@pytest.fixture(scope="module")
-def stocked(tmp_path_factory, shop, trained):
-    path = tmp_path_factory.mktemp("ranking") / "shop.db"
-    stock(path, shop, trained)
-    return path
-
-
 @pytest.fixture
-def path(stocked, tmp_path):
-    return shutil.copy(stocked, tmp_path)
+def path(published_once, tmp_path):
+    return shutil.copy(published_once, tmp_path)
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from rgnn.ranking.learned import FANS, LINKED, STRENGTHS
 from rgnn.ranking.shopper import OwnItems, Shopper
 from rgnn.ranking.signals import SIGNALS
 from rgnn.review import Review
-from rgnn_service.models import publishing
 from rgnn_service.opinions.phrasing import LANGUAGES
 from rgnn_service.recommend import MAX_K, reasons, sentences
 from rgnn_service.recommender import Recommender
@@ -26,18 +25,9 @@ PRAISE = "The motor is excellent."
 COMPLAINT = "The handle is terrible."
 
 
-@pytest.fixture(scope="module")
-def stocked(tmp_path_factory, shop, trained):
-    path = tmp_path_factory.mktemp("reasons") / "shop.db"
-    with Recommender(path) as recommender:
-        recommender.add_reviews(shop)
-        publishing.publish(recommender.store, trained)
-    return path
-
-
 @pytest.fixture
-def path(stocked, tmp_path):
-    return shutil.copy(stocked, tmp_path)
+def path(published_once, tmp_path):
+    return shutil.copy(published_once, tmp_path)
 
 
 @pytest.fixture
@@ -72,8 +62,8 @@ def catalogue(shop):
 
 
 @pytest.fixture(scope="module")
-def picks(stocked, users):
-    with Recommender(stocked) as recommender:
+def picks(published_once, users):
+    with Recommender(published_once) as recommender:
         return [(user, p) for user in users for p in recommender.recommend(user, k=MAX_K).items]
 
 

@@ -1,16 +1,15 @@
+import shutil
+
 import pytest
 
 from rgnn.review import Review
-from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 
 
 @pytest.fixture(scope="package")
-def recommender(tmp_path_factory, shop, trained):
+def recommender(tmp_path_factory, published_once):
     """Shared: a test that writes uses ids of its own."""
-    with Recommender(tmp_path_factory.mktemp("explaining") / "shop.db") as recommender:
-        recommender.add_reviews(shop)
-        publishing.publish(recommender.store, trained)
+    with Recommender(shutil.copy(published_once, tmp_path_factory.mktemp("shop"))) as recommender:
         yield recommender
 
 

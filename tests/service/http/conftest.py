@@ -3,18 +3,13 @@ import shutil
 
 import pytest
 
-from tests.service.http.servers import Service, fill, in_process
+from tests.service.http.servers import Service, in_process
 
 
 @pytest.fixture(autouse=True)
 def no_settings_from_outside(monkeypatch):
     for name in [name for name in os.environ if name.startswith("RGNN_")]:
         monkeypatch.delenv(name)
-
-
-@pytest.fixture(scope="session")
-def published_once(tmp_path_factory, shop, trained):
-    return fill(tmp_path_factory.mktemp("published") / "rgnn.db", shop, trained)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from rgnn_service.recommender import Recommender
 from tests.service.http.conftest import published_once  # noqa: F401
-from tests.service.recommender.conftest import empty, encoders_load_once, few, live  # noqa: F401
+from tests.service.recommender.conftest import empty, few, live  # noqa: F401
 
 
 @pytest.fixture

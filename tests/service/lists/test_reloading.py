@@ -20,7 +20,6 @@ from rgnn_service.stores.catalogue import CatalogueStore
 from rgnn_service.stores.sqlite import item_log
 from tests.redis_servers import wait_until
 from tests.service.http.servers import in_process
-from tests.service.recommender.conftest import encoders_load_once  # noqa: F401
 from tests.service.recommender.models import variant
 
 QUERY = "good quality"

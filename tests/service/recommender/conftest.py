@@ -1,18 +1,7 @@
-from functools import cache
-
 import pytest
 
-from rgnn.model.onnx import OnnxEncoder
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
-
-shared_encoder = cache(OnnxEncoder)
-
-
-@pytest.fixture(autouse=True)
-def encoders_load_once(monkeypatch):
-    """Starting onnxruntime for each version of the same network would take most of the time."""
-    monkeypatch.setattr("rgnn.model.encoding.OnnxEncoder", shared_encoder)
 
 
 @pytest.fixture

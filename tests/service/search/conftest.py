@@ -4,7 +4,6 @@ from rgnn.item import ItemUpdate
 from rgnn.review import Review
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
-from tests.service.recommender.conftest import encoders_load_once  # noqa: F401
 
 SAID = {
     "calm": ["The room was very quiet.", "A quiet hotel near the beach.", "Quiet, and clean too."],
