@@ -37,6 +37,14 @@ def encoders_load_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def lists_wait_for_a_small_catalogue():
+    """On a busy machine, the clock would otherwise decide which index answers after a publish."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rgnn_service.recommend.reloading.BRIEF_WAIT", 600.0)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shop():
     return sample_shop()

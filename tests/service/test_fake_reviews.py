@@ -11,7 +11,6 @@ from rgnn.review import Review
 from rgnn_service.models import standing
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommend import MAX_K
-from tests.service.http.conftest import published_once  # noqa: F401
 from tests.service.insights.conftest import whole  # noqa: F401
 from tests.service.recommender.conftest import empty, few  # noqa: F401
 
