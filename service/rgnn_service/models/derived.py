@@ -11,6 +11,7 @@ from rgnn_service.stores.models import Derived, derived_name
 from rgnn_service.stores.records import Owner
 
 _IDS_AT_ONCE = 2_000
+_BYTES_AT_ONCE = 1 << 20
 _CHECKSUM_SIZE = 8
 
 
@@ -49,8 +50,15 @@ class DerivedCache:
 
 
 def put_in_turns(store: Store, name: str, rows: Iterable[tuple[Owner, int, bytes]]) -> None:
-    """Store many profiles, without a line in the log of changes, while others write too."""
-    for batch in batched(rows, _IDS_AT_ONCE):
+    """Store many profiles unannounced, in writes so short that no other writer waits long."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += len(row[2])
+        if size >= _BYTES_AT_ONCE or len(batch) == _IDS_AT_ONCE:
+            store.profiles.put(name, batch, announce=False)
+            batch, size = [], 0
+    if batch:
         store.profiles.put(name, batch, announce=False)
 
 

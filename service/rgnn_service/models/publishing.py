@@ -61,7 +61,8 @@ def publish(
     """Publish a new model, or a kept version again: that is rollback, and cache repair.
 
     With the `snapshot` that was taken before the training, only the reviews that have changed since
-    are read again. What was learned for an id erased since then, or without one ever, is left out.
+    are read again, by the training's workers. Otherwise these `workers` read them all. What was
+    learned for an id erased since the snapshot, or without one ever, is left out.
     """
     lease = Lease(store)
     while not lease.take():

@@ -57,6 +57,8 @@ def title_term(title: str) -> int:
 
 
 def _letters(word: str) -> bytes:
+    if word.isascii():  # Publishing passes each of a part's words, and most need no more.
+        return word.replace("-", "").encode()
     return unicodedata.normalize("NFD", word).translate(_IGNORED).encode()
 
 
@@ -82,9 +84,10 @@ class Forms(NamedTuple):
     @classmethod
     def of(cls, distinct: Sequence[Token], *, as_spelled: bool = False) -> Self:
         letters = [_letters(token.spelling if as_spelled else token.lemma) for token in distinct]
+        lengths, places = np.unique(np.fromiter(map(len, letters), int), return_inverse=True)
         return cls(
             np.array([int.from_bytes(own) % _PRIME for own in letters], np.uint64),
-            np.array([pow(256, len(own), _PRIME) for own in letters], np.uint64),
+            np.array([pow(256, n, _PRIME) for n in lengths.tolist()], np.uint64)[places],
             np.array([bool(_DIGIT.search(token.lemma)) for token in distinct], bool),
         )
 

@@ -1,6 +1,9 @@
 """Publishing in parts, by tasks that may run twice, or late."""
 
+import fcntl
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
@@ -9,12 +12,16 @@ from rgnn.event import Event
 from rgnn.model.runtime import Model
 from rgnn.partitions.workers import Workers
 from rgnn.review import SIDES, Review
+from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.insights.cache import MentionCache
 from rgnn_service.models import tasks
+from rgnn_service.models.derived import put_in_turns
 from rgnn_service.models.publishing import publish
 from rgnn_service.search.cache import DocumentCache
 from rgnn_service.search.votes import WINDOW
+from rgnn_service.stores import open_store
 from rgnn_service.stores.models import derived_name
+from rgnn_service.stores.sqlite import database
 from tests.service.recommender.models import assert_fresh, assert_settled, variant
 from tests.service.stores.steps import raw_contents
 
@@ -156,3 +163,32 @@ def test_a_process_loads_the_model_that_it_is_sent_once(trained):
     one, other = (pickle.dumps(Model(variant(trained, name).bundle)) for name in ("v1", "v2"))
     assert pickle.loads(one) is pickle.loads(one)
     assert pickle.loads(other).version == "v2"
+
+
+def test_a_worker_outwaits_a_lock_that_fails_a_request(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "MIN_TIMEOUT", 0.05)
+    with closing(open_store(tmp_path / "rgnn.db", timeout=0.01)) as store:
+        with closing(pickle.loads(pickle.dumps(store))) as workers, ThreadPoolExecutor(1) as pool:
+            with (tmp_path / "rgnn.db-lock").open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                writing = pool.submit(workers.set_setting, "by", "worker")
+                for _ in range(2):
+                    with pytest.raises(StoreUnavailableError, match="locked"):
+                        store.set_setting("by", "request")
+            writing.result()
+        assert store.setting("by") == "worker"
+
+
+def test_large_entries_are_stored_in_short_writes(empty, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(empty.store.profiles, "put", lambda _, rows, **__: sizes.append(len(rows)))
+    put_in_turns(empty.store, "v1", [(("item", str(n)), 1, bytes(400_000)) for n in range(7)])
+    assert sizes == [3, 3, 1]
+
+
+def test_a_version_that_takes_many_turns_is_dropped_whole(live, few, monkeypatch):
+    monkeypatch.setattr("rgnn_service.stores.sqlite.profiles._DROPPED_AT_ONCE", 7)
+    monkeypatch.setattr("rgnn_service.stores.sqlite.profiles._SECONDS_A_TURN", -1)
+    version, owners = live.model().version, [("user", review.user) for review in few]
+    live.store.profiles.drop(version)
+    assert not any(blob for _, _, blob in live.store.profiles.get(version, owners)[1])

@@ -18,9 +18,10 @@ MAX_COMPACTED = 256 << 20
 
 
 class SqliteStore(Store):
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(self, path: Path, timeout: float, *, yields: bool = False) -> None:
+        """With `yields`, as in a training's workers, it lets other processes write first."""
         self._arguments = path.absolute(), timeout
-        self._db = db = Database(path, timeout)
+        self._db = db = Database(path, timeout, yields=yields)
         entries = SqliteEntries(db)
         reviews, profiles = SqliteReviews(db, entries), SqliteProfiles(db, entries)
         super().__init__(db.location, entries, reviews, SqliteEvents(db, entries), profiles)
@@ -49,4 +50,4 @@ def _reopen(path: Path, timeout: float) -> SqliteStore:
         raise StoreError(
             f"a worker finds no file at {path}; workers on other machines need a store in Redis"
         )
-    return SqliteStore(path, timeout)
+    return SqliteStore(path, timeout, yields=True)

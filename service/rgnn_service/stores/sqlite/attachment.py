@@ -24,11 +24,11 @@ _PAGES_HELD = 10_000  # SQLite takes any multiple of 256 for "no limit".
 class Attachment:
     """Raises FileNotFoundError where the file has gone or changed, and SQLite's own errors."""
 
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(self, path: Path, timeout: float, *, yields: bool = False) -> None:
         self._given = os.fspath(path)
         self._path = path.resolve()  # SQLite names the log after the resolved path.
         self._log, self._index = (Path(f"{self._path}-{end}") for end in ("wal", "shm"))
-        self._lock = WriteLock(Path(f"{self._path}-lock"), timeout)
+        self._lock = WriteLock(Path(f"{self._path}-lock"), timeout, yields=yields)
         self._timeout = timeout
         self._inode = self._path.stat().st_ino
         self._idle: deque[sqlite3.Connection] = deque()

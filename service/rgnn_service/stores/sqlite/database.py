@@ -29,6 +29,7 @@ _PARAMETERS = 500  # Before SQLite 3.32, a statement takes 999.
 
 # A busy SQLite is alive, with an import or a publish at work, so it is worth waiting for.
 MIN_TIMEOUT = 10.0
+_YIELDING_TIMEOUT = 300.0
 
 # No UTF-8 text holds this byte, so it sorts after every continuation of a prefix.
 STARTS_WITH = "owner >= ?1 AND owner < ?1 || x'ff'"
@@ -87,11 +88,12 @@ def check_sqlite() -> None:
 class Database:
     """Each call uses the file that is at the path then. Only `writing` may change it."""
 
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(self, path: Path, timeout: float, *, yields: bool = False) -> None:
         check_sqlite()
         self.location = str(path)
         self._path = path.absolute()
-        self._timeout = max(timeout, MIN_TIMEOUT)
+        self._timeout = max(timeout, _YIELDING_TIMEOUT if yields else MIN_TIMEOUT)
+        self._yields = yields
         self._attaching = threading.Lock()
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -186,7 +188,7 @@ class Database:
             return self._attached
 
     def _attach(self, *, first: bool) -> Attachment:
-        attached = Attachment(self._path, self._timeout)
+        attached = Attachment(self._path, self._timeout, yields=self._yields)
         try:
             with attached.connection() as sql:
                 blank = _is_blank(sql)

@@ -13,18 +13,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_POLL = 0.001
+# A writer that yields leaves a gap before each of its turns, and seldom tries for a lock that is
+# taken. So another writer soon gets in, however many of them there are.
+GAP, _YIELDING_POLL = 2 * _POLL, 25 * _POLL
+
 
 class WriteLock:
     """It has its own file, since closing a descriptor of the database drops SQLite's locks."""
 
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(self, path: Path, timeout: float, *, yields: bool) -> None:
         self.path = path
-        self._timeout = timeout
+        self._timeout, self._yields = timeout, yields
         self._threads = threading.Lock()  # Our own threads queue here, and need not poll.
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Raises TimeoutError if others keep it for too long. A holder's death frees it."""
+        if self._yields:
+            time.sleep(GAP)
         deadline = time.monotonic() + self._timeout
         if not self._threads.acquire(timeout=self._timeout):
             raise TimeoutError
@@ -35,7 +42,7 @@ class WriteLock:
                 while not try_lock(descriptor):
                     if time.monotonic() > deadline:
                         raise TimeoutError
-                    time.sleep(0.001)
+                    time.sleep(_YIELDING_POLL if self._yields else _POLL)
                 yield
             finally:
                 fcntl.flock(descriptor, fcntl.LOCK_UN)  # A forked child may share the descriptor.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from sqlite3 import Connection
+from time import monotonic, sleep
 from typing import Any
 
 from rgnn_service.stores.deletions import erasure_marker
@@ -10,9 +11,12 @@ from rgnn_service.stores.models import derived_name
 from rgnn_service.stores.profiles import Cached, ItemChanges, ProfileStore
 from rgnn_service.stores.records import Marker, Owner, name_of, now, owner_of
 from rgnn_service.stores.sharding import shard_of
-from rgnn_service.stores.sqlite.database import PAGE, Database, array, get_entry, put_entries
+from rgnn_service.stores.sqlite.database import Database, array, get_entry, put_entries
 from rgnn_service.stores.sqlite.item_log import forget, known_owners, log_items, read_log
+from rgnn_service.stores.sqlite.locks import GAP
 
+_DROPPED_AT_ONCE = 100
+_SECONDS_A_TURN = 0.05
 _CLOCK = Key(Table.SINGLES, b"clock")
 _WINDOWS = derived_name("", "window")
 _TRACKED = "EXISTS (SELECT 1 FROM versions WHERE version = ?1 AND tracked)"
@@ -141,9 +145,15 @@ class SqliteProfiles(ProfileStore):
             return read_log(sql, cursor)
 
     def _delete(self, table: str, column: str, value: str) -> None:
-        page = f"SELECT rowid FROM {table} WHERE {column} = ? LIMIT {PAGE}"
-        deleted = PAGE
-        while deleted == PAGE:
+        """In short turns with gaps between, since a version may hold gigabytes."""
+        page = f"SELECT rowid FROM {table} WHERE {column} = ? LIMIT {_DROPPED_AT_ONCE}"
+        query = f"DELETE FROM {table} WHERE rowid IN ({page})"
+        while True:
             with self._db.writing() as sql:
-                query = f"DELETE FROM {table} WHERE rowid IN ({page})"
-                deleted = sql.execute(query, (value,)).rowcount
+                deadline = monotonic() + _SECONDS_A_TURN
+                while sql.execute(query, (value,)).rowcount == _DROPPED_AT_ONCE:
+                    if monotonic() > deadline:
+                        break
+                else:
+                    return
+            sleep(GAP)
