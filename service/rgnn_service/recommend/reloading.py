@@ -126,7 +126,8 @@ class _Load:
             fill(self._size, self._pause)
             self.outcome.set_result(None)
         except Exception as error:
-            if self._is_beside_lists() and not isinstance(error, ModelReplaced):
+            is_expected = isinstance(error, ModelReplaced) or self._stopping.is_set()
+            if self._is_beside_lists() and not is_expected:
                 # Any other message than ours might quote an id.
                 cause = error if isinstance(error, RgnnError) else type(error).__name__
                 logger.warning("the items were not reloaded: %s", cause)

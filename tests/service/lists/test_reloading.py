@@ -181,8 +181,7 @@ def test_a_stalled_read_holds_up_no_other_list_and_undoes_no_write(
             assert reached.wait(20)
             writer.delete_item(item)
             assert item not in offered(store)
-        stalled.result()
-        assert item not in offered(store)
+        assert item not in {*stalled.result(), *offered(store)}
 
 
 def test_a_stalled_query_holds_up_no_other(store, writer):
