@@ -33,7 +33,7 @@ def test_the_examples_in_the_help_are_valid_commands(rgnn, name):
     check(examples(rgnn(name, "--help").out.partition("Examples:")[2]))
 
 
-@pytest.mark.parametrize("name", ["cli.md", "lists.md", "operations.md"])
+@pytest.mark.parametrize("name", ["cli.md", "cluster.md", "lists.md", "operations.md"])
 def test_the_examples_in_the_manual_are_valid_commands(name):
     check(examples("\n".join(re.findall(r"```sh\n(.*?)```", page(name), re.DOTALL))))
 

@@ -16,7 +16,7 @@ from rgnn_service.stores import Store
 MIN_RECORDS = 20_000
 """With fewer reviews and items, a shop is done in about the time that processes take to start."""
 
-MEMORY_A_PROCESS = 750 << 20
+MEMORY_A_PROCESS = 1 << 30
 """About twice what a worker takes, which leaves the other half to the coordinator."""
 
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

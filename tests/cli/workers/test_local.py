@@ -158,7 +158,7 @@ def test_a_worker_makes_no_new_file_in_the_place_of_a_store(tmp_path):
         (4, 5_000, "max", 0),
         (None, 1_000_000, "max", 16),
         (None, 50_000, "max", 8),
-        (None, 1_000_000, 3 << 30, 4),
+        (None, 1_000_000, 3 << 30, 3),
         (None, 1_000_000, 1 << 28, 1),
         (6, 1_000_000, 3 << 30, 6),
         (0, 1_000_000, "max", 0),
