@@ -218,7 +218,7 @@ def invented(lang):
 @cache
 def learned(lang):
     analyser = GraphConfig().analyser(stop_words(), [lang])
-    return analyser, learn_opinions(PartitionedReviews.of(invented(lang), analyser), Scale())
+    return analyser, learn_opinions(PartitionedReviews.of([*invented(lang)], analyser), Scale())
 
 
 def tones_of(texts, lang, stars):
