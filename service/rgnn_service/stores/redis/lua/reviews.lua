@@ -16,8 +16,8 @@ local function pending(user, item)
   return {tonumber(serial), tonumber(written or NEVER), call('HEXISTS', P .. 'h:i:' .. item, user)}
 end
 
-local function checksum(user, item, marker_names)
-  local parts = {field('t:' .. item, user), field('h:i:' .. item, user)}
+local function checksum(shown, hidden, marker_names)
+  local parts = {shown, hidden}
   for at = 1, #marker_names, 16 do
     parts[#parts + 1] = field('markers', marker_names:sub(at, at + 15))
   end
@@ -31,18 +31,12 @@ local function place(name, counterpart, written)
   return not before or tonumber(before) < tonumber(written)
 end
 
-local function replace(user, item, shown, hidden, written, serving, fingerprint)
-  local old = field('t:' .. item, user)
-  if old == shown and field('h:i:' .. item, user) == hidden then return end
-  put_field('h:i:' .. item, user, hidden)
-  call('ZADD', P .. 'journal', tick(), user .. '\0' .. item)
-  if old == shown then return end
-
+local function replace_shown(user, item, old, shown, written, serving, fingerprint)
   put_field('t:' .. item, user, shown)
   if shown == '' then call('ZREM', P .. 'o:i:' .. item, user) end
   local advanced = shown ~= '' and place('i:' .. item, user, written)
   if old == '' or shown == '' then call('INCRBY', P .. 'count', old == '' and 1 or -1) end
-  if call('EXISTS', P .. 't:' .. item) == 1 then
+  if shown ~= '' or call('EXISTS', P .. 't:' .. item) == 1 then
     call('HINCRBYFLOAT', P .. 'sums', item, rating(shown) - rating(old))
   else
     call('HDEL', P .. 'sums', item)
@@ -56,12 +50,17 @@ function verbs.swap(serving)
   tick()
   return each_row(3, 9, function(user, item, expected, marker_names, shown, hidden, written,
                                  marker, fingerprint)
-    local holds = expected == '' or expected == checksum(user, item, marker_names)
-    if holds and expected ~= '' then
-      if marker ~= '' then call('HSET', P .. 'markers', marker_names:sub(-16), marker) end
-      replace(user, item, shown, hidden, written, serving, fingerprint)
-    end
-    return {holds and 1 or 0, pending(user, item)}
+    if expected == '' then return {1, pending(user, item)} end
+    local old, old_hidden = field('t:' .. item, user), field('h:i:' .. item, user)
+    if expected ~= checksum(old, old_hidden, marker_names) then return {0, pending(user, item)} end
+    if marker ~= '' then call('HSET', P .. 'markers', marker_names:sub(-16), marker) end
+    if old == shown and old_hidden == hidden then return {1, pending(user, item)} end
+
+    local serial = tick()
+    call('ZADD', P .. 'journal', serial, user .. '\0' .. item)
+    if old_hidden ~= hidden then put_field('h:i:' .. item, user, hidden) end
+    if old ~= shown then replace_shown(user, item, old, shown, written, serving, fingerprint) end
+    return {1, {serial, shown == '' and NEVER or tonumber(written), hidden == '' and 0 or 1}}
   end)
 end
 
@@ -71,10 +70,11 @@ function verbs.link(serving)
   return each_row(3, 6, function(user, item, serial, written, hidden, fence)
     if tonumber(serial) > tonumber(call('HGET', P .. 'fences', fence) or 0) then
       call('HSET', P .. 'fences', fence, serial)
-      put_field('h:u:' .. user, item, hidden == '1' and '1' or '')
+      local hiding = P .. 'h:u:' .. user
       if hidden == '1' then
+        call('HSET', hiding, item, '1')
         call('ZADD', P .. 'ids:h', 0, user)
-      elseif call('EXISTS', P .. 'h:u:' .. user) == 0 then
+      elseif call('HDEL', hiding, item) == 1 and call('EXISTS', hiding) == 0 then
         call('ZREM', P .. 'ids:h', user)
       end
       if tonumber(written) ~= NEVER then
