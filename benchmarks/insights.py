@@ -98,7 +98,7 @@ def table_of(reviews: Sequence[Review], model: Model) -> ReviewTable:
     """A text that is repeated is analysed once."""
     distinct = {(review.title, review.text): review for review in reviews}
     numbers = {words: number for number, words in enumerate(distinct)}
-    corpus = Corpus.of(map(model.analyser, distinct.values()))
+    corpus = Corpus.of(model.analyser.many(distinct.values()))
     corpus = corpus.take(np.array([numbers[review.title, review.text] for review in reviews]))
     return ReviewTable(Ratings.of(reviews), np.array([r.written for r in reviews]), corpus, [])
 

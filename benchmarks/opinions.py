@@ -29,10 +29,10 @@ def main(name: str) -> None:
 
     long = [review for review in data.reviews if len(review.text.split()) >= WORDS][:REVIEWS]
     reviews = [replace(r, title="", text=" ".join(r.text.split()[:WORDS])) for r in long]
-    analyses = [analyser(review) for review in reviews]
+    analyses = list(analyser.many(reviews))
     ratings = np.array([review.rating for review in reviews])
     jobs = {
-        "Analysing the text": lambda: [analyser(review) for review in reviews],
+        "Analysing the text": lambda: list(analyser.many(reviews)),
         "Reading opinions, one review at a time": lambda: [
             reader.read(Corpus.of([analysis]).tokens, ratings[k : k + 1])
             for k, analysis in enumerate(analyses)

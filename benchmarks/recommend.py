@@ -113,7 +113,7 @@ def pad_terms(recommender: Recommender, index: ItemIndex, terms: TermIndex) -> l
     terms.documents.read = read_or_copy
     terms.current(index)
     terms.documents.read = read
-    corpus = Corpus.of(map(model.analyses, reviews))
+    corpus = Corpus.of(model.analyses.many(reviews))
     uses = Counter(corpus.spellings[corpus.forms[corpus.first_use & ~corpus.negated]].tolist())
     return [word for word, _ in uses.most_common(50) if word not in ("not", "no")]
 

@@ -41,7 +41,7 @@ class PackedReviews:
     ) -> Self:
         return cls(
             *(ratings, written, np.array([lang.encode() for lang in langs], bytes), remarks),
-            np.array([word.key for word in corpus.distinct], np.uint64),
+            corpus.form_keys,
             *(corpus.spellings, corpus.starts, corpus.forms, corpus.positions),
             *(corpus.negated, corpus.in_title, corpus.first_use),
         )

@@ -10,7 +10,8 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.ratings import Ratings
 from rgnn.review import Review
-from rgnn.text.analysis import Analyser, Analysis
+from rgnn.text.analysis import Analyser
+from rgnn.text.batch import Batch, Forms
 from rgnn.text.corpus import Corpus
 
 
@@ -29,16 +30,18 @@ class ReviewTable:
     ) -> Self:
         """In the order given. With a list for them, reviews in a doubtful language go there."""
         users, items, values, written, langs = [], [], [], [], []
+        forms = Forms()
 
-        def analyses() -> Iterator[Analysis]:
-            for review, analysis in analyser.stream(reviews, doubtful):
-                yield analysis
-                users.append(intern(review.user))
-                items.append(intern(review.item))
-                values.append(review.rating)
-                written.append(review.written)
-                langs.append(intern(analysis.lang))
+        def batches() -> Iterator[Batch]:
+            for texts, batch in analyser.batches(reviews, forms, doubtful):
+                yield batch
+                for review, lang, _, _ in texts:
+                    users.append(intern(review.user))
+                    items.append(intern(review.item))
+                    values.append(review.rating)
+                    written.append(review.written)
+                    langs.append(intern(lang))
 
-        corpus = Corpus.of(analyses())
+        corpus = Corpus.of_batches(forms, batches())
         ratings = Ratings.of_columns({"user": users, "item": items}, values)
         return cls(ratings, np.array(written, np.int64), corpus, langs)

@@ -118,7 +118,7 @@ class Model:
         return EncodedWindow(reviews, texts, encoding, self.describe([entry]))
 
     def pack(self, reviews: Sequence[Review]) -> PackedReviews:
-        analyses = list(map(self.analyses, reviews))
+        analyses = self.analyses.many(reviews)
         return PackedReviews.of(
             Corpus.of(analyses),
             np.array([review.rating for review in reviews], np.float64),

@@ -1,27 +1,25 @@
 """The one analysis of a review, from which graphs, profiles and quotes are all made."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from rgnn.review import Review
-from rgnn.text.language import clear_language, likeliest_language, load_identifier
+from rgnn.text.batch import Batch, Forms, Numbering
+from rgnn.text.language import Chances, load_identifier
 from rgnn.text.lemmas import lemma_of
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
 from rgnn.text.tokens import Token, Tokeniser
-from rgnn.text.words import CLAUSE_END, LIMITER, NEGATOR, STOP_WORD, Lexicon, Word, segments
+from rgnn.text.words import Lexicon, Word
 
-MAX_WORDS_A_REVIEW = 1_000
-"""How many of one review's keywords are read, which bounds the work of a write."""
-
-_MAX_TOKENS_A_PASSAGE = 3 * MAX_WORDS_A_REVIEW
 _MAX_CACHED_WORDS = 500_000
-_NEGATION_REACH = 3  # A negator reaches as far as in "not at all durable".
-_TITLE_GAP = 100  # No edge joins the title to the text.
+_CHARACTERS_A_BATCH = 200_000
+_REVIEWS_A_BATCH = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,16 +33,16 @@ class Analysis:
     title: Passage
     text: Passage
 
-    words: list[Word] = field(default_factory=list)
-    in_title: bytearray = field(default_factory=bytearray)
-    negated: bytearray = field(default_factory=bytearray)
-    positions: "array[int]" = field(default_factory=lambda: array("h"))  # Stop words count too.
-    starts: "array[int]" = field(default_factory=lambda: array("i"))
-    ends: "array[int]" = field(default_factory=lambda: array("i"))
+    words: list[Word]
+    in_title: bytearray
+    negated: bytearray
+    positions: "array[int]"  # Stop words count too.
+    starts: "array[int]"
+    ends: "array[int]"
 
-    tokens: list[Token] = field(default_factory=list)
-    opens: bytearray = field(default_factory=bytearray)  # The token is the first of a sentence.
-    offsets: "array[int]" = field(default_factory=lambda: array("h"))  # Negative in the title.
+    tokens: list[Token]
+    opens: bytearray  # The token is the first of a sentence.
+    offsets: "array[int]"  # Negative in the title.
 
     def span(self, first: int, last: int) -> tuple[Passage, int, int]:
         """The passage that holds the tokens from `first` to `last`, and their span there."""
@@ -58,19 +56,11 @@ class Analysis:
         return self.title if self.in_title[k] else self.text, self.starts[k], self.ends[k]
 
 
-class _Masked(NamedTuple):
+class Masked(NamedTuple):
+    review: Review
+    lang: str
     title: str
     text: str
-    lang: str | None
-
-    @classmethod
-    def of(cls, review: Review) -> "_Masked":
-        title, text = masked(review.title), masked(review.text)
-        return cls(title, text, clear_language(review.lang, _prose(title, text)))
-
-
-def _prose(title: str, text: str) -> str:
-    return without_masks(f"{text} {title}").strip()
 
 
 class Analyser:
@@ -89,7 +79,8 @@ class Analyser:
         self._tokenisers: dict[str, Tokeniser] = {}
 
     def __call__(self, review: Review) -> Analysis:
-        return self._analyse(_Masked.of(review))
+        [analysis] = self.many([review])
+        return analysis
 
     def __reduce__(self) -> tuple[object, ...]:
         """A process makes each analyser that it is sent once, and so keeps the words it has met."""
@@ -99,16 +90,25 @@ class Analyser:
     def in_languages(self, languages: Sequence[str]) -> "Analyser":
         return Analyser(self._stop_words, languages, titles=self._titles, negators=self._negators)
 
-    def stream(
-        self, reviews: Iterable[Review], doubtful: list[Review] | None = None
-    ) -> Iterator[tuple[Review, Analysis]]:
+    def many(self, reviews: Iterable[Review]) -> Iterator[Analysis]:
+        """For a window of reviews, it is about four times as quick as a call for each."""
+        forms = Forms()
+        for texts, batch in self.batches(reviews, forms):
+            yield from _analyses(texts, batch, forms)
+
+    def batches(
+        self, reviews: Iterable[Review], forms: Forms, doubtful: list[Review] | None = None
+    ) -> Iterator[tuple[list[Masked], Batch]]:
         """With a list for them, the reviews whose language is in doubt go there unread."""
-        for review in reviews:
-            texts = _Masked.of(review)
-            if texts.lang or doubtful is None:
-                yield review, self._analyse(texts)
-            else:
-                doubtful.append(review)
+        numberings: dict[str, Numbering] = {}
+        for group in _groups(reviews):
+            texts = list(self._masked(group, doubtful))
+            passages: list[tuple[str, Numbering]] = []
+            for _, lang, title, text in texts:
+                if (numbering := numberings.get(lang)) is None:
+                    numbering = numberings[lang] = Numbering(forms, self._tokeniser(lang))
+                passages += (title if self._titles else "", numbering), (text, numbering)
+            yield texts, Batch(forms, passages)
 
     def load(self) -> None:
         """Load what the shop's own languages need, so that no request waits for it."""
@@ -127,58 +127,55 @@ class Analyser:
     def forget_words(self) -> None:
         self._lexicons, self._tokenisers = {}, {}
 
-    def _analyse(self, texts: _Masked) -> Analysis:
-        lang = texts.lang or likeliest_language(_prose(texts.title, texts.text), self.languages)
-        analysis = Analysis(lang, Passage(texts.title), Passage(texts.text))
-        for passage in (analysis.title, analysis.text):
-            in_title = passage is analysis.title
-            if passage.text and (self._titles or not in_title):
-                pieces = list(segments(without_masks(passage.text)))
-                self._add_keywords(analysis, pieces, in_title)
-                self._add_tokens(analysis, pieces, passage)
-        return analysis
-
-    def _add_tokens(self, analysis: Analysis, pieces: Sequence[str], passage: Passage) -> None:
-        lang = analysis.lang
+    def _tokeniser(self, lang: str) -> Tokeniser:
+        lexicon = self.lexicon(lang)
         if (tokeniser := self._tokenisers.get(lang)) is None:
-            tokeniser = self._tokenisers[lang] = Tokeniser(lang, self.lexicon(lang))
-        tokens, starts = tokeniser.cut(pieces)
-        del tokens[_MAX_TOKENS_A_PASSAGE:], starts[_MAX_TOKENS_A_PASSAGE:]
-        opens = bytearray(len(tokens) + 1)
-        for boundary in passage.boundaries:
-            opens[bisect_left(starts, boundary)] = True
-        if passage is analysis.title:
-            starts = [start - len(passage.text) for start in starts]
-        analysis.tokens.extend(tokens)
-        analysis.opens.extend(opens[:-1])
-        analysis.offsets.extend(starts)
+            tokeniser = self._tokenisers[lang] = Tokeniser(lang, lexicon)
+        return tokeniser
 
-    def _add_keywords(self, analysis: Analysis, pieces: Sequence[str], in_title: bool) -> None:
-        lexicon = self.lexicon(analysis.lang)
-        position = analysis.positions[-1] + _TITLE_GAP if analysis.words else 0
-        end = negated_up_to = 0
-        for segment in pieces:
-            end += len(segment)
-            if segment == " ":
-                continue
-            word = lexicon[segment]
-            if isinstance(word, Word):
-                if len(analysis.words) == MAX_WORDS_A_REVIEW:
-                    return
-                position += 1
-                analysis.words.append(word)
-                analysis.in_title.append(in_title)
-                analysis.negated.append(position <= negated_up_to)
-                analysis.positions.append(position)
-                analysis.starts.append(end - len(segment))
-                analysis.ends.append(end)
-                negated_up_to = position + _NEGATION_REACH if word.key & NEGATOR else 0
-            elif word is STOP_WORD:
-                position += 1
-            elif word is LIMITER:
-                position, negated_up_to = position + 1, 0
-            elif word is CLAUSE_END:
-                negated_up_to = 0
+    def _masked(self, reviews: list[Review], doubtful: list[Review] | None) -> Iterator[Masked]:
+        texts = [(masked(review.title), masked(review.text)) for review in reviews]
+        chances = Chances([without_masks(f"{text} {title}").strip() for title, text in texts])
+        for k, (review, (title, text)) in enumerate(zip(reviews, texts, strict=True)):
+            if (lang := chances.clear(k, review.lang)) or doubtful is None:
+                lang = lang or chances.likeliest(k, self.languages)
+                yield Masked(review, lang, title, text)
+            else:
+                doubtful.append(review)
+
+
+def _groups(reviews: Iterable[Review]) -> Iterator[list[Review]]:
+    group, characters = [], 0
+    for review in reviews:
+        group.append(review)
+        characters += len(review.title) + len(review.text)
+        if characters >= _CHARACTERS_A_BATCH or len(group) == _REVIEWS_A_BATCH:
+            yield group
+            group, characters = [], 0
+    if group:
+        yield group
+
+
+def _analyses(texts: list[Masked], batch: Batch, forms: Forms) -> Iterator[Analysis]:
+    keywords, tokens = batch.keywords(), batch.tokens()
+    starts, ends = (column.astype(np.int32) for column in batch.keyword_spans())
+    offsets = batch.token_offsets().astype(np.int16)
+    own = theirs = slice(0, 0)
+    lengths = keywords.lengths.tolist(), tokens.lengths.tolist()
+    for (_, lang, title, text), some, every in zip(texts, *lengths, strict=True):
+        own, theirs = slice(own.stop, own.stop + some), slice(theirs.stop, theirs.stop + every)
+        yield Analysis(
+            *(lang, Passage(title), Passage(text)),
+            list(map(forms.words.__getitem__, keywords.forms[own].tolist())),
+            bytearray(keywords.in_title[own]),
+            bytearray(keywords.negated[own]),
+            array("h", keywords.positions[own].tobytes()),
+            array("i", starts[own].tobytes()),
+            array("i", ends[own].tobytes()),
+            list(map(forms.tokens.__getitem__, tokens.forms[theirs].tolist())),
+            bytearray(tokens.opens[theirs]),
+            array("h", offsets[theirs].tobytes()),
+        )
 
 
 @lru_cache(maxsize=1)

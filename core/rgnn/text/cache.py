@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from sys import getsizeof
 
 import xxhash
@@ -25,14 +26,19 @@ class AnalysisCache:
         self._lock = threading.Lock()
 
     def __call__(self, review: Review) -> Analysis:
-        key = _key(review)
-        with self._lock:
-            analysis = self._recent.get(key)
-        if analysis is None:
-            analysis = self._analyser(review)
-            with self._lock:
-                self._recent[key] = analysis
+        [analysis] = self.many([review])
         return analysis
+
+    def many(self, reviews: Sequence[Review]) -> list[Analysis]:
+        keys = list(map(_key, reviews))
+        with self._lock:
+            found = {key: self._recent[key] for key in keys if key in self._recent}
+        if unread := {k: review for k, review in zip(keys, reviews, strict=True) if k not in found}:
+            fresh = dict(zip(unread, self._analyser.many(unread.values()), strict=True))
+            with self._lock:
+                self._recent.update(fresh)
+            found |= fresh
+        return [found[key] for key in keys]
 
     def __contains__(self, review: Review) -> bool:
         return _key(review) in self._recent

@@ -26,10 +26,11 @@ def plain(text: str) -> str:
         for control in set(_MISREAD.findall(text)):
             text = text.replace(control, control.encode("latin-1").decode("cp1252", "ignore"))
         text = " ".join(text.split())
-    if not (printable and _is_latin_1(text)):
+    if not (_is_western(text) and (printable or text.isprintable())):
         text = unicodedata.normalize("NFC", _PILED_ACCENTS.sub("", _INVISIBLE.sub("", text)))
-    return _SPACES.sub(" ", text).strip()
+    return (_SPACES.sub(" ", text) if "  " in text else text).strip()
 
 
-def _is_latin_1(text: str) -> bool:
-    return text.isascii() or len(text.encode("latin-1", "ignore")) == len(text)
+def _is_western(text: str) -> bool:
+    """Such a text has no loose accents and, if it is printable, nothing unseen."""
+    return text.isascii() or len(text.encode("cp1252", "ignore")) == len(text)

@@ -39,8 +39,7 @@ _FINAL_CONSONANTS = 28  # Unicode orders syllables by their final, with none fir
 
 def spelling_of(written: str, lang: str) -> str:
     """The word in lower case, without the marks and particles that are no part of it."""
-    word = _WIDE_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), written)
-    word = word.replace("İ", "i")
+    word = _WIDE_FORMS.sub(_narrowed, written).replace("İ", "i")
     if lang == "tr" and "I" in word:  # In a foreign word, such as "WIFI", it has a dot.
         dotless = word.replace("I", "ı").lower()
         return dotless if not word.isascii() or look_up(dotless, lang) else word.lower()
@@ -81,6 +80,10 @@ def look_up(word: str, lang: str) -> str | None:
     with _LOADING:
         # Arabic writes articles, prepositions and pronouns onto the word.
         return (_WITH_AFFIXES if lang == "ar" else _LOOKUP).get_lemma(word, dictionary)
+
+
+def _narrowed(wide: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", wide[0])
 
 
 def _loses_a_negation(word: str, lemma: str, lang: str) -> bool:

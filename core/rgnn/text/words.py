@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum
 from importlib import resources
 from typing import NamedTuple
 
@@ -26,24 +26,24 @@ _NO_KEYWORD = regex.compile(r"^\P{L}*$|\d{7}|^(?!いい)\p{Hiragana}{2}$")
 _ONE_CHARACTER_WORD = {"zh": r"\p{Han}", "ja": r"\p{Han}", "ko": r"\p{Hangul}"}
 
 
+class Role(IntEnum):
+    """What a segment of a text is to a graph. From STOP_WORD on they are words."""
+
+    SPACE = 0
+    GAP = 1
+    CLAUSE_END = 2
+    STOP_WORD = 3  # Numbers and lone letters count as stop words too.
+    LIMITER = 4  # It lifts a negation, as in "not only quiet".
+    KEYWORD = 5
+    NEGATOR = 6  # It is a keyword too.
+
+
 class Word(NamedTuple):
     """A word that can be a node of a graph."""
 
     spelling: str
     lemma: str
     key: int  # A hash of the lemma, which is the same in every language.
-
-
-class Skipped(Enum):
-    """Why a segment of a text is no keyword."""
-
-    GAP = auto()
-    CLAUSE_END = auto()
-    STOP_WORD = auto()  # Numbers and lone letters count as stop words too.
-    LIMITER = auto()  # It lifts a negation, as in "not only quiet".
-
-
-GAP, CLAUSE_END, STOP_WORD, LIMITER = Skipped
 
 
 def segments(text: str) -> Iterable[str]:
@@ -60,8 +60,8 @@ def key_of(lemma: str) -> int:
     return xxhash.xxh3_64_intdigest(lemma.encode()) & ~0b11
 
 
-class Lexicon(dict[str, Word | Skipped]):
-    """Maps one language's segments to words, working each out once."""
+class Lexicon(dict[str, Word | Role]):
+    """Maps one language's segments to keywords, or else to roles, working each out once."""
 
     def __init__(self, lang: str, stop_words: Iterable[str], keep_negators: bool) -> None:
         def listed(name: str) -> frozenset[str]:
@@ -74,25 +74,27 @@ class Lexicon(dict[str, Word | Skipped]):
         self._content = listed("content")
         self._function_words = listed("function").union(stop_words, listed("negators"))
 
-    def __missing__(self, segment: str) -> Word | Skipped:
+    def __missing__(self, segment: str) -> Word | Role:
         if len(segment) > MAX_WORD_LENGTH:
-            return STOP_WORD
+            return Role.STOP_WORD
         self[segment] = word = self._word(segment)
         return word
 
-    def _word(self, segment: str) -> Word | Skipped:
+    def _word(self, segment: str) -> Word | Role:
+        if segment == " ":
+            return Role.SPACE
         if not _ALPHANUMERIC.search(segment):
-            return CLAUSE_END if segment in CLAUSE_MARKS else GAP
+            return Role.CLAUSE_END if segment in CLAUSE_MARKS else Role.GAP
         spelling = spelling_of(segment, self._lang)
         if spelling in self._negators:
             return Word(spelling, spelling, key_of(spelling) | NEGATOR)
         if spelling in self._limiters:
-            return LIMITER
+            return Role.LIMITER
         is_letter = len(spelling) == 1 and not self._one_character_word.match(spelling)
         if is_letter or _NO_KEYWORD.search(spelling):
-            return STOP_WORD
+            return Role.STOP_WORD
         lemma = lemma_of(spelling, self._lang, capitalised=not segment.islower())
         forms = {spelling, lemma}
         if forms & self._function_words and not forms & self._content:
-            return STOP_WORD
+            return Role.STOP_WORD
         return Word(spelling, lemma, key_of(lemma))

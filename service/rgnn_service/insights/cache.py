@@ -100,6 +100,6 @@ class MentionCache:
         shown = (record.review for record in self._store.reviews.records(pairs) if record.shown)
         for reviews in batched(shown, _IDS_AT_ONCE):
             ratings, written = Ratings.of(reviews), np.array([r.written for r in reviews])
-            tokens = Corpus.of(map(self._model.analyser, reviews)).tokens
+            tokens = Corpus.of(self._model.analyser.many(reviews)).tokens
             records = Terms.read(self._model, tokens, ratings.values).records(ratings, written)
             yield from zip(ratings.pairs(), records.to_bytes(), strict=True)

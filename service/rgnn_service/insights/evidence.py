@@ -138,7 +138,7 @@ class EvidenceFinder:
             )
 
     def _analysed(self, reviews: Sequence[Review]) -> tuple[list[Analysis], TokenTable, Array]:
-        analyses = list(map(self._model.analyses, reviews))
+        analyses = self._model.analyses.many(reviews)
         return analyses, Corpus.of(analyses).tokens, np.array([r.rating for r in reviews], float)
 
 

@@ -32,7 +32,7 @@ class Evidence:
 
     @classmethod
     def of(cls, model: Model, reviews: Sequence[Review]) -> Self:
-        analyses = list(map(model.analyses, reviews))
+        analyses = model.analyses.many(reviews)
         return cls(model, reviews, analyses, Corpus.of(analyses).tokens)
 
     @property

@@ -12,7 +12,7 @@ from rgnn.review import Review
 from rgnn.text.masking import MASKS
 from rgnn.text.tokens import Tokeniser
 from rgnn.text.vocabulary import UNKNOWN
-from rgnn.text.words import NEGATOR, segments
+from rgnn.text.words import NEGATOR
 from rgnn_service.screening.blocked import BlockedWords
 from rgnn_service.screening.names import NameFinder
 from rgnn_service.screening.profanity import is_profane
@@ -38,7 +38,7 @@ class _Usage:
     def _is_rare(self, text: str, lang: str) -> bool:
         """Whether it holds a word that few reviewers use. Stop words and numbers are not rare."""
         tokeniser = Tokeniser(lang, self.model.analyser.lexicon(lang))
-        for token in tokeniser.cut(list(segments(text)))[0]:
+        for token in tokeniser.cut(text):
             if token.is_keyword and not token.key & NEGATOR:
                 # A German noun has another lemma once it has lost its capital.
                 if not self._is_common([token.key, tokeniser[token.written.capitalize()].key]):

@@ -5,22 +5,25 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rgnn.arrays import Array, is_first
+from rgnn.batches import batched
 from rgnn.item import Item
 from rgnn.model.runtime import Model
 from rgnn.opinions.clauses import Clauses
-from rgnn.text.language import likeliest_language
+from rgnn.text.language import Chances
 from rgnn_service.search.terms import LISTED, MAX_STRENGTH, Forms, Uses, title_term, tokenised
 
 _TITLE, _LABEL, _ATTRIBUTE, _DESCRIPTION = MAX_STRENGTH, 115, 85, 60
+_ENTRIES_A_BATCH = 1_000
 
 
 def listed_terms(model: Model, entries: Sequence[Item | None]) -> tuple[Array, Array]:
     """The sorted keys, which have the item above the term's 32 bits, and their strengths."""
     texts, owners, titles = [], [], []
-    for item, entry in enumerate(entries):
-        if entry and (fields := list(_fields(entry))):
-            prose = entry.description or entry.title or ""
-            lang = likeliest_language(prose, model.config.languages)
+    listed = ((item, e, own) for item, e in enumerate(entries) if e and (own := list(_fields(e))))
+    for batch in batched(listed, _ENTRIES_A_BATCH):
+        chances = Chances([entry.description or entry.title or "" for _, entry, _ in batch])
+        for k, (item, entry, fields) in enumerate(batch):
+            lang = chances.likeliest(k, model.config.languages)
             texts += [(text, lang) for text, _ in fields]
             owners += [item << 40 | strength for _, strength in fields]
             titles += [item << 40 | title_term(entry.title) << 8 | _TITLE] if entry.title else []

@@ -7,7 +7,7 @@ A term is a number of 32 bits. A pair's is that of its two words written as one,
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 from typing import NamedTuple, Self
@@ -21,8 +21,7 @@ from rgnn.opinions.polarity import listed_polarity
 from rgnn.opinions.terms import paired
 from rgnn.text.analysis import Analyser
 from rgnn.text.cues import Cue
-from rgnn.text.tokens import Token, Tokeniser, TokenPacker, TokenTable
-from rgnn.text.words import segments
+from rgnn.text.tokens import DistinctTokens, Tokeniser, TokenTable
 
 DENIED = 1
 """This bit of a term marks a denial."""
@@ -64,14 +63,13 @@ def _letters(word: str) -> bytes:
 
 def tokenised(analyser: Analyser, texts: Iterable[tuple[str, str]]) -> TokenTable:
     """Texts that need no masking, each with its language, as if each were a review."""
-    packer, tokenisers = TokenPacker(), dict[str, Tokeniser]()
+    found, tokenisers = [], dict[str, Tokeniser]()
     for text, lang in texts:
         if lang not in tokenisers:
             tokenisers[lang] = Tokeniser(lang, analyser.lexicon(lang))
-        pieces = segments(" ".join(unicodedata.normalize("NFC", text).split()))
-        tokens = tokenisers[lang].cut(list(pieces))[0][:_MAX_TOKENS]
-        packer.add(tokens, bytearray(place == 0 for place in range(len(tokens))))
-    return packer.table()
+        tokens = tokenisers[lang].cut(" ".join(unicodedata.normalize("NFC", text).split()))
+        found.append(tokens[:_MAX_TOKENS])
+    return TokenTable.of(found, (bytearray(k == 0 for k in range(len(own))) for own in found))
 
 
 class Forms(NamedTuple):
@@ -82,13 +80,14 @@ class Forms(NamedTuple):
     is_number: Array
 
     @classmethod
-    def of(cls, distinct: Sequence[Token], *, as_spelled: bool = False) -> Self:
-        letters = [_letters(token.spelling if as_spelled else token.lemma) for token in distinct]
+    def of(cls, distinct: DistinctTokens, *, as_spelled: bool = False) -> Self:
+        lemmas = distinct.column("lemma")
+        letters = list(map(_letters, distinct.column("spelling") if as_spelled else lemmas))
         lengths, places = np.unique(np.fromiter(map(len, letters), int), return_inverse=True)
         return cls(
             np.array([int.from_bytes(own) % _PRIME for own in letters], np.uint64),
             np.array([pow(256, n, _PRIME) for n in lengths.tolist()], np.uint64)[places],
-            np.array([bool(_DIGIT.search(token.lemma)) for token in distinct], bool),
+            np.array([bool(_DIGIT.search(lemma)) for lemma in lemmas], bool),
         )
 
 

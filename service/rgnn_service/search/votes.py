@@ -43,7 +43,7 @@ class Windows:
     @classmethod
     def of(cls, model: Model, windows: Sequence[Sequence[Review]]) -> Self:
         reviews = [review for own in windows for review in own]
-        tokens = Corpus.of(map(model.analyses, reviews)).tokens
+        tokens = Corpus.of(model.analyses.many(reviews)).tokens
         return cls(
             model.opinion_reader.parse(tokens),
             Forms.of(tokens.distinct),

@@ -1,3 +1,4 @@
+import random
 from itertools import pairwise
 
 import pytest
@@ -7,9 +8,11 @@ from hypothesis import strategies as st
 from rgnn.partitions.reviews import PartitionedReviews
 from rgnn.review import Review
 from rgnn.text import cache
-from rgnn.text.analysis import MAX_WORDS_A_REVIEW, Analyser
+from rgnn.text.analysis import Analyser
+from rgnn.text.batch import MAX_WORDS_A_REVIEW
 from rgnn.text.cache import AnalysisCache
 from rgnn.text.clean import plain
+from rgnn.text.language import _chances, load_identifier
 from rgnn.text.lemmas import spelling_of
 from rgnn.text.sentences import Passage
 from rgnn.text.words import Word
@@ -212,6 +215,59 @@ def test_each_keyword_stands_at_its_place_in_the_masked_text(title, text):
         passage, start, end = found.place(k)
         assert spelling_of(passage.text[start:end], found.lang) == word.spelling
         assert "mail" not in word.spelling
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("A top-of-the-line Wi-Fi", "A|top-of-the-line|Wi-Fi"),
+        ("Loud-the amp - a check-in-", "Loud|-|the|amp|-|a|check-in|-"),
+        ("-a--b-c", "-|a|-|-|b-c"),
+    ],
+)
+def test_a_hyphen_joins_words_unless_it_is_a_dash(text, tokens):
+    assert "|".join(token.written for token in analyse(review(text, lang="en")).tokens) == tokens
+
+
+def test_nothing_reaches_from_a_title_into_its_text():
+    found = analyse(review("the loud hum. It buzzes", title="A check-in not the", lang="en"))
+    assert [word.spelling for word in found.words] == ["check", "not", "loud", "hum", "buzzes"]
+    assert list(found.positions) == [2, 4, 106, 107, 109]
+    assert not any(found.negated)
+    assert list(found.offsets) == [-18, -16, -7, -3, 0, 4, 9, 12, 14, 17]
+    assert [k for k, opens in enumerate(found.opens) if opens] == [0, 4, 8]
+
+
+def test_a_review_reads_the_same_among_others_as_alone(monkeypatch):
+    monkeypatch.setattr("rgnn.text.analysis._REVIEWS_A_BATCH", 7)
+    rng, pieces = random.Random(0), [*PIECES, "-", "not ", "loud", "die war ", "only "]
+
+    def some():
+        return "".join(rng.choices(pieces, k=rng.randrange(8)))
+
+    langs = rng.choices([None, "en", "de"], k=80)
+    reviews = [review(some(), title=some(), lang=lang) for lang in langs]
+    reviews.insert(3, review("loud hum " * 2_000, title="not"))
+    assert list(analyse.many(reviews)) == list(map(analyse, reviews))
+
+
+def test_languages_of_many_texts_are_those_that_the_identifier_gives_each():
+    texts = [
+        "",
+        "LOUD HUM",
+        "!",
+        "Ово је добро",
+        "Ovo je dobro",
+        "电池有问题",
+        "peli\u0301cula",
+        "a",
+    ]
+    texts += [phrase * n for phrase in ("die war ", "the amp ", "muy bien ") for n in (1, 3, 9)]
+    identifier = load_identifier()
+    for text, row in zip(texts, _chances(texts), strict=True):
+        langs, chances = zip(*identifier.rank(text), strict=True)
+        ours = row[list(map(identifier.nb_classes.index, langs))]
+        assert ours == pytest.approx(chances, abs=1e-4)
 
 
 def test_sentences():

@@ -6,7 +6,7 @@ import pytest
 
 from rgnn.review import Review
 from rgnn.text import masking
-from rgnn.text.analysis import MAX_WORDS_A_REVIEW
+from rgnn.text.batch import MAX_WORDS_A_REVIEW
 from rgnn.text.masking import MAX_READ, masked
 from rgnn_service.opinions.excerpts import MAX_EXCERPT, excerpt
 from tests.core.text.hostile import repeated, units

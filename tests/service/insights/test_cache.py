@@ -65,11 +65,11 @@ def test_a_deletion_during_a_rebuild_is_not_stored_again(live, few, monkeypatch)
 
 def test_after_a_write_only_that_review_is_read(live, few, monkeypatch):
     live.add_review(new := Review("ann", few[0].item, 1, text=UGLY))
-    read, analyse = [], Analyser.__call__
-    monkeypatch.setattr(Analyser, "__call__", lambda *a: read.append(a[1].user) or analyse(*a))
+    read, analyse = [], Analyser.many
+    monkeypatch.setattr(Analyser, "many", lambda *a: read.extend(a[1]) or analyse(*a))
     for _ in range(2):
         MentionCache(live.store, live.model()).read([new.item])
-        assert read == ["ann"]
+        assert [review.user for review in read] == ["ann"]
 
 
 @pytest.mark.parametrize("loss", ["corrupt", "gone"])

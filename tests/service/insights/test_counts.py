@@ -12,7 +12,7 @@ from rgnn_service.stores.changes import Write
 
 
 def votes_of(model, reviews):
-    tokens = Corpus.of(map(model.analyser, reviews)).tokens
+    tokens = Corpus.of(model.analyser.many(reviews)).tokens
     votes = model.opinion_reader.read(tokens, np.array([r.rating for r in reviews])).votes()
     names = [aspect.name for aspect in model.opinion_reader.aspects]
     rows = zip(votes.review, votes.aspect, votes.tone.tolist(), strict=True)

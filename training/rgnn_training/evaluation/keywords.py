@@ -28,7 +28,7 @@ def keyword_lifts(
     rate = frequency / len(train)
     idf = -np.log(rate)
     eligible = (frequency >= MIN_REVIEWS_A_WORD) & (keys & NEGATOR == 0)
-    column = {w.spelling: keys.searchsorted(np.uint64(w.key)) for w in data.corpus.distinct}
+    column = dict(zip(data.corpus.spellings, data.corpus.word_of_form.tolist(), strict=True))
 
     def lift(words: Array, review_keys: Array) -> float:
         return float(idf[words] @ (np.isin(keys[words], review_keys) - rate[words]))

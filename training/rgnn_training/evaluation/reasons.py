@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 def reason_outcomes(replay: Replay, test: Sequence[Review]) -> list[Outcome]:
     """For the reason that `/explain` gives each pair, before the pair's review is known."""
     model, test = replay.model, test[:MAX_PAIRS]
-    tokens, ratings = Corpus.of(map(model.analyser, test)).tokens, [r.rating for r in test]
+    tokens, ratings = Corpus.of(model.analyser.many(test)).tokens, [r.rating for r in test]
     remarks = Remarks.read(model.opinion_reader, tokens, np.array(ratings, float))
     aspects = remarks.rows["aspect"]
     chances = np.bincount(aspects, minlength=len(model.opinion_reader.aspects)) / len(test)

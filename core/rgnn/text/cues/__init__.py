@@ -85,6 +85,9 @@ _SERBIAN_IN_LATIN: dict[int, int | str] = {
     **str.maketrans({"љ": "lj", "њ": "nj", "џ": "dž"}),
 }
 _FAULT, _WISHED = -1.5, -2.0
+# "Las" is no less an article for its lemma, but "fue" is a copula only by its own.
+_BY_LEMMA = ~(Cue.ARTICLE | Cue.SUBJECT).value
+_ADJECTIVE, _NO_NOUN, _CAPITALISED = Cue.ADJECTIVE.value, Cue.NO_NOUN.value, Cue.CAPITALISED.value
 UNREAL = 0.25
 """The share of its weight that a word keeps in "if it were good" and "is it good?"."""
 
@@ -98,12 +101,7 @@ class _Listed(dict[str, float]):
         )
 
     def find(self, forms: Sequence[str]) -> float | None:
-        return next((self[form] for form in forms if form in self), None)
-
-
-def _parts(word: str) -> list[str]:
-    """Its stems and endings, as the lists write them, the longest first."""
-    return [part for n in range(len(word), 0, -1) for part in (f"{word[:n]}*", f"*{word[-n:]}")]
+        return None if self.keys().isdisjoint(forms) else next(self[f] for f in forms if f in self)
 
 
 class Grammar:
@@ -111,11 +109,11 @@ class Grammar:
         file = resources.files(__package__).joinpath(f"{_FILE_OF.get(lang, lang)}.toml")
         lists = tomllib.loads(file.read_text("utf-8")) if lang.isalpha() and file.is_file() else {}
         self._letters = _SERBIAN_IN_LATIN if lang == "sr" else {}
-        self._always = Cue(0) if lists else Cue.UNLISTED
+        always = Cue(0) if lists else Cue.UNLISTED
         self.nouns_capitalised: bool = lists.pop("nouns_capitalised", False)
         self.named_by_lemma: bool = lists.pop("named_by_lemma", False)
         self.space = "" if lists.pop("unspaced", False) else " "
-        self._always |= Cue.HEAD_FIRST if lists.pop("head_first", False) else Cue(0)
+        self._always = (always | Cue.HEAD_FIRST if lists.pop("head_first", False) else always).value
         follow = Cue.HEAD_FIRST if lists.pop("adjectives_follow", False) else Cue(0)
         self._of_adjectives = (Cue.ADJECTIVE | follow).value
         self._adjective, self._other = (
@@ -132,30 +130,38 @@ class Grammar:
         for name, words in lists.items():
             for word in words.split():
                 self._cues[word] = self._cues.get(word, 0) | Cue[name.upper()].value
+        listed = [*self._cues, *self._polarities, *self._denied, *self._wished]
+        self._stems = tuple(word[:-1] for word in listed if word.endswith("*"))
+        self._endings = tuple(word[1:] for word in listed if word.startswith("*"))
 
     def cues(self, written: str, spelling: str, lemma: str) -> int:
         spelling, lemma = spelling.translate(self._letters), lemma.translate(self._letters)
-        cues = self._always.value
-        for form in (written.lower().replace("’", "'"), spelling, *_parts(spelling)):
+        cues = self._always
+        for form in (written.lower().replace("’", "'"), spelling, *self._parts(spelling)):
             cues |= self._cues.get(form, 0)
-        # "Las" is no less an article for its lemma, but "fue" is a copula only by its own.
-        cues |= self._cues.get(lemma, 0) & ~(Cue.ARTICLE | Cue.SUBJECT).value
-        if cues & Cue.ADJECTIVE.value or self._adjective.search(lemma):
+        cues |= self._cues.get(lemma, 0) & _BY_LEMMA
+        if cues & _ADJECTIVE or self._adjective.search(lemma):
             cues |= self._of_adjectives
         elif self._other.search(lemma):
-            cues |= Cue.NO_NOUN.value
+            cues |= _NO_NOUN
         if written[0].isupper():
-            cues |= Cue.CAPITALISED.value
+            cues |= _CAPITALISED
         return cues
 
     def polarities(self, spelling: str, lemma: str) -> tuple[float, float, float]:
         """What the word says plainly, when it is denied, and when it is only wished."""
         spelling, lemma = spelling.translate(self._letters), lemma.translate(self._letters)
-        forms = spelling, lemma, *_parts(spelling)
+        forms = spelling, lemma, *self._parts(spelling)
         plain = self._polarities.find(forms) or 0.0
         denied = -max(plain, 2 * MILD) if plain > 0 else -plain * _FAINT_PRAISE
         denied = self._denied.find(forms) or denied
         return plain, denied, self._wished.find(forms) or plain * UNREAL
+
+    def _parts(self, word: str) -> list[str]:
+        """Its stems and endings, as the lists write them, the longest first. Most have none."""
+        if not (word.startswith(self._stems) or word.endswith(self._endings)):
+            return []
+        return [part for n in range(len(word), 0, -1) for part in (f"{word[:n]}*", f"*{word[-n:]}")]
 
 
 @cache

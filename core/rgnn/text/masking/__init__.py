@@ -31,6 +31,8 @@ _LONGEST_WORD = 64
 
 
 def masked(written: str) -> str:
+    if not written:
+        return ""
     text = plain(written)
     cut, text = _cut(text), text[: MAX_READ + _LOOKAHEAD]
     folded = fold(text)

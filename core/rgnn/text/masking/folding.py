@@ -20,6 +20,7 @@ _CLASSES = {
     "¦": "[—―]",  # a long dash stands between words, not within a number
     "$": r"\p{Sc}",
 }
+_SHAPES = bytes.maketrans(b"123456789bcdefghijklmnopqrstuvwxyz", b"0" * 9 + b"a" * 25)
 _CODE_POINTS = 0x20000  # Beyond these lie only rare ideographs and private characters.
 
 
@@ -29,6 +30,11 @@ def fold(text: str) -> str:
         return text.lower()
     points = np.frombuffer(text.encode("utf-32-le"), "<u4")
     return _table().take(points, mode="clip").tobytes().decode("latin-1")
+
+
+def shape_of(folded: str, without: bytes = b"") -> bytes:
+    """Each digit as 0 and each letter as "a". It shows quickly that a pattern cannot match."""
+    return folded.encode("latin-1").translate(_SHAPES, without)
 
 
 @cache

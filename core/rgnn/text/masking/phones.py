@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import regex
 
-from rgnn.text.masking.folding import Span
+from rgnn.text.masking.folding import Span, shape_of
 from rgnn.text.masking.labels import follows
 
 _GAP = r"(?: ?[-./] ?| )"
@@ -17,7 +17,7 @@ _RUN = re.compile(rf"[0-9]{_NEXT_DIGIT}{{6,}}+")
 # A run may hold several numbers: "612 345 678. 5 stars".
 _TIGHT_RUN = re.compile(r"[0-9](?:[ ./-]?[0-9]){6,}+")
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15
-_DIGITS_TO_ZEROS, _GAPS = bytes.maketrans(b"123456789", b"0" * 9), b" ./()-"
+_GAPS = b" ./()-"
 
 # These are phone numbers even beside other numbers.
 _SURE_FORMS = (
@@ -81,7 +81,7 @@ _PHONE_LABEL = regex.compile(
 
 
 def phones(text: str, folded: str) -> Iterator[Span]:
-    if b"0" * _FEWEST_DIGITS not in folded.encode("latin-1").translate(_DIGITS_TO_ZEROS, _GAPS):
+    if b"0" * _FEWEST_DIGITS not in shape_of(folded, _GAPS):
         return
     for run in _RUN.finditer(folded):
         start, end = run.span()
