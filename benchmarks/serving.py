@@ -28,6 +28,7 @@ from benchmarks.checkouts import THIS, served
 from benchmarks.load import Load, Measured, Request
 from benchmarks.real_sets import data_file, load
 from rgnn.review import SIDES, Review, Side
+from rgnn.text.language import load_identifier
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.changes import Removal, Write
 from rgnn_service.stores.records import Pair
@@ -53,23 +54,27 @@ class Traffic:
         self._unexplained = zip(*(dict.fromkeys(self._shuffled(s)) for s in SIDES), strict=False)
 
     def posts(self, count: int) -> dict[Pair, Request]:
-        """Real texts on new pairs. No text is one that the service has read."""
-        posts: dict[Pair, Request] = {}
-        while len(posts) < count:
-            by, of, said = self.rng.choices(self.reviews, k=3)
-            if (by.user, of.item) not in self._known:
-                text = f"{said.text} {self.rng.randrange(10**6)}"
-                body = {"user": by.user, "item": of.item, "rating": said.rating}
-                posts[by.user, of.item] = (
-                    "POST",
-                    "/reviews",
-                    body | {"title": said.title, "text": text},
-                )
-        return posts
+        return dict(self._post(said) for said in self.rng.choices(self.reviews, k=count))
+
+    def in_each_language(self) -> list[Request]:
+        """A worker takes a second or two to load a language's dictionary, once in its life."""
+        sample = self.reviews[:: len(self.reviews) // 10_000 + 1]
+        detected = ((*load_identifier().classify(review.text[:120]), review) for review in sample)
+        spoken = {lang: review for lang, chance, review in detected if chance > 0.9}
+        return [self._post(said)[1] for said in spoken.values()]
 
     def first_explanations(self, count: int) -> list[Request]:
         """Each is of a user and an item that none before it was."""
         return [question(*pair) for pair in islice(self._unexplained, count)]
+
+    def _post(self, said: Review) -> tuple[Pair, Request]:
+        """A real text on a new pair, changed so that the service has never read it."""
+        while True:
+            by, of = self.rng.choices(self.reviews, k=2)
+            if (pair := (by.user, of.item)) not in self._known:
+                text = f"{said.text} {self.rng.randrange(10**6)}"
+                body = {"user": by.user, "item": of.item, "title": said.title, "text": text}
+                return pair, ("POST", "/reviews", body | {"rating": said.rating})
 
     def _shuffled(self, side: Side) -> list[str]:
         return [review.owner(side) for review in self.rng.sample(self.reviews, len(self.reviews))]
@@ -80,10 +85,7 @@ def question(user: str, item: str) -> Request:
 
 
 def milliseconds(service: Service, requests: Sequence[Request], connections: int = 1) -> float:
-    """A request's median time or, over several connections, its share of the time for all.
-
-    The median leaves out the second or two in which a worker first loads a language's dictionary.
-    """
+    """A request's median time or, over several connections, its share of the time for all."""
 
     def send(request: Request) -> float:
         method, path, body = request
@@ -263,6 +265,9 @@ def main() -> None:
         traffic, file = Traffic(load(name).reviews), data_file(name)
         if arguments.against:
             with served([THIS, arguments.against], file) as [(this, _), (other, _)]:
+                greetings = traffic.in_each_language()
+                for service in this, other:
+                    milliseconds(service, greetings)
                 report(partial(in_turns, traffic, this, other), arguments.rounds)
             continue
         with (
@@ -270,6 +275,7 @@ def main() -> None:
             Recommender(url, timeout=30) as recommender,
             empty_route.served(free_port()) as empty_url,
         ):
+            milliseconds(service, traffic.in_each_language())
             bench = Bench(traffic, recommender, service, empty_url, arguments.seconds)
             for part in arguments.parts:
                 report(partial(PARTS[part], bench), arguments.rounds)
