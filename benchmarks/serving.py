@@ -123,9 +123,9 @@ class Bench:
     @cached_property
     def explain(self) -> Load:
         """Random pairs of a few hundred users and items, all of which were asked about before."""
-        users, items = (self.rng.sample(self._ids[side], EXPLAINED_IDS) for side in SIDES)
+        users, items = (self.rng.choices(self._ids[side], k=EXPLAINED_IDS) for side in SIDES)
         questions = [question(self.rng.choice(users), self.rng.choice(items)) for _ in range(PAIRS)]
-        milliseconds(self.service, [*map(question, users, items), *questions[:1_000]])
+        milliseconds(self.service, [*map(question, users, items), *questions[: 4 * EXPLAINED_IDS]])
         return self.load(questions)
 
     @contextmanager

@@ -150,8 +150,8 @@ class RedisEvents(EventStore):
         return self._shards.map("read", ("buyers",), rows)
 
     def customers(self, users: Sequence[str]) -> set[str]:
-        rows = [(shard_of(("user", user)), (user,)) for user in users]
-        counts = self._shards.map("read", ("items_bought",), rows)
+        commands = [self._shards.on(shard_of(("user", u)), "ZCARD", f"e:p:u:{u}") for u in users]
+        counts = self._shards.servers.run(commands)
         return {user for user, count in zip(users, counts, strict=True) if count}
 
     def having(self, items: Sequence[str]) -> set[str]:

@@ -112,10 +112,6 @@ function verbs.buyers()
   return each_row(2, 1, function(item) return call('ZCARD', P .. 'e:p:i:' .. item) end)
 end
 
-function verbs.items_bought()
-  return each_row(2, 1, function(user) return call('ZCARD', P .. 'e:p:u:' .. user) end)
-end
-
 function verbs.count_events()
   local views, carts, purchases = unpack(call('HMGET', P .. 'events', unpack(KINDS)))
   local events = (views or 0) + (carts or 0) + (purchases or 0)
