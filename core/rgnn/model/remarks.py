@@ -15,7 +15,6 @@ from rgnn.opinions.reader import OpinionReader
 from rgnn.review import Review
 from rgnn.runs import Runs
 from rgnn.text.analysis import Analysis
-from rgnn.text.corpus import Corpus
 from rgnn.text.tokens import TokenTable
 
 REMARK = np.dtype(
@@ -70,7 +69,8 @@ class RemarkCache:
         with self._lock:
             found = {key: self._recent[key] for key in keys if key in self._recent}
         if unread := {key: k for k, key in enumerate(keys) if key not in found}:
-            tokens = Corpus.of(analyses[k] for k in unread.values()).tokens
+            own = [analyses[k] for k in unread.values()]
+            tokens = TokenTable.of([one.tokens for one in own], [one.opens for one in own])
             ratings = np.array([reviews[k].rating for k in unread.values()], np.float64)
             read = Remarks.read(self._reader, tokens, ratings)
             fresh = dict(zip(unread, read.to_bytes(), strict=True))

@@ -120,7 +120,7 @@ class Model:
     def pack(self, reviews: Sequence[Review]) -> PackedReviews:
         analyses = self.analyses.many(reviews)
         return PackedReviews.of(
-            Corpus.of(analyses),
+            Corpus.of(replace(one, tokens=[], opens=bytearray()) for one in analyses),
             np.array([review.rating for review in reviews], np.float64),
             np.array([review.written for review in reviews], np.int64),
             [analysis.lang for analysis in analyses],

@@ -13,7 +13,6 @@ from rgnn.opinions.aspects import Aspect
 from rgnn.opinions.opinions import Opinions
 from rgnn.review import Review
 from rgnn.text.analysis import Analysis
-from rgnn.text.corpus import Corpus
 from rgnn.text.tokens import TokenTable
 from rgnn_service.opinions.quotes import Quote, quote_of
 from rgnn_service.screening import Screen
@@ -33,7 +32,8 @@ class Evidence:
     @classmethod
     def of(cls, model: Model, reviews: Sequence[Review]) -> Self:
         analyses = model.analyses.many(reviews)
-        return cls(model, reviews, analyses, Corpus.of(analyses).tokens)
+        tokens = TokenTable.of([one.tokens for one in analyses], [one.opens for one in analyses])
+        return cls(model, reviews, analyses, tokens)
 
     @property
     def aspects(self) -> Sequence[Aspect]:
