@@ -11,7 +11,7 @@ from rgnn.arrays import Array
 from rgnn.model.ratings import Ratings
 from rgnn.model.review_table import ReviewTable
 from rgnn.review import Review, Side
-from rgnn.text.analysis import Analyser
+from rgnn.text.analysis import Analyser, unload_if_worker
 from rgnn.text.corpus import Corpus
 
 
@@ -110,6 +110,7 @@ def split(
 
 
 def join(pieces: Sequence[_Piece], share: Share) -> tuple[None, list[Part]]:
+    unload_if_worker()  # Every review has been analysed by now.
     order = np.argsort(np.concatenate([piece.rows for piece in pieces]))
     corpus = Corpus.joined([piece.corpus for piece in pieces]).take(order)
     langs = np.array([lang for piece in pieces for lang in piece.langs], object)[order]

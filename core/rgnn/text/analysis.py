@@ -1,5 +1,6 @@
 """The one analysis of a review, from which graphs, profiles and quotes are all made."""
 
+import gc
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ import numpy as np
 
 from rgnn.review import Review
 from rgnn.text.batch import Batch, Forms, Numbering
-from rgnn.text.language import Chances, load_identifier
-from rgnn.text.lemmas import lemma_of
+from rgnn.text.language import Chances, load_identifier, unload_identifier
+from rgnn.text.lemmas import lemma_of, load_dictionary
 from rgnn.text.masking import masked, without_masks
 from rgnn.text.sentences import Passage
 from rgnn.text.tokens import Token, Tokeniser
@@ -176,6 +177,18 @@ def _analyses(texts: list[Masked], batch: Batch, forms: Forms) -> Iterator[Analy
             bytearray(tokens.opens[theirs]),
             array("h", offsets[theirs].tobytes()),
         )
+
+
+def unload_if_worker() -> None:
+    """A process that was sent an analyser lets go of all that it loaded, until it needs it again.
+
+    That is over 400 MB for a shop in twenty languages.
+    """
+    if _received.cache_info().currsize:
+        _received.cache_clear()
+        load_dictionary.cache_clear()
+        unload_identifier()
+        gc.collect()  # Each dictionary is held in a cycle.
 
 
 @lru_cache(maxsize=1)

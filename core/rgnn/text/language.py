@@ -67,6 +67,11 @@ def load_identifier() -> LanguageIdentifier:
     return LanguageIdentifier(*tables, norm_probs=True, tk_row=full.tk_row)
 
 
+def unload_identifier() -> None:
+    load_identifier.cache_clear()
+    _automaton.cache_clear()
+
+
 @lru_cache(maxsize=8)
 def _odds(usual: tuple[str, ...]) -> Array:
     odds = {lang: _SHOP_ODDS / rank for rank, lang in enumerate(usual, 1)}

@@ -4,15 +4,12 @@ import re
 import threading
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
-from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy
+from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy, LemmatizationStrategy
 from simplemma.strategies.dictionaries import StreamDictionaryFactory
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-# Read from its compressed form, a language's dictionary takes a sixth of the memory.
-_DICTIONARIES = StreamDictionaryFactory(cache_max_size=len(SUPPORTED_LANGUAGES))
-_LOOKUP = DictionaryLookupStrategy(_DICTIONARIES)
-_WITH_AFFIXES = DefaultStrategy(dictionary_factory=_DICTIONARIES)
 _DICTIONARY_OF = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}
 _LOADING = threading.Lock()  # Without it, each waiting thread would load a copy of a dictionary.
 
@@ -78,8 +75,17 @@ def look_up(word: str, lang: str) -> str | None:
     if (dictionary := _DICTIONARY_OF.get(lang, lang)) not in SUPPORTED_LANGUAGES:
         return None
     with _LOADING:
-        # Arabic writes articles, prepositions and pronouns onto the word.
-        return (_WITH_AFFIXES if lang == "ar" else _LOOKUP).get_lemma(word, dictionary)
+        return load_dictionary(dictionary).get_lemma(word, dictionary)
+
+
+@cache
+def load_dictionary(name: str) -> LemmatizationStrategy:
+    """Its first look-up reads it, which takes up to two seconds and 50 MB."""
+    # Read from its compressed form, a language's dictionary takes a sixth of the memory.
+    streams = StreamDictionaryFactory()
+    if name == "ar":  # Arabic writes articles, prepositions and pronouns onto the word.
+        return DefaultStrategy(dictionary_factory=streams)
+    return DictionaryLookupStrategy(streams)
 
 
 def _narrowed(wide: re.Match[str]) -> str:

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
@@ -316,3 +318,22 @@ def test_the_whole_shops_languages_decide_its_doubtful_reviews():
 
 def test_a_shop_without_text_is_taken_for_english():
     assert PartitionedReviews.of([review("")], Analyser(stop_words())).language_counts == {"en": 1}
+
+
+def test_only_a_process_that_was_sent_an_analyser_unloads_what_it_loaded():
+    script = """
+import pickle, weakref
+from rgnn.review import Review
+from rgnn.text.analysis import Analyser, unload_if_worker
+from rgnn.text.language import load_identifier
+from rgnn.text.lemmas import load_dictionary
+
+Analyser({})(Review("u", "i", 5, text="knives", lang="en"))
+weights = weakref.ref(load_identifier().nb_ptc)
+unload_if_worker()
+assert weights() is not None and load_dictionary.cache_info().currsize == 1
+pickle.loads(pickle.dumps(Analyser({})))
+unload_if_worker()
+assert weights() is None and load_dictionary.cache_info().currsize == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
