@@ -41,7 +41,8 @@ def served(checkouts: Sequence[Path], file: Path) -> Iterator[list[tuple[Service
             training = subprocess.Popen(
                 command, cwd=folder, env=os.environ | path, stdout=sys.stderr
             )
-            trainings.append(stack.enter_context(training))
+            trainings.append(training)
+            stack.callback(training.wait)  # After an interrupt, Popen's own exit would not wait.
             stack.callback(training.terminate)
         if any(training.wait() for training in trainings):
             sys.exit("rgnn train failed")
