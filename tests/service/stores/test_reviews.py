@@ -149,15 +149,6 @@ def test_each_change_of_a_batch_meets_what_the_earlier_ones_left(store):
     assert (bob.review.text, bob.shown, eve, again) == ("Edited.", False, None, bob)
 
 
-def test_a_large_batch_keeps_the_order_of_its_outcomes_and_of_each_pairs_writes(store, monkeypatch):
-    monkeypatch.setattr("rgnn_service.stores.redis.reviews._APPLIED_AT_ONCE", 20)
-    first = [review(f"user-{k % 3}", f"item-{k // 3}") for k in range(60)]
-    second = [replace(r, text="Second.") if k % 2 else r for k, r in enumerate(first)]
-    assert write(store, *first, *second) == ["created"] * 60 + ["unchanged", "updated"] * 30
-    assert set(store.reviews.scan()) == set(second)
-    assert store.reviews.counts() == (60, 3, 20) and not store.reviews.unfinished()
-
-
 def test_a_deletion_that_overtakes_its_review_still_holds(store):
     assert not remove(store)
     assert write(store, review()) == ["stale"]

@@ -1,7 +1,6 @@
 """Reviews, in Redis. A write changes the item's side, then the user's, and a journal ties them."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,8 +32,6 @@ from rgnn_service.stores.reviews import (
 )
 from rgnn_service.stores.sharding import SHARDS, Partition, shard_of
 
-_APPLIED_AT_ONCE = 2_000
-
 
 class Pending(NamedTuple):
     """How a pair in the journal stands on the item's side."""
@@ -55,23 +52,9 @@ class RedisReviews(ReviewStore):
     def apply(
         self, changes: Sequence[Change[Outcome]], serving: str | None = None
     ) -> list[Outcome]:
-        """A large batch goes in parts, so that we prepare one while Redis works on another."""
-        if (count := len(changes) // _APPLIED_AT_ONCE) < 2:
-            return list(self._apply(dict(enumerate(changes)), serving).values())
-        # An item's changes stay in one part, and so in their order.
-        parts: list[dict[int, Change[Outcome]]] = [{} for _ in range(count)]
-        for k, change in enumerate(changes):
-            parts[shard_of(("item", change.pair[1])) % count][k] = change
-        with ThreadPoolExecutor(2) as pool:
-            applied = pool.map(lambda part: self._apply(part, serving), parts)
-            outcomes = {k: outcome for part in applied for k, outcome in part.items()}
-        return [outcomes[k] for k in range(len(changes))]
-
-    def _apply(
-        self, waiting: dict[int, Change[Outcome]], serving: str | None
-    ) -> dict[int, Outcome]:
         """Read, decide and swap. A pair that somebody else changed meanwhile goes round again."""
         outcomes: dict[int, Outcome] = {}
+        waiting = dict(enumerate(changes))
         while waiting:
             pairs = list(dict.fromkeys(change.pair for change in waiting.values()))
             now, seen = read_states(self._shards, self._entries, pairs)
@@ -86,7 +69,7 @@ class RedisReviews(ReviewStore):
             again = {pair for pair, (held, _) in swapped if not held}
             again |= self._follow([Pending(*pair, *e) for pair, (_, e) in swapped if e], serving)
             waiting = {k: change for k, change in waiting.items() if change.pair in again}
-        return outcomes
+        return list(outcomes.values())
 
     def _follow(self, pending: Sequence[Pending], serving: str | None) -> set[Pair]:
         """Bring the users' side up to these changes. Return the pairs undone for an erased user."""
