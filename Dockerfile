@@ -1,42 +1,57 @@
-# Two images: `serving`, the default, has no torch; `training` adds its CPU build.
+# Two images: `serving`, the default, has no torch; `training` adds torch and Dask.
+# docs/images.md describes the build arguments.
 
-FROM python:3.11-bookworm AS wheel
+ARG BASE_IMAGE=python:3.11-slim-bookworm
+ARG BUILD_IMAGE=${BASE_IMAGE}
+
+FROM ${BUILD_IMAGE} AS environment
+ENV PATH=/opt/rgnn/bin:$PATH PIP_CONSTRAINT=/source/constraints.txt PIP_NO_CACHE_DIR=1
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml constraints.txt ./
+RUN python -m venv /opt/rgnn && touch README.md
+
+# The libraries are installed for a project without code, so a change of code reuses their layer.
+FROM environment AS serving-libraries
+RUN pip install . && pip uninstall --yes rgnn \
+    && find /opt/rgnn -name '*.dist-info' -prune -o -name tests -prune -exec rm -r {} +
+
+FROM serving-libraries AS training-libraries
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+RUN pip install --no-deps ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch \
+    && pip install '.[train,cluster]' && pip uninstall --yes rgnn \
+    && find /opt/rgnn -name '*.dist-info' -prune -o -name tests -prune -exec rm -r {} + \
+    && cd /opt/rgnn/lib/python*/site-packages/torch && rm -rf include test bin/test_* bin/protoc*
+
+FROM environment AS wheel
+COPY README.md ./
 COPY core core
 COPY training training
 COPY service service
 COPY cli cli
-RUN pip wheel --no-deps --wheel-dir /wheel .
+# Given a path, pip would record it, and rgnn's advice would name a file that the image lacks.
+RUN pip wheel --no-deps --wheel-dir /wheel . \
+    && pip install --no-deps --no-index --find-links /wheel --root /installed --no-warn-script-location rgnn
 
-FROM python:3.11-bookworm AS environment
-ENV PATH=/opt/rgnn/bin:$PATH PIP_CONSTRAINT=/constraints.txt PIP_NO_CACHE_DIR=1
-COPY constraints.txt /
-RUN python -m venv /opt/rgnn
-
-FROM environment AS serving-environment
-COPY --from=wheel /wheel /wheel
-RUN pip install /wheel/rgnn-*.whl
-
-FROM environment AS training-environment
-RUN pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch
-COPY --from=wheel /wheel /wheel
-RUN pip install "$(echo /wheel/rgnn-*.whl)[train]"
-
-FROM python:3.11-slim-bookworm AS runtime
-RUN useradd --uid 10001 --create-home --home-dir /app rgnn \
-    && install --directory --owner rgnn --group rgnn /app/artifacts
-ENV PATH=/opt/rgnn/bin:$PATH
+FROM ${BASE_IMAGE} AS runtime
+# Python's images leave out the standard library's bytecode, and the user cannot write it.
+RUN python -m compileall -q -x 'site-packages|/test|idlelib|lib2to3' \
+        "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+    && useradd --uid 10001 --no-log-init --no-create-home --home-dir /tmp rgnn \
+    && install --directory --owner rgnn --group rgnn /app /app/artifacts
+# Libraries keep their caches in the home folder, and the root may be read-only.
+ENV PATH=/opt/rgnn/bin:$PATH HOME=/tmp
 WORKDIR /app
 USER 10001
 ENTRYPOINT ["rgnn"]
 
 FROM runtime AS training
-COPY --from=training-environment /opt/rgnn /opt/rgnn
+COPY --from=training-libraries /opt/rgnn /opt/rgnn
+COPY --from=wheel /installed/opt/rgnn /opt/rgnn
 CMD ["train", "--every", "24h"]
 
 FROM runtime AS serving
-COPY --from=serving-environment /opt/rgnn /opt/rgnn
+COPY --from=serving-libraries /opt/rgnn /opt/rgnn
+COPY --from=wheel /installed/opt/rgnn /opt/rgnn
 # On this address the service starts only if RGNN_API_KEY is set.
 ENV RGNN_HOST=0.0.0.0 RGNN_PORT=8000
 EXPOSE 8000

@@ -2,14 +2,16 @@
 # make test              run the tests
 # make lint              check style, types and the import layers
 # make up                start the API, Redis and a trainer with Docker Compose
+# make images            build both images, and train and serve in them; ENGINE=buildah needs no Docker
 
 PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+ENGINE ?= docker
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint up
+.PHONY: run test lint up images
 .DELETE_ON_ERROR:
 
 run: .venv/has-train
@@ -27,6 +29,12 @@ lint: .venv/has-dev
 up: .env
 	docker compose up --build --wait
 	@echo "Serving on http://$$(docker compose port api 8000); the API key is in .env"
+
+images:
+	$(PYTHON) -m tests.images --engine $(ENGINE) $${DATA:+--data "$$DATA"} \
+	$${BASE_IMAGE:+--build-arg "BASE_IMAGE=$$BASE_IMAGE"} \
+	$${BUILD_IMAGE:+--build-arg "BUILD_IMAGE=$$BUILD_IMAGE"} \
+	--build-arg TORCH_INDEX=$(TORCH_INDEX) $(OPTIONS)
 
 .env:
 	@secret() { od -An -N24 -tx1 /dev/urandom | tr -d ' \n'; }; umask 077; \

@@ -11,6 +11,8 @@ x-beside-redis: &beside-redis
       condition: service_healthy
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  read_only: true
+  tmpfs: [/tmp]
 
 services:
   api:
@@ -18,6 +20,7 @@ services:
     build:
       context: .
       target: serving
+      args: [BASE_IMAGE, BUILD_IMAGE]
     command: [serve]
     environment:
       <<: *store
@@ -33,6 +36,7 @@ services:
     build:
       context: .
       target: training
+      args: [BASE_IMAGE, BUILD_IMAGE, TORCH_INDEX]
     command: [train, --every, "${TRAIN_EVERY:-24h}"]
     environment: *store
     volumes:

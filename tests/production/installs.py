@@ -24,7 +24,7 @@ def instructions(stage):
         if name == "FROM":
             base, _, called = arguments.split()
             current = stages[called] = list(stages.get(base, []))
-        elif name.isupper():
+        elif name.isupper() and stages:
             current.append((name, arguments))
     return stages[stage]
 

@@ -75,6 +75,8 @@ def test_the_stack_is_closed_and_keeps_its_data(services):
     assert "--appendonly yes --appendfsync always" in " ".join(services["redis"]["command"])
     for name in ("api", "trainer"):
         assert int(installs.last(services[name]["build"]["target"], "USER")) != 0
+        assert services[name]["read_only"]
+        assert services[name]["tmpfs"] == [installs.variables("runtime")["HOME"]] == ["/tmp"]
 
 
 def test_the_stack_goes_from_empty_to_predicting(services, shop, tmp_path):
