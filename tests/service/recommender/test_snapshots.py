@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("several_parts")
 def as_if_trained(live, trained):
     snapshot = Snapshot.of(live.store)
     reviews = PartitionedReviews.of(StoredReviews(live.store), live.model().analyser)
-    return replace(variant(trained, "v2"), reviews=reviews), snapshot
+    return replace(variant(trained, "v2"), reviews=reviews, newcomers=None), snapshot
 
 
 def stranger_to(item, reviews):
