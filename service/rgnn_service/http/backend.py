@@ -40,7 +40,7 @@ class Backend:
         self.metrics = metrics
         self._settings = settings
         self._opened: Recommender | RgnnError = StoreUnavailableError("the service is starting")
-        self._was_ready = False
+        self._was_ready = self._served_without_model = False
 
         self.predictions = Queue(self._predict, MAX_WAITING_READS, size=MAX_BATCH)
         self.prediction_batches = Queue(self._predict, MAX_WAITING_READS, size=8)
@@ -81,16 +81,27 @@ class Backend:
     async def add_events(self, events: list[Event]) -> list[EventResult]:
         return await self.event_batches.run(lambda _: self._add_events(events), max(len(events), 1))
 
-    async def ready(self, patience: float | None = _SECONDS_OF_A_PROBE) -> None:
+    async def ready(
+        self, patience: float | None = _SECONDS_OF_A_PROBE, *, needs_model: bool = True
+    ) -> None:
         """Load the model and the items to rank, or raise the error that says why not."""
-        await self.probes.run(Recommender.ready)
+        try:
+            await self.probes.run(Recommender.ready)
+        except NoModelError:
+            if needs_model:
+                raise
+            self._served_without_model = True
+            return
         # Lists go on during a reload, so only the first load counts.
         if not self._was_ready:
             try:
                 await asyncio.wait_for(self.lists.run(Recommender.load_items), patience)
             except TimeoutError:
-                raise loading() from None
-            self._was_ready = True
+                # A shop's first model must not take all of its replicas out of service at once.
+                if needs_model or not self._served_without_model:
+                    raise loading() from None
+            else:
+                self._was_ready = True
 
     def _predict(self, requests: list[PairColumns]) -> list[Predicted]:
         """One call answers them all, so that an id in several requests is read once."""

@@ -55,10 +55,12 @@ class LiveIndex:
             if changes.cursor == place.cursor:
                 return
             # Variants take values and availability from their parent.
-            touched = {*changes.gone, *map(fingerprint, changes.changed)}
+            gone = set(changes.gone)
+            touched = gone.union(map(fingerprint, changes.changed))
             with self._writing:
                 variants = self.items.variants_of(touched)
-            read = list(self._read_changed([*changes.changed, *variants]))
+            remaining = (variant for variant in variants if fingerprint(variant) not in gone)
+            read = list(self._read_changed([*changes.changed, *remaining]))
             with self._writing:
                 if self._place is place and self.items.variants_of(touched) == variants:
                     self._apply(changes.gone, read)
@@ -98,6 +100,11 @@ class InterimIndex(LiveIndex):
         self.earlier = earlier
         self._touched: list[int] = []
         """The fingerprint of each item that a catch-up has written or removed, in that order."""
+
+    def newcomers(self) -> list[str]:
+        """The items here that the earlier index cannot suggest."""
+        ids = list(filter(None, self.items.ids))
+        return [id_ for id_, row in zip(ids, self.earlier.find(ids), strict=True) if not row]
 
     def add(self, ids: Iterable[str]) -> None:
         """Read those of the items, and of their groups, that exist and are not here yet."""

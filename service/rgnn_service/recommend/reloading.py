@@ -56,7 +56,7 @@ class Reloader:
                     size = len(live.earlier.ids) if isinstance(live, InterimIndex) else 0
                     self._load = _Load(self._fill, size)
                 load = self._load
-            if live and not whole and not load.ends_soon():
+            if live and not whole and not load.succeeds_soon():
                 return live
             load.outcome.result()
 
@@ -65,9 +65,11 @@ class Reloader:
         changes = self._store.profiles.changes(live.cursor)
         if self._cache.model().version != model.version:
             raise ModelReplaced
-        earlier = live.earlier if isinstance(live, InterimIndex) else live.items
+        earlier, missed = live.items, changes.changed
+        if isinstance(live, InterimIndex):
+            earlier, missed = live.earlier, [*live.newcomers(), *missed]
         interim = InterimIndex(self._store, self._cache, model, changes.cursor, earlier)
-        interim.add(changes.changed[-MAX_MISSED:])
+        interim.add(missed[-MAX_MISSED:])
         with self._lock:
             if self._live is live:
                 self._live = interim
@@ -114,8 +116,9 @@ class _Load:
         )
         self._thread.start()
 
-    def ends_soon(self) -> bool:
-        return bool(wait([self.outcome], max(self._awaited_until - time.monotonic(), 0)).done)
+    def succeeds_soon(self) -> bool:
+        done, _ = wait([self.outcome], max(self._awaited_until - time.monotonic(), 0))
+        return bool(done) and not self.outcome.exception()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -127,7 +130,7 @@ class _Load:
             self.outcome.set_result(None)
         except Exception as error:
             is_expected = isinstance(error, ModelReplaced) or self._stopping.is_set()
-            if self._is_beside_lists() and not is_expected:
+            if self._size and not is_expected:
                 # Any other message than ours might quote an id.
                 cause = error if isinstance(error, RgnnError) else type(error).__name__
                 logger.warning("the items were not reloaded: %s", cause)

@@ -207,11 +207,15 @@ def test_a_query_leaves_a_long_backlog_of_terms_to_a_reload(store, writer, monke
         assert reached.wait(20)
 
 
-def test_a_failed_reload_fails_no_list_and_is_tried_again(store, writer, trained, monkeypatch):
+@pytest.mark.parametrize("small", [0, 10_000])
+def test_a_failed_reload_fails_no_list_and_is_tried_again(
+    store, writer, trained, monkeypatch, small
+):
     def fail():
         failures.append(1)
         raise StoreUnavailableError("no answer")
 
+    monkeypatch.setattr(reloading, "SMALL_CATALOGUE", small)
     failures, before = [], set(offered(store))
     publish(writer.store, variant(trained, "next"))
     with monkeypatch.context() as patch:
@@ -220,6 +224,16 @@ def test_a_failed_reload_fails_no_list_and_is_tried_again(store, writer, trained
     wait_until(
         lambda: offered(store) and not isinstance(store.lists._indexes._live, live.InterimIndex)
     )
+
+
+def test_a_second_publish_during_a_reload_loses_no_new_item(store, writer, trained):
+    offered(store)
+    publish(writer.store, variant(trained, "next"))
+    with gate("rgnn-load"):
+        writer.update_item("new", title="Periscope")
+        assert "new" in offered(store)
+        publish(writer.store, variant(trained, "third"))
+        assert "new" in offered(store)
 
 
 def test_the_earlier_index_is_freed_without_a_garbage_collection(store, writer, trained):
@@ -257,3 +271,14 @@ def test_a_worker_is_ready_once_it_can_search_and_stays_so(store, writer, traine
         with gate("rgnn-load"):
             assert api.post("/recommend", json={"query": QUERY}).json()["model"] == "next"
             assert api.get("/readyz").status_code == 200
+
+
+def test_a_first_model_takes_no_replica_out_of_service(tmp_path, shop, trained, monkeypatch):
+    monkeypatch.setattr(backend.Backend.ready, "__defaults__", (0.01,))
+    with Recommender(tmp_path / "new.db") as new, in_process(new.store.location) as api:
+        assert api.get("/readyz?model=optional").status_code == 200
+        new.add_reviews(shop[:20])
+        with gate("rgnn-load"):
+            publish(new.store, trained)
+            assert api.get("/readyz?model=optional").status_code == 200
+            assert api.get("/readyz").status_code == 503

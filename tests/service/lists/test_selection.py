@@ -82,6 +82,22 @@ def test_a_group_takes_one_place_for_its_best_variant_that_is_available_and_pass
     assert shown(exclude=["shirt"]) == [third]
 
 
+@pytest.mark.parametrize("erased_too", [False, True])
+def test_a_change_to_its_parent_does_not_bring_an_erased_variant_back(store, erased_too):
+    def offered():
+        return {pick.item for pick in store.recommend(filter={"brand": "Zed"}).items}
+
+    store.update_item("shirt", group="shirt", brand="Zed")
+    store.update_item("shirt-s", group="shirt", brand="Zed", price=5)
+    assert offered()
+    store.delete_item("shirt-s")
+    if erased_too:
+        store.delete_item("shirt")
+    else:
+        store.update_item("shirt", price=9)
+    assert "shirt-s" not in {pick.item for pick in store.recommend(k=1_000).items}
+
+
 def test_rank_keeps_every_variant_until_one_is_excluded(store):
     give(store, ["red", "blue"], group="shirt", available=False)
     candidates = ["red", "blue", "shirt", "unknown"]

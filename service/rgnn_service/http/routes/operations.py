@@ -35,10 +35,9 @@ async def ready(
 ) -> Health:
     """The store answers and a model is loaded. Needs no key."""
     try:
-        await backend.ready()
+        await backend.ready(needs_model=model == "required")
     except NoModelError:
-        if model == "required":
-            raise
+        raise
     except RgnnError as error:
         # Anybody may ask, and the full message says where the store is.
         full = refusal_for(error, "")
