@@ -102,6 +102,13 @@ def run(arguments: list[str]) -> int:
     return status or 0
 
 
+def unwind_on_signals() -> None:
+    """Unwinding, as on Ctrl-C, frees the publisher's lease and removes temporary files."""
+    for ending in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(ending) != signal.SIG_IGN:  # That is how `nohup` works.
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+
+
 def main() -> NoReturn:
     # Threads that spin while they wait make training many times slower beside a busy service.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -110,6 +117,5 @@ def main() -> NoReturn:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Unwinding, as on Ctrl-C, frees the publisher's lease and removes temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    unwind_on_signals()
     sys.exit(run(sys.argv[1:]))

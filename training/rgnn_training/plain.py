@@ -16,6 +16,7 @@ from rgnn.model.descriptions import Describer
 from rgnn.model.feature_set import CURRENT
 from rgnn.model.taste_basis import TasteBasis
 from rgnn.partitions.reviews import PartitionedReviews
+from rgnn.partitions.workers import Workers
 from rgnn.review import SIDES, Review
 from rgnn.scale import Scale
 from rgnn_training.data.dataset import Dataset
@@ -45,7 +46,11 @@ plain (float[nodes, columns] features, int64[nodes] graph, float[graphs, summari
 
 
 def plain_model(
-    reviews: Sequence[Review], catalogue: Mapping[str, Item], scale: Scale, graph: GraphConfig
+    reviews: Sequence[Review],
+    catalogue: Mapping[str, Item],
+    scale: Scale,
+    graph: GraphConfig,
+    workers: Workers,
 ) -> tuple[Dataset, RatingModel]:
     """The reviews as the model reads them, and the model. Its words are the catalogue's too."""
     width = scale.high - scale.low
@@ -74,7 +79,8 @@ def plain_model(
         id_embeddings=False,
     )
     analyser = graph.analyser(stop_words(), texts.languages)
-    data = Dataset(PartitionedReviews.of(reviews, analyser), scale)
+    # The links and the catalogue's profiles will be made by these reviews' workers.
+    data = Dataset(PartitionedReviews.of(reviews, analyser, workers), scale)
     return data, RatingModel(
         config=config,
         vocabulary=vocabulary,

@@ -65,7 +65,7 @@ def train(
     acts = Events.read(events, workers)
     if len(reviews) < MIN_REVIEWS and (catalogue or acts.pairs):
         [few] = partitions_of(reviews, 1)
-        data, rater = plain_model(list(few), catalogue, scale, settings.graph)
+        data, rater = plain_model(list(few), catalogue, scale, settings.graph, workers)
     else:
         _check_enough(len(reviews))
         analyser = settings.graph.analyser(stop_words())

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -24,6 +25,8 @@ from rgnn_service.stores import Store
 
 WAITING = "Waiting for the cluster's workers"
 CONNECT_SECONDS = 10.0
+DESERTED_SECONDS = 300.0
+"""Tasks wait so long for a worker. A publisher that waited for ever would block a rollback."""
 
 _CALLS_A_THREAD = 4
 _SECONDS_BETWEEN_LOOKS = 1.0
@@ -100,9 +103,16 @@ class DaskCluster(Remote[Future[Sealed], list[Future[Sealed]]]):
 
     def _finish(self, pending: list[Future[Sealed]]) -> tuple[Any, list[Handle[Future[Sealed]]]]:
         result, *kept = pending
+        manned = time.monotonic()
         with self._explained():
             while True:
-                self._count_threads()
+                if self._count_threads():
+                    manned = time.monotonic()
+                elif time.monotonic() - manned > DESERTED_SECONDS:
+                    raise ClusterUnavailableError(
+                        f"the cluster at {self._address} has had no worker for "
+                        f"{DESERTED_SECONDS:.0f} seconds; start some, and train again"
+                    )
                 with suppress(TimeoutError):
                     result.exception(_SECONDS_BETWEEN_LOOKS)  # This waits, and fetches nothing.
                     break

@@ -93,9 +93,9 @@ def split(
         ReviewTable.of(found.doubtful, analyser),
         ReviewTable.of([blank], analyser),
     )
-    pairs = (pair for table in tables[:-1] for pair in table.ratings.pairs())
+    pairs = [pair for table in tables[:-1] for pair in table.ratings.pairs()]
     place = {pair: k for k, pair in enumerate(pairs)}
-    order = np.array([place.get(pair, len(place)) for pair in share.ratings.pairs()], np.int64)
+    order = np.array([place.get(pair, len(pairs)) for pair in share.ratings.pairs()], np.int64)
     corpus = Corpus.joined([table.corpus for table in tables]).take(order)
     langs = np.array([lang for table in tables for lang in table.langs], object)[order]
 

@@ -106,7 +106,8 @@ class PartitionedReviews:
         ratings, written, part_of_item = _merged(listings)
         del listings
         count = len(found)
-        part_of = {"user": np.arange(len(ratings.ids["user"])) % count, "item": part_of_item}
+        part_of_user = np.arange(len(ratings.ids["user"])) % count
+        part_of: dict[Side, Array] = {"user": part_of_user, "item": part_of_item}
         rows = {s: rows_by_part(part_of[s][ratings.index[s]], count) for s in SIDES}
 
         def shares(side: Side) -> Iterator[Share]:
@@ -127,11 +128,8 @@ class PartitionedReviews:
             kept_parts["user"].append(part)
             progress("Grouping reviews by user", count + k + 1, 2 * count)
 
-        by_side = {side: part_of[side] for side in SIDES}
-        languages = analyser.languages
-        return cls(
-            ratings, written, keywords, tokens, languages, counts, workers, kept_parts, by_side
-        )
+        sizes_and_languages = keywords, tokens, analyser.languages, counts
+        return cls(ratings, written, *sizes_and_languages, workers, kept_parts, part_of)
 
     def __len__(self) -> int:
         return len(self.ratings)

@@ -54,20 +54,24 @@ class TestDask(RemoteContract):
     pass
 
 
-def test_kept_and_shared_values_outlast_every_worker(cluster, store):
+def test_kept_and_shared_values_outlast_every_worker(cluster, store, monkeypatch):
     stages = []
 
     def report(stage, done, total):
         stages.append(stage)
-        cluster.scale(2)
+        if len(stages) > 1:
+            cluster.scale(2)
 
     with dask_cluster(cluster.address, store, report) as workers:
         [(_, kept)] = workers.keep(tasks.pieces, [(5, 2, 1)], 2)
         factor = workers.share({"by": 2})
         assert workers.run(tasks.total, kept[0], kept, factor) == 32
         cluster.scale(0)
+        with monkeypatch.context() as patch, pytest.raises(WorkersError, match="has had no worker"):
+            patch.setattr("rgnn_cli.workers.cluster.DESERTED_SECONDS", 0)
+            workers.run(tasks.same)
         assert workers.run(tasks.total, kept[1], kept, factor) == 34
-    assert stages == [WAITING]
+    assert stages == [WAITING] * 2
 
 
 def test_a_cluster_with_other_code_is_refused(cluster, store, monkeypatch):

@@ -85,7 +85,7 @@ def test_an_idle_worker_exits_and_another_takes_the_next_task(monkeypatch):
         assert workers.run(tasks.same, shared) == ("still here",)
 
 
-@pytest.mark.parametrize("end", ["Ctrl-C", "kill -9"])
+@pytest.mark.parametrize("end", ["Ctrl-C", "hang-up", "kill -9"])
 def test_the_workers_and_the_folder_go_with_the_coordinator(temporary, tmp_path, request, end):
     marker = tmp_path / "running"
     with subprocess.Popen(
@@ -99,10 +99,10 @@ def test_the_workers_and_the_folder_go_with_the_coordinator(temporary, tmp_path,
             wait_until(marker.exists, 60)
             assert list(temporary.glob("*/*"))
         finally:
-            if end == "Ctrl-C":
-                os.killpg(coordinator.pid, signal.SIGINT)
-            else:
+            if end == "kill -9":
                 coordinator.kill()
+            else:
+                os.killpg(coordinator.pid, signal.SIGINT if end == "Ctrl-C" else signal.SIGHUP)
         _, err = coordinator.communicate(timeout=60)  # The pipe ends with its last process.
     assert not list(temporary.iterdir())
     if end == "Ctrl-C":

@@ -10,7 +10,7 @@ import pytest
 from rgnn.model.biases import leanings
 from rgnn.model.config import GraphConfig, Norms
 from rgnn.model.feature_set import CURRENT, FORMAT_1
-from rgnn.model.features import node_features, review_traits, summarise
+from rgnn.model.features import node_features, review_sentiments, review_traits, summarise
 from rgnn.model.graph import build_graphs
 from rgnn.model.ratings import Histories
 from rgnn.ranking.approval import Standings
@@ -111,7 +111,8 @@ def computed():
     norms = Norms(mean=4, spread=1.2, residual=0.9, top=5, top_share=0.5, log_length=2)
     rows = vocabulary.rows(corpus.keys)
     graphs = build_graphs(corpus, ratings, histories, vocabulary, GraphConfig(), rows)
-    traits = review_traits(corpus, ratings, vocabulary.sentiment[rows], norms)
+    sentiments = review_sentiments(corpus, vocabulary.sentiment[rows])
+    traits = review_traits(corpus.lengths, ratings, sentiments, norms)
 
     general = Standings(Scale(), 4, 2).signals(*np.array([[9, 30], [4.5, 2], [3, -20]]), 0, 0)
     links = {LINKED: np.array([1, 2], np.uint64), STRENGTHS: np.array([0.5, 2])}

@@ -50,3 +50,14 @@ def test_a_partition_that_changed_before_it_was_read_again_keeps_its_rows():
     _, [part, _] = parts.split(again, analyse, share, 1)
     assert list(part.table.ratings.pairs()) == [("bob", "bag"), ("ann", "bag")]
     assert [keywords(part.table.corpus, row) for row in rows] == [[], ["sturdy", "zipper"]]
+
+
+def test_a_review_that_has_gone_from_an_amended_part_takes_nobody_elses_words():
+    ann, bob = Review("ann", "bag", 5, text="Sturdy zipper"), Review("bob", "bag", 1, text="Leaks")
+    first, edited = PartitionedReviews.of([ann], analyse), replace(ann, text="Rusty")
+    dropped, rows = np.ones(1, bool), np.arange(2)
+    amended = first.amended(dropped, ["bag"], lambda _: [edited, bob], analyse)
+    share = parts.Share(rows, *amended.ratings.take(rows), amended.written)
+    _, [again] = parts.amend(first.parts["item"][0], dropped, lambda _: [edited], ["bag"])
+    _, [part, _] = parts.split(again, analyse, share, 1)
+    assert [keywords(part.table.corpus, row) for row in rows] == [[], ["rusty"]]
