@@ -21,7 +21,8 @@ api:
   maxReplicas: 10
   # The share of the CPU request, in percent, that the autoscaler aims at.
   cpuTarget: 70
-  # These suit one worker. docs/speed.md has what each item adds.
+  # These suit one worker and up to 300,000 items. Each item takes 1.8 kB, and twice that while
+  # a new model's items are loaded.
   resources:
     requests: {cpu: 1, memory: 1Gi}
     limits: {memory: 2Gi}

@@ -71,6 +71,14 @@ def test_each_pod_is_confined_and_knows_only_the_secrets_that_it_needs():
     assert known == {"api": set(SECRET), "trainer": store, "worker": store, "scheduler": set()}
 
 
+def test_a_volume_replaces_only_the_default_one_of_its_name():
+    given = "trainer.pod.volumes[0]"
+    pod = pods(render(f"{given}.name=tmp,{given}.persistentVolumeClaim.claimName=room"))["trainer"]
+    volumes = {volume.pop("name"): volume for volume in pod["spec"]["volumes"]}
+    assert volumes.keys() == {mount["name"] for mount in container(pod)["volumeMounts"]}
+    assert volumes["tmp"] == {"persistentVolumeClaim": {"claimName": "room"}}
+
+
 def test_only_this_releases_trainer_and_workers_reach_dask():
     objects, neighbour = render(EVERYTHING), render(EVERYTHING, "other")
     policy = objects["NetworkPolicy", "rgnn-dask"]["spec"]

@@ -10,7 +10,17 @@
 {{/* What every pod's spec holds. Takes the root and the component's values. */}}
 {{- define "rgnn.pod" -}}
 {{- $own := fromYaml (include "rgnn.podDefaults" .) -}}
-{{- mergeOverwrite $own (deepCopy (first .).Values.pod) (deepCopy (last .).pod) | toYaml -}}
+{{- $given := mergeOverwrite (deepCopy (first .).Values.pod) (deepCopy (last .).pod) -}}
+{{- /* A volume that is given replaces the default one of its name, and no other. */ -}}
+{{- $volumes := dict -}}
+{{- range concat $own.volumes (default list $given.volumes) -}}
+{{- $_ := set $volumes .name . -}}
+{{- end -}}
+{{- $listed := list -}}
+{{- range $volumes -}}
+{{- $listed = append $listed . -}}
+{{- end -}}
+{{- mergeOverwrite $own $given (dict "volumes" $listed) | toYaml -}}
 {{- end }}
 
 {{- define "rgnn.podDefaults" -}}

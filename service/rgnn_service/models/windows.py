@@ -22,7 +22,7 @@ from rgnn.model.review_table import ReviewTable
 from rgnn.model.runtime import Model
 from rgnn.model.window_reviews import WindowReviews
 from rgnn.review import Review, Side, other
-from rgnn_service.errors import StoreFullError
+from rgnn_service.errors import StoreError
 from rgnn_service.models.derived import DerivedCache
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner, Pair, pair_of
@@ -124,7 +124,7 @@ class WindowCache:
             windows[owner] = _without_deleted(outline, np.array(rows[owner], np.int64))
 
         behind = [o for o in long if _is_behind(stored.get(o), outlined[o], lacking[o])]
-        with suppress(StoreFullError):  # A full store still answers.
+        with suppress(StoreError):  # A store that takes no writes still answers.
             self.put(packed, {owner: windows[owner] for owner in behind})
         return Windows(packed, [windows[owner] for owner in owners], read)
 

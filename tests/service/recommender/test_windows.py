@@ -1,11 +1,14 @@
 """Packed windows spare the analysis of old reviews, and change no answer."""
 
 from dataclasses import replace
+from operator import attrgetter
 
+import numpy as np
 import pytest
 
 from rgnn.model.runtime import Model, Window
 from rgnn.review import SIDES, Review
+from rgnn_service.errors import StoreUnavailableError
 from rgnn_service.models import windows
 from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
@@ -59,7 +62,9 @@ def assert_as_from_text(recommender):
         [rebuilt] = model.rebuild(side, [window])
         live = recommender.lookup(["ann"], ["bag"]).profile((side, id_))
         assert (live.reviews, live.keywords) == (rebuilt.reviews, rebuilt.keywords)
-        assert live.praised == rebuilt.praised if side == "item" else live.concerns
+        aspects = attrgetter("praised" if side == "item" else "concerns")
+        assert aspects(live)
+        np.testing.assert_array_equal(aspects(live), aspects(rebuilt))
         graphs = recommender.graph(side, id_), model.encode(side, history.reviews).encoding
         assert [n.score for n in graphs[0].nodes] == sorted(graphs[1].encoded.scores, reverse=True)
 
@@ -138,3 +143,14 @@ def test_an_explanation_starts_again_if_its_reviews_change_under_it(dense, monke
     said = " ".join(f"{review.title} {review.text}" for review in history.reviews).lower()
     assert summary.reviews == history.count
     assert all(word in said for found in summary.keywords for word in found.word.split())
+
+
+def test_a_store_that_takes_no_writes_still_explains(dense, location, monkeypatch):
+    def refuse(*_):
+        refusals.append(1)
+        raise StoreUnavailableError("locked")
+
+    refusals, expected = [], answers(location)
+    monkeypatch.setattr(windows, "_RELEASE", b"another")
+    monkeypatch.setattr(windows.DerivedCache, "put", refuse)
+    assert answers(location) == expected and refusals
