@@ -39,7 +39,7 @@ PAIRS = 20_000
 EXPLAINED_IDS = 300
 HOT_ITEM = 40_000
 WRITES_A_ROUND, WRITERS = 320, 32
-LONE_REQUESTS_A_ROUND = 40
+FIRST_REQUESTS, LONE_REQUESTS_A_ROUND = 30, 40
 
 Figures = dict[str, float]
 
@@ -226,14 +226,30 @@ PARTS: dict[str, Callable[[Bench], Figures]] = {
 }
 
 
-def in_turns(traffic: Traffic, this: Service, other: Service) -> Figures:
+def just_started(traffic: Traffic, this: Service, other: Service) -> Figures:
+    """A worker of a shop too large for its caches stays much like this."""
+    loads = {
+        "at the start: a first /explain": (traffic.first_explanations(FIRST_REQUESTS), 1),
+        "at the start: a write alone": ([*traffic.posts(FIRST_REQUESTS).values()], 1),
+    }
+    return in_turns(traffic, this, other, loads)
+
+
+def warmed_up(traffic: Traffic, this: Service, other: Service) -> Figures:
     """Writes come first, so that each worker has analysed what a day's traffic would give it."""
-    alone, figures = LONE_REQUESTS_A_ROUND, {}
+    alone = LONE_REQUESTS_A_ROUND
     loads = {
         f"a write, of {WRITERS} at once": ([*traffic.posts(WRITES_A_ROUND).values()], WRITERS),
         "a write alone": ([*traffic.posts(alone).values()], 1),
         "a first /explain": (traffic.first_explanations(alone), 1),
     }
+    return in_turns(traffic, this, other, loads)
+
+
+def in_turns(
+    traffic: Traffic, this: Service, other: Service, loads: dict[str, tuple[list[Request], int]]
+) -> Figures:
+    figures = {}
     for name, (requests, connections) in loads.items():
         order = traffic.rng.sample([this, other], 2)
         took = {service: milliseconds(service, requests, connections) for service in order}
@@ -268,7 +284,9 @@ def main() -> None:
                 greetings = traffic.in_each_language()
                 for service in this, other:
                     milliseconds(service, greetings)
-                report(partial(in_turns, traffic, this, other), arguments.rounds)
+                for figure, value in just_started(traffic, this, other).items():
+                    print(f"{figure:46}{value:10,.2f}", flush=True)
+                report(partial(warmed_up, traffic, this, other), arguments.rounds)
             continue
         with (
             served([THIS], file) as [(service, url)],

@@ -18,11 +18,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from benchmarks.checkouts import THIS, python_path
 from benchmarks.memory import GB, high_water, with_children
 from benchmarks.tiling import write
 from rgnn_cli.sample import sample_shop
 
-PACKAGES = ("core", "training", "service", "cli")
 WARM_UP_REVIEWS = 500
 
 
@@ -34,7 +34,7 @@ class Cost(NamedTuple):
 
 def run(checkout: Path, file: Path) -> Cost:
     """Import, train and publish into a new store. Each line of progress is shown with its time."""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(str(checkout / p) for p in PACKAGES)}
+    env = os.environ | python_path(checkout)
     command = [sys.executable, "-m", "rgnn_cli", "train", file, "--store", "rgnn.db", "--force"]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     start, together, own = time.monotonic(), [0], 0
@@ -66,10 +66,8 @@ def main() -> None:
     parser.add_argument("--against", type=Path, help="the checkout to compare with")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    checkouts = {"this": Path(__file__).resolve().parents[1]}
+    checkouts = {"this": THIS}
     if other := arguments.against:
-        if not all((other / package).is_dir() for package in PACKAGES):
-            parser.error(f"{other} is no checkout of this project")
         checkouts["other"] = other.resolve()
         with TemporaryDirectory() as folder:  # Release 0.1.0 compiles loops on its first training.
             write(sample_shop()[:WARM_UP_REVIEWS], few := Path(folder, "few.jsonl"))
