@@ -17,8 +17,9 @@ INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint
 run: .venv/has-train
 	@$(BIN)/rgnn demo $${DATA:+"$$DATA"} $(OPTIONS)
 
+# Many tests wait for servers, so a third process keeps two cores busy.
 test: .venv/has-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(OPTIONS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(OPTIONS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

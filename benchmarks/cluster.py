@@ -15,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.memory import high_water, resident
 from benchmarks.real_sets import load
 from benchmarks.tiling import tiled, write
 from rgnn.partitions.workers import Workers
@@ -101,11 +102,13 @@ def main() -> None:
     ):
         write(tiled(load(arguments.data).reviews, arguments.reviews), file := Path(name, "r.jsonl"))
         shop.import_reviews(file)
+        idle = resident(cluster.scheduler.pid)
         for turn in range(arguments.rounds):
             for count in sorted(turns, reverse=turn % 2 == 1):
                 cluster.scale(0)  # Each turn starts with workers that have loaded nothing.
                 cluster.scale(count)
                 turns[count].append(run(shop, cluster.address))
+        growth = high_water(cluster.scheduler.pid) - idle
 
     print(f"{'':28}{'1 worker':>10}{'2 workers':>11}")
     for stage in turns[1][0]:
@@ -114,6 +117,9 @@ def main() -> None:
     ratios = [one.total() / two.total() for one, two in zip(*turns.values(), strict=True)]
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
     print(f"1 worker ÷ 2 workers: {median(ratios):.2f} ({spread}); the target is {TARGET}")
+    print(
+        f"The scheduler took {idle / 1e6:.0f} MB when idle, and {growth / 1e6:.0f} MB more at most"
+    )
 
 
 if __name__ == "__main__":
