@@ -74,7 +74,7 @@ class Activity:
         keys += product_of[np.concatenate([ratings.index["item"], acts.items])]
         keys, pair = np.unique(keys, return_inverse=True)
         relations, happened = _strongest(len(keys), pair[n:], acts)
-        review = np.full(len(keys), NO_REVIEW)
+        review = np.full(len(keys), NO_REVIEW, np.int32)
         review[pair[:n][::-1]] = np.arange(n)[::-1]
         unbought = (review != NO_REVIEW) & (relations != Relation.PURCHASE)
         happened[unbought] = reviews.written[review[unbought]]
@@ -85,7 +85,7 @@ class Activity:
         occasions = _distinct(pair[n:][bought], days[bought], len(keys))
 
         newest = np.lexsort((review, -happened))
-        row_of = np.argsort(newest)[pair]
+        row_of = np.argsort(newest).astype(np.int32)[pair]
         in_order = bought & (acts.orders != NO_ORDER)
         lines = acts.orders[in_order], row_of[n:][in_order]
         shape = acts.orders.max(initial=-1) + 1, len(keys)
@@ -100,7 +100,7 @@ class Activity:
             Ratings(values, index, {"user": list(users), "item": list(products)}),
             relations[newest],
             happened[newest],
-            occasions[newest],
+            occasions[newest].astype(np.int32),
             review[newest],
             row_of[:n],
             sp.csr_array((np.ones(len(lines[0]), bool), lines), shape),

@@ -50,20 +50,25 @@ class Summary:
         workers: Workers,
     ) -> Self:
         """From the pairs that the mask `known` allows."""
+        scale, say = standings.scale, _say(activity, known)
+        # A pair without a review has an approval of NaN.
+        counted = known & ~(approval(activity.pairs.values, scale) < 0)
+        chosen = matrix_of(activity, counted, say * _INTEREST[activity.relations])
+        # These take most memory, so they come before the other columns of a large shop exist.
+        links, audience = Links.of(chosen, workers), audiences(chosen)
+
         ratings, written, credence = activity.reviews
         credence = credence * known[activity.pair_of_review]
-        approvals = credence * approval(ratings.values, standings.scale)
+        approvals = credence * approval(ratings.values, scale)
         of_review, size = activity.product_of[ratings.index["item"]], len(activity.fingerprints)
         reviews = np.bincount(of_review, credence, size)
         sums = np.bincount(of_review, credence * ratings.values, size)
         means = np.where(reviews > 0, sums / np.maximum(reviews, 1e-9), standings.mean)
 
-        pair_approvals = approval(activity.pairs.values, standings.scale)  # NaN without a review
-        counted, say = known & ~(pair_approvals < 0), _say(activity, known)
-        chosen = matrix_of(activity, counted, say * _INTEREST[activity.relations])
         # Only approval marks the time, so that a flood of poor reviews ages nothing else.
-        marks = known & ~(pair_approvals <= 0) & (activity.relations >= Relation.PURCHASE)
-        clock = np.sort(activity.happened[marks & (activity.credence == 1)])
+        marks = known & ~(approval(activity.pairs.values, scale) <= 0)
+        marks &= (activity.relations >= Relation.PURCHASE) & (activity.credence == 1)
+        clock = np.sort(activity.happened[marks])
         faded = approvals * _fading(clock, written)
         fading = _fading(clock, activity.happened)
         demand = known * say * np.where(activity.occasions > 0, 1, _DEMAND[activity.relations])
@@ -76,7 +81,7 @@ class Summary:
         np.maximum.at(past["age"], activity.products[known], fading[known])
         past["choosers"] = chosen.sum(axis=0)
         past["again"] = _again(activity, known, entries.shelves[:, CATEGORY])
-        past["audience"], past["context"] = audiences(chosen), contexts(chosen, topics)
+        past["audience"], past["context"] = audience, contexts(chosen, topics)
 
         won = np.maximum(np.bincount(of_review, approvals, size), 0) + past["other_demand"]
         prospects = fit_prospects(entries, won, past["choosers"], past["audience"].astype(float))
@@ -85,7 +90,7 @@ class Summary:
         evidence = Evidence(reviews, means, np.zeros(size), topics, past, entries.shelves)
         described = describe_items(standings, evidence)
         by_item = np.bincount(ratings.index["item"], faded, len(activity.items))
-        return cls(past, by_item, outlooks, described, Links.of(chosen, workers), prospects)
+        return cls(past, by_item, outlooks, described, links, prospects)
 
 
 def matrix_of(activity: Activity, among: Array, weights: Array) -> sp.csr_array:
