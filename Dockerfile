@@ -28,9 +28,7 @@ COPY core core
 COPY training training
 COPY service service
 COPY cli cli
-# Given a path, pip would record it, and rgnn's advice would name a file that the image lacks.
-RUN pip wheel --no-deps --wheel-dir /wheel . \
-    && pip install --no-deps --no-index --find-links /wheel --root /installed --no-warn-script-location rgnn
+RUN pip install --no-deps --root /installed --no-warn-script-location .
 
 FROM ${BASE_IMAGE} AS runtime
 # Python's images leave out the standard library's bytecode, and the user cannot write it.
@@ -56,6 +54,7 @@ COPY --from=wheel /installed/opt/rgnn /opt/rgnn
 ENV RGNN_HOST=0.0.0.0 RGNN_PORT=8000
 EXPOSE 8000
 # Liveness, not readiness: before the first model the service is healthy, and takes reviews.
+# Like the service, it ignores the tcp:// address that Kubernetes may put in RGNN_PORT.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["python", "-c", \
-    "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['RGNN_PORT'])); c.request('GET', '/healthz'); exit(c.getresponse().status != 200)"]
+    "import http.client, os; port = os.environ['RGNN_PORT']; c = http.client.HTTPConnection('127.0.0.1', 8000 if '://' in port else int(port)); c.request('GET', '/healthz'); exit(c.getresponse().status != 200)"]
 CMD ["serve"]

@@ -1,43 +1,43 @@
 """Training needs extras, which an install made for serving lacks."""
 
-import json
+import re
 import shlex
 import sys
 from importlib import metadata
 from importlib.util import find_spec
-from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from rgnn.errors import RgnnError
 
-_MODULES = {
-    "train": ("torch", "torch_geometric", "onnx", "onnxscript", "stopwords"),
-    "cluster": ("dask", "distributed"),
-}
-
 
 def require(*extras: str) -> None:
-    if missing := [extra for extra in extras if not all(map(find_spec, _MODULES[extra]))]:
-        origin = metadata.distribution("rgnn").read_text("direct_url.json")
-        how = advice(json.loads(origin or "{}"), ",".join(missing))
-        raise RgnnError(f"this needs the {' extra and the '.join(missing)} extra. {how}")
+    """Refuse to go on without the extras, and give the command that installs them.
 
-
-def advice(origin: dict[str, Any], extra: str) -> str:
-    """How to add the extra from where pip got this install, as recorded under PEP 610.
-
-    A bare name would ask PyPI, where this project is not.
+    The command names their libraries, not `rgnn[extra]`. That name would ask PyPI, where this
+    project is not, and the wheel, folder or repository that it came from may be gone or changed.
     """
-    pip = [sys.executable, "-m", "pip", "install"]
-    url = origin.get("url")
-    if url is None:
-        pip.append(f".[{extra}]")
-        return f"Install it from a clone of the repository:\n  {shlex.join(pip)}"
-    if vcs := origin.get("vcs_info"):
-        pip.append(f"rgnn[{extra}] @ {vcs['vcs']}+{url}@{vcs['commit_id']}")
-    elif origin.get("dir_info", {}).get("editable"):
-        pip += ["-e", f"{url2pathname(urlsplit(url).path)}[{extra}]"]
-    else:
-        pip.append(f"rgnn[{extra}] @ {url}")
-    return f"Install it with:\n  {shlex.join(pip)}"
+    missing = [extra for extra in extras if not all(map(_is_installed, _requirements(extra)))]
+    if missing:
+        libraries = [library for extra in missing for library in _requirements(extra)]
+        raise RgnnError(
+            f"this needs the {' extra and the '.join(missing)} extra. Install it with:\n"
+            f"  {shlex.join([*_installer(), *libraries])}"
+        )
+
+
+def _requirements(extra: str) -> list[str]:
+    declared = (line.partition(";") for line in metadata.requires("rgnn") or ())
+    marker = re.compile(rf"extra == ['\"]{extra}['\"]")
+    return [requirement for requirement, _, when in declared if marker.search(when)]
+
+
+def _is_installed(requirement: str) -> bool:
+    name = re.split(r"[^\w.-]", requirement)[0]
+    return any(True for _ in metadata.distributions(name=name))
+
+
+def _installer() -> list[str]:
+    """An environment that uv made has no pip."""
+    made_by = metadata.distribution("rgnn").read_text("INSTALLER") or ""
+    if made_by.strip() == "uv" and not find_spec("pip"):
+        return ["uv", "pip", "install", "--python", sys.executable]
+    return [sys.executable, "-m", "pip", "install"]

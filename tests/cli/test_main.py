@@ -8,7 +8,7 @@ import sys
 import pytest
 from rich.console import Console
 
-from rgnn_cli import extras, output, progress
+from rgnn_cli import output, progress
 from tests.production.processes import RGNN, environment
 from tests.redis_servers import RedisServer
 
@@ -102,19 +102,3 @@ def test_a_terminal_gets_the_time_left_and_no_markup():
         bar("Reading [red]a[/b]\x1b.csv", now, 100)
     console.print(bar.display)
     assert re.search(r"Reading \[red]a\[/b]\\x1b\.csv .* 10 of 100 01:30", console.file.getvalue())
-
-
-@pytest.mark.parametrize(
-    ("origin", "ending"),
-    [
-        ({"url": "file:///my%20clone", "dir_info": {"editable": True}}, "-e '/my clone[train]'"),
-        ({"url": "file:///rgnn.whl", "archive_info": {}}, "'rgnn[train] @ file:///rgnn.whl'"),
-        (
-            {"url": "https://example.com/r.git", "vcs_info": {"vcs": "git", "commit_id": "ab12"}},
-            "'rgnn[train] @ git+https://example.com/r.git@ab12'",
-        ),
-        ({}, "'.[train]'"),
-    ],
-)
-def test_the_train_extra_is_installed_from_where_rgnn_came(origin, ending):
-    assert extras.advice(origin, "train").endswith(f" -m pip install {ending}")

@@ -57,6 +57,16 @@ def build_wheel(folder):
     return wheel
 
 
+def package_files():
+    """Every file of the four packages, at any depth and of any kind, as a wheel names it."""
+    return {
+        path.relative_to(ROOT / top).as_posix()
+        for top in ("core", "training", "service", "cli")
+        for path in (ROOT / top).glob("rgnn*/**/[!.]*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
 def install(wheel, folder, extra=None):
     """An environment with the wheel and only what it declares, linked from ours. Returns bin/."""
     venv.create(folder, symlinks=True)
@@ -71,6 +81,14 @@ def install(wheel, folder, extra=None):
             if not (packages / top).exists() and top != "__pycache__":
                 (packages / top).symlink_to(distribution.locate_file(top))
     return folder / "bin"
+
+
+def hide(monkeypatch, *libraries):
+    """From here on, this environment's records do not list them."""
+    listed = metadata.distributions
+    monkeypatch.setattr(
+        metadata, "distributions", lambda name: [] if name in libraries else listed(name=name)
+    )
 
 
 def _needed(declared):

@@ -5,13 +5,16 @@ import os
 import shutil
 import stat
 import subprocess
+import sys
 import time
+import zipfile
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
 
 from rgnn.files import to_json_line
+from rgnn_service.settings import ServiceSettings
 from tests.production import installs
 from tests.production.installs import ROOT
 from tests.production.processes import environment
@@ -79,10 +82,21 @@ def test_the_stack_is_closed_and_keeps_its_data(services):
         assert services[name]["tmpfs"] == [installs.variables("runtime")["HOME"]] == ["/tmp"]
 
 
+@pytest.mark.parametrize("port", ["9000", "tcp://10.96.0.7:80"])
+def test_the_health_check_calls_the_port_that_the_service_takes(monkeypatch, port):
+    monkeypatch.setenv("RGNN_PORT", port)
+    monkeypatch.setattr("http.client.HTTPConnection", lambda *address: sys.exit(address))
+    with pytest.raises(SystemExit) as called:
+        exec(installs.command("serving", "HEALTHCHECK")[-1], {})
+    assert called.value.args == ("127.0.0.1", ServiceSettings.load().port)
+
+
 def test_the_stack_goes_from_empty_to_predicting(services, shop, tmp_path):
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not installed")
     wheel = installs.build_wheel(tmp_path / "source")
+    packed = set(zipfile.ZipFile(wheel).namelist())
+    assert installs.package_files() <= packed
     bins = {
         "api": installs.install(wheel, tmp_path / "serving"),
         "trainer": installs.install(wheel, tmp_path / "training", extra="train"),
@@ -108,7 +122,7 @@ def test_the_stack_goes_from_empty_to_predicting(services, shop, tmp_path):
 
     (_, api_env), (_, trainer_env) = container("api"), container("trainer")
     refused = run(["rgnn", "train"], api_env, cwd=tmp_path)
-    assert refused.stderr.endswith(f"-m pip install 'rgnn[train] @ {wheel.as_uri()}'\n")
+    assert f"\n  {bins['api']}/python -m pip install 'bm25s" in refused.stderr
 
     with ExitStack() as stack:
         redis = [*services["redis"]["command"], "--bind", "127.0.0.1", "--port", str(redis_port)]

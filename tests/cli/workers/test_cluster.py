@@ -2,7 +2,6 @@
 
 import io
 import pickle
-import re
 import signal
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from tests.cli.workers import tasks
 from tests.cli.workers.conftest import PASSWORD
 from tests.cli.workers.contract import RemoteContract
 from tests.dask_cluster import ROOT, LoopbackCluster
+from tests.production.installs import hide
 from tests.production.processes import environment
 from tests.production.storm import stock
 from tests.redis_servers import free_port, wait_until
@@ -188,6 +188,6 @@ def test_a_cluster_that_cannot_be_used_is_named_with_the_cause(rgnn, monkeypatch
     ]:
         status, _, err = rgnn("train", *arguments)
         assert (status, message in err, PASSWORD in err) == (1, True, False), err
-    monkeypatch.setitem(sys.modules, "distributed", None)
+    hide(monkeypatch, "distributed")
     monkeypatch.setenv("RGNN_CLUSTER", address)
-    assert re.search(r"needs the cluster extra.*\[cluster]", rgnn("train").err, re.DOTALL)
+    assert "needs the cluster extra" in rgnn("train").err
