@@ -3,6 +3,10 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rgnn_service.opinions.quotes import Quote
 
 # These are the control characters, line and paragraph separators, and marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -25,6 +29,11 @@ def inert(text: str) -> str:
 def cell(text: str) -> str:
     """The text as a CSV cell that no spreadsheet runs."""
     return f"'{inert(text)}" if _FORMULA.match(text) else inert(text)
+
+
+def quotation(quote: "Quote | None") -> str:
+    """A reviewer's words on one line, in quotation marks."""
+    return f'"{" ".join(quote.text.split())}"' if quote else ""
 
 
 def say(*lines: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
@@ -27,6 +28,16 @@ def unpack_arrays(blob: bytes, only: Container[str] | None = None) -> dict[str, 
         for name, dtype, shape, offset in _layout(blob[: blob.index(b"\n") + 1])
         if only is None or name in only
     }
+
+
+def name_fields(prefix: str, record: Any) -> dict[str, Array]:
+    """A dataclass of arrays as a bundle holds it, with each under `prefix.field`."""
+    return {f"{prefix}.{field.name}": getattr(record, field.name) for field in fields(record)}
+
+
+def read_fields(prefix: str, kind: Any, arrays: Mapping[str, Array]) -> list[Array]:
+    """What `name_fields` made of such a dataclass, in the order of its fields."""
+    return [arrays[f"{prefix}.{field.name}"] for field in fields(kind)]
 
 
 @lru_cache(4_096)

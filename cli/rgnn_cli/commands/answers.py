@@ -14,7 +14,6 @@ from rgnn.phrasing import counted
 from rgnn_cli import options, output, stores
 
 if TYPE_CHECKING:
-    from rgnn_service.opinions.quotes import Quote
     from rgnn_service.recommend import Reason
     from rgnn_service.recommender import Recommender
 
@@ -91,10 +90,11 @@ def explain(
             (w.word, f"{w.score:.2f}", w.tone) for w in found.user_keywords
         ],
         f"The item's words, from {counted(found.item_reviews, 'review')}": [
-            (w.word, f"{w.score:.2f}", w.tone, _quoted(w.quote)) for w in found.item_keywords
+            (w.word, f"{w.score:.2f}", w.tone, output.quotation(w.quote))
+            for w in found.item_keywords
         ],
         "The item's words that move this user's rating": [
-            (m.word, f"{m.effect:+.3f}", _quoted(m.quote))
+            (m.word, f"{m.effect:+.3f}", output.quotation(m.quote))
             for m in found.matches
             if round(m.effect, 3)
         ],
@@ -132,7 +132,3 @@ def _note_cold_start(user_reviews: int, item_reviews: int) -> None:
 
 def reason_text(reason: "Reason") -> str:
     return f"{reason.text} ({reason.item})" if reason.item else reason.text
-
-
-def _quoted(quote: "Quote | None") -> str:
-    return f'"{" ".join(quote.text.split())}"' if quote else ""

@@ -66,4 +66,4 @@ def _short_name(found: Insights, item: str) -> str:
 
 
 def _quoted(quotes: Sequence[Evidence]) -> str:
-    return f'"{" ".join(quotes[0].quote.text.split())}"' if quotes else ""
+    return output.quotation(quotes[0].quote if quotes else None)

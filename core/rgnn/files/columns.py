@@ -10,7 +10,7 @@ from rgnn.files.tables.table import Row, SkippedRowError, Table
 
 _LISTED_COLUMNS = 60
 _CLOCK = re.compile(r"\d\d?:\d\d[\d:.]* ?(?:[AaPp][Mm])?")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 class ColumnFinder:
@@ -78,7 +78,7 @@ def refuse_another_header(table: Table, schema: Schema, row: Row, positions: Seq
     """Under the header of a second export in the same file, the columns would be misread."""
     line, cells = row
     cells = cells.candidates[0] if isinstance(cells, SkippedRowError) else cells
-    if any(_NUMBER.fullmatch(str(cell).strip()) for cell in cells):
+    if any(NUMBER.fullmatch(str(cell).strip()) for cell in cells):
         return
     found = [plain(str(cell)[:200]) for cell in cells]
     if len(schema.fields(found)) > 1 and found != [plain(table.header[p]) for p in positions]:

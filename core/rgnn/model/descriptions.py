@@ -1,13 +1,13 @@
 """What a catalogue entry foretells of an item, going by the reviewed items that are like it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from rgnn.arrays import Array, unit
+from rgnn.arrays import Array, name_fields, read_fields, unit
 from rgnn.model.entry_terms import EntryTerms, Kind
 from rgnn.text.vocabulary import UNKNOWN, Vocabulary
 
@@ -62,13 +62,13 @@ class Describer:
         return Descriptions(described, x @ self.biases, topics, x @ self.traits)
 
     def to_arrays(self) -> dict[str, Array]:
-        return {f"describer.{field.name}": getattr(self, field.name) for field in fields(self)}
+        return name_fields("describer", self)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         if "describer.keys" not in arrays:
             return cls.untaught(arrays["vocabulary.vectors"].shape[1])
-        return cls(*(arrays[f"describer.{field.name}"] for field in fields(cls)))
+        return cls(*read_fields("describer", cls, arrays))
 
 
 def term_matrix(terms: EntryTerms, keys: Array, idf: Array) -> sp.csr_array:

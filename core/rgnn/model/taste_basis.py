@@ -1,12 +1,12 @@
 """What a shop's regulars teach about tastes: finer traits of a topic, and which go together."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, name_fields, read_fields
 from rgnn.model.config import TasteConfig
 from rgnn.model.statistics import Residuals
 from rgnn.model.taste import tastes
@@ -35,10 +35,10 @@ class TasteBasis:
         return np.asarray(found @ self.root.T)
 
     def to_arrays(self) -> dict[str, Array]:
-        return {f"basis.{field.name}": getattr(self, field.name) for field in fields(self)}
+        return name_fields("basis", self)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         if "basis.root" not in arrays:
             return cls.untaught(arrays["vocabulary.vectors"].shape[1])
-        return cls(*(arrays[f"basis.{field.name}"] for field in fields(cls)))
+        return cls(*read_fields("basis", cls, arrays))

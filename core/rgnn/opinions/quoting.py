@@ -8,7 +8,8 @@ from rgnn.opinions.clauses import Clauses, bounds
 from rgnn.text.cues import MILD, Cue
 
 _LONGEST, _PLEASANT, _SHORTEST = 160, 90, 20  # These are lengths of a quote, in characters.
-_LOOSE = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST
+NO_OPENER = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST
+"""A quote does not start with one of these."""
 
 
 def quote_spans(
@@ -32,7 +33,7 @@ def quote_spans(
         [firsts[clauses.clause[named.first]], lasts[clauses.clause[mentions.last]]]
     )
     for _ in range(2):  # A clause may start with ", and".
-        clause[:, 0] += clauses.has(_LOOSE)[clause[:, 0]] & (clause[:, 0] < named.first)
+        clause[:, 0] += clauses.has(NO_OPENER)[clause[:, 0]] & (clause[:, 0] < named.first)
     length, contrary = measure(sentence)
     whole = (length <= _LONGEST) & (contrary < MILD)
     spans = np.where(whole[:, None], sentence, clause)

@@ -1,7 +1,7 @@
 """Who will choose an item, and how many, going by the products whose entries are like its own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 from xxhash import xxh3_64_intdigest
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, name_fields, read_fields
 from rgnn.item import Item
 from rgnn.model.descriptions import term_matrix
 from rgnn.model.entry_terms import EntryTerms
@@ -49,10 +49,10 @@ class Prospects:
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
         if "prospects.keys" not in arrays:
             return cls.untaught()
-        return cls(*(arrays[f"prospects.{field.name}"] for field in fields(cls)))
+        return cls(*read_fields("prospects", cls, arrays))
 
     def to_arrays(self) -> dict[str, Array]:
-        return {f"prospects.{field.name}": getattr(self, field.name) for field in fields(self)}
+        return name_fields("prospects", self)
 
     def __call__(self, terms: EntryTerms) -> Array:
         """An OUTLOOK for each entry."""

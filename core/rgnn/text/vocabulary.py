@@ -1,11 +1,11 @@
 """What training found out about each word. Words are held as hashes, never as text."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from rgnn.arrays import Array
+from rgnn.arrays import Array, name_fields, read_fields
 from rgnn.review import Side
 
 MIN_REVIEWS_A_WORD = 3
@@ -38,8 +38,8 @@ class Vocabulary:
         return self.user_repeat if side == "user" else self.item_repeat
 
     def to_arrays(self) -> dict[str, Array]:
-        return {f"vocabulary.{field.name}": getattr(self, field.name) for field in fields(self)}
+        return name_fields("vocabulary", self)
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array]) -> Self:
-        return cls(*(arrays[f"vocabulary.{field.name}"] for field in fields(cls)))
+        return cls(*read_fields("vocabulary", cls, arrays))

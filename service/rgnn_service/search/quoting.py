@@ -8,6 +8,7 @@ import numpy as np
 from rgnn.arrays import Array
 from rgnn.model.runtime import Model
 from rgnn.opinions.clauses import Clauses, bounds
+from rgnn.opinions.quoting import NO_OPENER
 from rgnn.text.cues import MILD, Cue
 from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.opinions.quotes import Quote, quote_of
@@ -22,7 +23,6 @@ _LONGEST, _PLEASANT, _SHORTEST = 150, 90, 20  # These are lengths of a quote, in
 _LEAST_SHARE = 0.4  # A quote says at least this much of what the item's weightiest term does.
 _COMPLETE = 8  # This is the merit of saying all that the item's reviewers do of the query.
 _HEDGED = 2
-_LOOSE = Cue.COMMA | Cue.CONJUNCTION | Cue.CONTRAST
 
 
 class Wanted(NamedTuple):
@@ -88,7 +88,7 @@ def _passages(evidence: Evidence, query: Query, wanted: Mapping[str, Wanted]) ->
             said = sum(weights.get(term, 0) for term in set(uses.term[own].tolist()))
             if said >= _LEAST_SHARE * max(weights.values()):
                 marked, (first, last) = _marked(uses, own, worth), spans[group].tolist()
-                while first < marked[0] and clauses.cues[first] & _LOOSE.value:
+                while first < marked[0] and clauses.cues[first] & NO_OPENER.value:
                     first += 1
                 merit = _COMPLETE * said / sum(weights.values()) + 2 * stars[k] - flaws[group]
                 merit -= _HEDGED * is_hedged[own[0]]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from rgnn.files.columns import ColumnFinder, best, is_filled, listing
+from rgnn.files.columns import NUMBER, ColumnFinder, best, is_filled, listing
 from rgnn.files.names import EMAILS
 from rgnn.files.options import ReadOptions
 from rgnn.files.refusals import OtherContentError, UnusableFileError, quoted
@@ -20,7 +20,6 @@ _REQUIRED = frozenset({"user", "item", "rating"})
 _MODERATION = names.STATUS_COLUMNS | names.SHOWN_FLAGS | names.HIDDEN_FLAGS | names.SPAM_FLAGS
 _KNOWN = {name for ranks in names.NAMES.values() for rank in ranks for name in rank}
 _SAMPLED_ROWS = 2_000
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD_PAIR = re.compile(r"[^\W\d_][,.!?;:]? (?=([^\W\d_]))")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")
@@ -169,7 +168,7 @@ def _best(table: Table, field: str, ranked: list[list[int]]) -> list[int]:
 def _ask_for(table: Table, missing: list[str], display_names: list[int]) -> str:
     options = " ".join(f"--column {field}=NAME" for field in missing)
     problem = f"found no column for {' or '.join(missing)}; add {options}. {listing(table)}"
-    if len(missing) > 1 and any(_NUMBER.fullmatch(cell.strip()) for cell in table.header):
+    if len(missing) > 1 and any(NUMBER.fullmatch(cell.strip()) for cell in table.header):
         advice = "add a header row, or name the columns as in --header user,item,rating,time"
         return f"{problem} If those are values, {advice}."
     if "user" in missing and display_names:

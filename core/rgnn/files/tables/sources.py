@@ -38,7 +38,7 @@ Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | Frame
 _Columns = TypeVar("_Columns")
 
 _XLS_MAGIC = b"\xd0\xcf\x11\xe0"
-_BACKUP_MAGIC = b'["rgnn backup",'
+BACKUP_MAGIC = b'["rgnn backup",'
 
 
 def mapped_tables(
@@ -100,7 +100,7 @@ def _openers(
         for member, path in Unpacker(name, packed).files(name, packed):
             with path.open("rb") as file:
                 head = file.read(4096)
-            if head.startswith(_BACKUP_MAGIC):
+            if head.startswith(BACKUP_MAGIC):
                 problem = "was written by `rgnn backup`; load it with `rgnn restore`"
                 raise UnusableFileError(member, problem)
             if head.startswith(b"PAR1\x15"):

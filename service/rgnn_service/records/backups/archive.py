@@ -16,6 +16,7 @@ import orjson
 
 from rgnn.errors import RgnnError
 from rgnn.event import Event
+from rgnn.files.tables.sources import BACKUP_MAGIC
 from rgnn.item import Item
 from rgnn.scale import Scale
 from rgnn_service.stores.blocks import Block
@@ -28,7 +29,6 @@ FORMAT = 1
 
 File = str | os.PathLike[str] | IO[bytes]
 
-_SIGNATURE = b'["rgnn backup",'
 _LONGEST_LINE = 2 << 20  # The longest review or item fits, with every character escaped.
 
 
@@ -81,7 +81,7 @@ def write(file: IO[bytes], header: Header, entries: Iterable[Entry]) -> Contents
 def is_backup(file: IO[bytes]) -> bool:
     file.seek(0)
     try:
-        return gzip.GzipFile(fileobj=file, mode="rb").read(len(_SIGNATURE)) == _SIGNATURE
+        return gzip.GzipFile(fileobj=file, mode="rb").read(len(BACKUP_MAGIC)) == BACKUP_MAGIC
     except (gzip.BadGzipFile, zlib.error, EOFError):
         return False
 
