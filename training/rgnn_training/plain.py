@@ -24,7 +24,7 @@ from rgnn_training.data.languages import stop_words
 from rgnn_training.data.vocabulary import fit_vocabulary
 from rgnn_training.rating_model import RatingModel
 
-_PRIOR_SHARE = 0.75  # of the scale, which is four stars of five
+_PRIOR_SHARE = 0.75  # The prior rating lies this far up the scale: four stars of five.
 _PRIOR_REVIEWS = 10  # The prior counts as so many reviews in the shop's mean.
 _SPREAD_SHARE = 0.25
 _DAMPING = 5.0

@@ -26,7 +26,7 @@ _USED_UP = ("filters", "beans", "descaler")
 
 _REORDER_CHANCE = 0.6
 _BROWSING_CHANCE = 0.08
-_SILENT_BUYERS = 1.5  # for each reviewer
+_SILENT_BUYERS = 1.5  # For each reviewer, so many people buy and write nothing.
 
 Choice = tuple[str, str, datetime]
 """Who bought which appliance, and when."""

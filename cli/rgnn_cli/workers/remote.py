@@ -21,8 +21,8 @@ class Handle(Generic[Place]):
 
 
 class Call(NamedTuple, Generic[Place]):
-    name: str  # the task's
-    packed: bytes  # for `perform`
+    name: str  # the name of the task's function
+    packed: bytes  # the pickled task and arguments, which `perform` takes
     inputs: list[Handle[Place]]
     keeps: int | None  # how many values, or None for a task of `map`
 

@@ -46,7 +46,7 @@ class Manifest(Frozen):
     reviews: int
     users: int  # Both counts are of the ids that have reviews.
     items: int
-    catalogue: int = 0  # the number of its entries
+    catalogue: int = 0  # how many items have a catalogue entry
     events: int = 0
     mean_rating: float
     validation: Validation | None  # None marks a plain model, whose ratings are damped biases.
@@ -167,4 +167,4 @@ class Trained:
     bundle: Bundle
     learned: dict[Side, dict[str, Learned]] = field(repr=False)
     reviews: PartitionedReviews = field(repr=False)
-    newcomers: Array | None = field(default=None, repr=False)  # the shapes of their norms
+    newcomers: Array | None = field(default=None, repr=False)  # `NewcomerNorms.shapes`

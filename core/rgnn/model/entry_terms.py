@@ -17,7 +17,9 @@ from rgnn.text.words import NEGATOR, Lexicon, Word, key_of, segments
 
 _CHARACTERS_READ = 4_000
 _LABELS_READ = 100
-_BAND_WIDTHS = 0.5, 2.0  # in doublings of the number
+# A number such as a price falls into narrow bands and wide ones, so that near numbers share
+# terms. A band of width 1 would span a doubling.
+_BAND_WIDTHS = 0.5, 2.0
 
 
 class Kind(IntEnum):

@@ -46,10 +46,12 @@ class Doubt(NamedTuple):
 
 _ROWS = {Praise: struct.Struct("<HHHBB"), Concern: struct.Struct("<HHf")}
 _ROW_SIZE = 8
-_HEADER = struct.Struct("<IfffHH")  # the four numbers, and the sizes of vector and topic
+# A profile starts with its reviews, bias, offset and reliability, and the sizes of its
+# vector and topic.
+_HEADER = struct.Struct("<IfffHH")
 _SIZES = slice(16, _HEADER.size)
 _FLOAT = np.dtype("<f4")
-_TAIL = struct.Struct("<Bf")  # a mark, and the mean rating
+_TAIL = struct.Struct("<Bf")  # It ends with `_MARK` and the mean rating.
 _MARK = 0xFF  # UTF-8 never holds this byte, so keywords cannot be mistaken for a tail
 _MARK_BYTE, _MARK_PLACE = bytes([_MARK]), slice(-_TAIL.size, 1 - _TAIL.size)
 # With this mark in its place, a user's tenure or an item's doubt stands before the tail.

@@ -24,8 +24,8 @@ INTERESTS = 16
 
 _INTEREST_DAMPING = 3.0
 _FARTHEST_ERA = 3.0
-_ITEM_SCALES = 0.85, 0.75, 0.5  # a constant, the bias and the era
-_USER_SCALES = 0.35, 0.4, 1.25  # the bias, the era and the interests
+_ITEM_SCALES = 0.85, 0.75, 0.5  # These multiply an item's constant, bias and era.
+_USER_SCALES = 0.35, 0.4, 1.25  # These multiply a user's bias, era and interests.
 
 
 def shop_traits(

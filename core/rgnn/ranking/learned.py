@@ -19,7 +19,7 @@ FANS = "ranking.fans"  # how many who liked or bought this product also chose ea
 TOGETHER = "ranking.together"  # how many people had both in one order, or 0 if that is rare
 OTHER_BUYERS = "ranking.other_buyers"  # how many bought only other variants of the product
 PAST = "ranking.past"  # one PAST_RECORD, as bytes
-FADED_REVIEWS = "ranking.faded"  # what format 1 had in its place
+FADED_REVIEWS = "ranking.faded"  # Format 1 has this in place of PAST.
 
 OUTLOOK = np.dtype([("demand", "<f4"), ("audience", "<f2", AUDIENCE)])
 """What an item's catalogue entry foretells."""

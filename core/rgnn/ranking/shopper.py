@@ -21,7 +21,7 @@ SEVERAL = 3
 _LEAST_LIKENESS = 0.5  # About one pair of items in twenty has topics with this cosine.
 # Counts alone name what everybody mentions. PGP was taught what sets a user apart.
 _PGP_WEIGHT, _PGP_RANGE = 0.05, 6.0
-_OFTEN = 0.3  # It is a share of a user's reviews.
+_OFTEN = 0.3  # A user often writes of an aspect that this share of their reviews mention.
 
 
 class OwnItems(NamedTuple):

@@ -63,7 +63,7 @@ class _ItemDrafts(NamedTuple):
     drafts: Drafts
     ids: list[str]
     revisions: dict[str, int]
-    doubted: dict[int, tuple[Array, Array]]  # each one's ratings, and their credences
+    doubted: dict[int, tuple[Array, Array]]  # each doubted item's ratings and credences
 
 
 def read_items(

@@ -19,7 +19,7 @@ from rgnn_service.screening import Screen
 
 ROWS_A_REVIEW = 3  # A review that repeats itself can neither stall a page nor fill it.
 MAX_TRIED = 40  # This bounds the screen's work for one aspect.
-ALMOST_AS_GOOD = 1.0  # This is a difference of merit.
+ALMOST_AS_GOOD = 1.0  # Quotes whose merits differ by less count as about equal.
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class _Choice(NamedTuple):
 
 class _Visitor(NamedTuple):
     grounds: Grounds
-    events: int  # a hash of them
+    events: int  # a hash of the visitor's events
     events_stamp: int  # While the store gives this one, they need not be read again.
 
 

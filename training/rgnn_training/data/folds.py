@@ -17,7 +17,8 @@ VALIDATION_SHARE = 0.1
 _MAX_TARGETS = 12_000  # A larger fold would cost time and teach the few weights nothing new.
 _STREAMED_SHARE = 0.6  # Only this newest share is predicted; older reviews are context.
 _STEPS_A_FOLD = 6
-_SHORTEST_STEP = 0.008  # of the shop's reviews. Each step takes a pass over all their ratings.
+# A step spans at least this share of the reviews, since each takes a pass over all their ratings.
+_SHORTEST_STEP = 0.008
 _NEWCOMER_SHARES = 0.04, 0.2
 _ENOUGH_NEWCOMERS = 32  # With fewer in a fold, their own biases would pass for a cold start's.
 

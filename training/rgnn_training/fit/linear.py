@@ -32,7 +32,7 @@ _STRANGERS = 300
 _NO_REVIEWS = np.isin(CURRENT.summaries + CURRENT.leanings, ("newness", "shortness"))
 _PENALTIES = np.geomspace(100, 1e7, 16)
 _SMALLEST_SPREAD = 0.04
-_UNSEEN_SPREAD = 2.0  # Divided by √rows, it is the larger of the two below 2,500 rows.
+_UNSEEN_SPREAD = 2.0  # Divided by √rows, it takes the place of that floor below 2,500 rows.
 
 
 @dataclass(frozen=True, slots=True)

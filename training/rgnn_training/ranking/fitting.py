@@ -35,7 +35,7 @@ _FLOORS = np.array([0.05, 0.0, 0.1, 0.25, 0.0, 0.25, 0.1, 0.0, -np.inf])
 _MAX_FOLDS = 4
 _ENOUGH_CHOICES = 3_000
 
-_POPULAR = 2.0  # times the average product
+_POPULAR = 2.0  # A popular product has at least this many times the average one's amount.
 _LEADERS = 100
 
 

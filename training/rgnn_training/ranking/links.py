@@ -18,7 +18,8 @@ _DAMPING = 10.0
 _ROUNDING = 1e-9
 _PAIRS_AT_ONCE = 2_000_000
 _LARGEST_ORDER = 100  # A larger one stocks a shelf, and its pairs would be too many.
-_OFTEN = 0.02  # Two best sellers share a few orders by chance.
+# Two best sellers share a few orders by chance, so a pair needs this share of the rarer's buyers.
+_OFTEN = 0.02
 _MOST_COUNTED = 255
 
 
