@@ -77,13 +77,17 @@ class Client:
         aspect: str | None = None,
         tone: str | None = None,
         lang: str | None = None,
+        word: str | None = None,
+        quote: str | None = None,
         cursor: str | None = None,
         k: int = 20,
         unscreened: bool = False,
+        moderation: str | None = None,
     ) -> Json:
         owner = {side: id_ for side, id_ in (("item", item), ("user", user)) if id_ is not None}
-        wanted = {"aspect": aspect, "tone": tone, "lang": lang, "unscreened": unscreened or None}
-        return self._send("GET /reviews", **owner, **wanted, cursor=cursor, k=k)
+        wanted = {"aspect": aspect, "tone": tone, "lang": lang, "word": word, "quote": quote}
+        private = {"unscreened": unscreened or None, "moderation": moderation}
+        return self._send("GET /reviews", **owner, **wanted, **private, cursor=cursor, k=k)
 
     def insights(
         self,
@@ -165,6 +169,10 @@ class Client:
         answer = self._send("POST /reviews/batch", reviews=[_fields(review) for review in reviews])
         return list(answer["results"])
 
+    def swap_review(self, old: Review | None, new: Review | None, *, dated: bool = False) -> Json:
+        before, after = (review and _fields(review) for review in (old, new))
+        return self._send("POST /reviews/swap", old=before, new=after, dated=dated)
+
     def set_hidden(self, user: str, item: str, hidden: bool) -> bool:
         """Returns False if the pair has no review."""
         return bool(self._send("PUT /reviews/hidden", user=user, item=item, hidden=hidden)["found"])
@@ -219,6 +227,9 @@ class Client:
 
     def blocks(self) -> Json:
         return self._send("GET /blocks")
+
+    def categories(self) -> list[str]:
+        return list(self._send("GET /categories")["categories"])
 
     def status(self) -> Json:
         return self._send("GET /status")

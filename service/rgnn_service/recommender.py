@@ -19,15 +19,18 @@ from rgnn.scale import Scale
 from rgnn_service.explain import Explainer, Explanation, GraphView, ItemSummary, Question
 from rgnn_service.explain.questions import language
 from rgnn_service.insights.answering import Analyst, Scope
+from rgnn_service.insights.catalogue import category_names
 from rgnn_service.insights.results import Insights
 from rgnn_service.models.profiles import PATIENCE, Lookup, ProfileCache
 from rgnn_service.models.publishing import live_manifest
 from rgnn_service.models.repair import Repairer, backlog, repair
 from rgnn_service.models.rescaling import follow_scale
-from rgnn_service.opinions.pages import Filter, owner_of_page, review_page
+from rgnn_service.opinions.filters import Filter
+from rgnn_service.opinions.histories import Moderated
+from rgnn_service.opinions.pages import owner_of_page, review_page
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
 from rgnn_service.recommend import MAX_K, Lists, Ranking, Reasons, Selection, every_list
-from rgnn_service.records import backups, erasing, metadata, writing
+from rgnn_service.records import backups, erasing, metadata, swapping, writing
 from rgnn_service.records.backups import CheckedBackup, Contents, File, Restored
 from rgnn_service.records.importing import events as event_import
 from rgnn_service.records.importing import items as item_import
@@ -42,6 +45,7 @@ from rgnn_service.results import (
     Prediction,
     Receipt,
     Status,
+    Swap,
     UserData,
 )
 from rgnn_service.screening import Screens, blocks
@@ -140,18 +144,27 @@ class Recommender:
         aspect: str | None = None,
         tone: OpinionTone | None = None,
         lang: str | None = None,
+        word: str | None = None,
+        quote: str | None = None,
         cursor: str | None = None,
         k: int = 20,
         unscreened: bool = False,
+        moderation: Moderated | None = None,
     ) -> ReviewPage:
         """A page of an item's or a user's masked reviews. `cursor` is the last page's `next`.
 
-        Sentences that are unfit for shoppers are left out, unless it is `unscreened`.
+        Sentences that are unfit for shoppers are left out, unless it is `unscreened`. With
+        `moderation` it lists the shown, blocked or hidden reviews, each with its author.
         """
-        owner, wanted = owner_of_page(user, item), Filter(aspect, tone, language(lang))
+        owner, wanted = owner_of_page(user, item), Filter(aspect, tone, language(lang), word, quote)
         model = self.model()
-        screen = None if unscreened else self.screens.current(model)
-        return review_page(self.store, model, screen, owner, wanted, cursor, k)
+        return review_page(
+            *(self.store, model, self.screens.current(model), owner, wanted),
+            cursor=cursor,
+            k=k,
+            unscreened=unscreened,
+            moderation=moderation,
+        )
 
     def graph(self, side: Side, id_: Id, *, recent: int = 10) -> GraphView:
         """A user's or an item's word graph, and its newest reviews with the words marked."""
@@ -272,6 +285,10 @@ class Recommender:
             found = sorted({*found, *self.store.events.search(prefix, limit)})
         return found[:limit]
 
+    def categories(self) -> list[str]:
+        """Names that a filter finds items by, the commonest first."""
+        return category_names(self.store)
+
     def export(self) -> Iterator[Review]:
         """Every review that is not hidden, as a stream in no set order."""
         return self.store.reviews.scan()
@@ -284,6 +301,14 @@ class Recommender:
     def add_reviews(self, reviews: Sequence[Review]) -> list[Receipt]:
         """Store reviews and refresh their profiles. One outside the scale refuses them all."""
         return writing.add_reviews(self.store, self.profiles, reviews)
+
+    def swap_review(self, old: Review | None, new: Review | None, *, dated: bool = False) -> Swap:
+        """Put `new` in the place of `old`, if the pair's review is still exactly that.
+
+        None stands for no review. Dates do not decide, and no marker is left, so the opposite
+        swap undoes it. With `dated`, `new` takes the store's time for its own.
+        """
+        return swapping.swap(self.store, self.profiles, old, new, dated)
 
     def import_reviews(
         self,

@@ -82,6 +82,14 @@ class StoredReview:
 
 
 @dataclass(frozen=True, slots=True)
+class Swap:
+    swapped: bool
+    """False if the pair's review was not `old`, or if a deletion refuses `new`."""
+    review: StoredReview | None
+    """What the pair has now."""
+
+
+@dataclass(frozen=True, slots=True)
 class UserProfile:
     """What the live model has made of a user's reviews."""
 
@@ -137,4 +145,4 @@ class ShopStatus:
 @dataclass(frozen=True, slots=True)
 class Status(ShopStatus):
     store: str
-    """Where the store is, without any password. The HTTP service does not tell this."""
+    """Where the store is, without any password."""

@@ -37,6 +37,7 @@ _BYTES_A_KEYWORD = 650  # That includes its quote.
 _BYTES_AN_ENTRY = 1_500
 _BYTES_A_VOTER = 600  # That is a review's ids, and its votes.
 _QUOTES_AN_ASPECT = 4
+_GRAPH_KEYWORDS = 10
 
 Value = TypeVar("Value")
 
@@ -101,11 +102,14 @@ class Explainer:
     def graph(self, side: Side, id_: str, recent: int) -> GraphView:
         check_id(side, id_)
         check_count("recent", recent, 0, MAX_RECENT)
-        model = self._profiles.model()
+        found = self._profiles.lookup(*(([id_], []) if side == "user" else ([], [id_])))
+        model, screen = found.model, self._screens.current(found.model)
         _, view = self._encoded(
             model, (side, id_), lambda window, total: graph_view(model, window, id_, total, recent)
         )
-        return view
+        asked = found, screen, id_, _GRAPH_KEYWORDS, None
+        words = self._user_keywords(*asked) if side == "user" else self._item_words(*asked).keywords
+        return replace(view, keywords=words)
 
     def _user_keywords(
         self, found: Lookup, screen: Screen, user: str, k: int, lang: str | None

@@ -152,3 +152,5 @@ class GraphView:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     recent: tuple[MarkedReview, ...]
+    keywords: tuple[Keyword, ...] = ()
+    """The ten that an explanation gives for this side."""

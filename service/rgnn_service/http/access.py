@@ -62,7 +62,7 @@ def _is_private(path: str, query: bytes) -> bool:
     """A user's record and history are private, and so is all that is kept from shoppers."""
     if path == "/reviews":
         asked = parse_qsl(query.decode("latin-1"), keep_blank_values=True)
-        return any(name in ("user", "unscreened") for name, _ in asked)
+        return any(name in ("user", "unscreened", "moderation") for name, _ in asked)
     return path.startswith(("/users", "/blocks"))
 
 

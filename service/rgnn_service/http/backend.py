@@ -21,6 +21,7 @@ from rgnn_service.http.limits import (
 )
 from rgnn_service.http.metrics import Metrics
 from rgnn_service.http.queues import CallQueue, Queue
+from rgnn_service.http.train_command import train_command
 from rgnn_service.recommender import Recommender
 from rgnn_service.results import EventResult, Predicted, Receipt
 from rgnn_service.settings import ServiceSettings
@@ -39,6 +40,7 @@ class Backend:
     def __init__(self, settings: ServiceSettings, metrics: Metrics) -> None:
         self.metrics = metrics
         self._settings = settings
+        self.train_command = train_command(settings)
         self._opened: Recommender | RgnnError = StoreUnavailableError("the service is starting")
         self._was_ready = self._served_without_model = False
 

@@ -15,7 +15,7 @@ from rgnn.review import check_count, check_text
 from rgnn_service.insights.bursts import bursts, overlaps
 from rgnn_service.insights.cache import MentionCache
 from rgnn_service.insights.catalogue import passing, titles
-from rgnn_service.insights.counts import VoteCounts
+from rgnn_service.insights.counts import VoteCounts, complaint_periods
 from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, number_of
 from rgnn_service.insights.evidence import EvidenceFinder, topic_of
 from rgnn_service.insights.mentions import (
@@ -25,7 +25,15 @@ from rgnn_service.insights.mentions import (
     reads_opinions,
     vote_term,
 )
-from rgnn_service.insights.results import AspectInsight, Insights, RisingComplaint
+from rgnn_service.insights.results import (
+    AspectComplaints,
+    AspectInsight,
+    CriticisedItem,
+    Insights,
+    ItemCounts,
+    PeriodComplaints,
+    RisingComplaint,
+)
 from rgnn_service.insights.rising import Rise, rising
 from rgnn_service.models.derived import ModelReplaced
 from rgnn_service.models.profiles import ProfileCache
@@ -97,6 +105,11 @@ class Analyst:
         mentions, votes = (own.between(NO_DAY + 1, last) for own in (mentions, votes))
         latest, rises = rising(mentions, votes, model.vocabulary)
 
+        def periods(rise: Rise) -> list[PeriodComplaints]:
+            place = None if rise.item is None else mentions.items.index(rise.item)
+            among = votes if place is None else mentions.of_item(place)
+            return complaint_periods(among, rise.terms[0], last)
+
         writer = _EntryWriter(self._store, model, self._screens.current(model), scope.screened)
         found = bursts(self._store, self._profiles, model, items)
         answer = replace(
@@ -105,7 +118,8 @@ class Analyst:
             undated=counts.undated,
             latest=date_of(latest) if latest else None,
             aspects=[writer.aspect(own, counts) for own in counts.leading(scope.k)],
-            rising=list(filter(None, map(writer.complaint, rises[: scope.k]))),
+            rising=list(filter(None, (writer.complaint(r, periods(r)) for r in rises[: scope.k]))),
+            attention=[writer.item(*own) for own in counts.criticised_items(scope.k)],
             bursts=list(
                 islice((b for b in found if overlaps(b, scope.since, scope.until)), scope.k)
             ),
@@ -135,7 +149,11 @@ class _EntryWriter:
             self._finder.quotes(self._finder.remarks(complaints, terms[1])),
         )
 
-    def complaint(self, rise: Rise) -> RisingComplaint | None:
+    def item(self, counts: ItemCounts, aspects: dict[int, int]) -> CriticisedItem:
+        named = [AspectComplaints(self._name(number), n) for number, n in aspects.items()]
+        return CriticisedItem(counts.item, counts.reviews, counts.praise, counts.complaints, named)
+
+    def complaint(self, rise: Rise, periods: list[PeriodComplaints]) -> RisingComplaint | None:
         """None if its reviews were deleted a moment ago."""
         if not (remarks := list(self._finder.remarks(rise.mentions, rise.terms[0]))):
             return None
@@ -152,6 +170,7 @@ class _EntryWriter:
             rise.earlier_reviews,
             rise.p_value,
             self._finder.quotes(remarks),
+            periods,
         )
 
     def _name(self, number: int) -> str:

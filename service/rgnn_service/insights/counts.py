@@ -4,10 +4,14 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn_service.insights.days import NO_DAY, months_of
-from rgnn_service.insights.mentions import REVIEW, Mentions, vote_term
-from rgnn_service.insights.results import ItemCounts, PeriodCounts
+from rgnn_service.insights.mentions import REVIEW, Mentions, is_complaint, vote_term
+from rgnn_service.insights.results import ItemCounts, PeriodComplaints, PeriodCounts
+from rgnn_service.insights.significance import MIN_REVIEWERS
 
 ITEMS_AN_ASPECT = 5
+ASPECTS_AN_ITEM = 3
+
+_CLEAR_EXCESS = 2  # This is in standard deviations.
 
 
 class VoteCounts:
@@ -53,6 +57,41 @@ class VoteCounts:
             ]
             for counts in columns[1:]
         ]
+
+    def criticised_items(self, k: int) -> list[tuple[ItemCounts, dict[int, int]]]:
+        """The items with the most complaints beyond the shop's share of them among all votes.
+
+        Each comes with the aspects that stand out on it, and their complaints.
+        """
+        against = self._votes.where(is_complaint(self._terms))
+        complaints, votes = against.lengths, self._votes.lengths - self._reviews
+        share = complaints.sum() / max(votes.sum(), 1)
+        usual = votes * share
+        is_clear = complaints - usual > _CLEAR_EXCESS * np.sqrt(usual * (1 - share))
+        found = []
+        for item in _largest(complaints * is_clear, len(votes), usual):
+            own = against.of_item(item)
+            if len(np.unique(own.reviewers)) >= MIN_REVIEWERS:
+                counts = self._reviews[item], votes[item] - complaints[item], complaints[item]
+                found.append((ItemCounts(own.items[0], *map(int, counts)), self._chief(own, item)))
+            if len(found) == k:
+                break
+        return found
+
+    def _chief(self, complaints: Mentions, item: int) -> dict[int, int]:
+        counts = np.bincount((complaints.terms - 1) // 2, minlength=len(self.complaints))
+        usual = self.complaints * self._reviews[item] / self.reviews
+        return {aspect: int(counts[aspect]) for aspect in _largest(counts, ASPECTS_AN_ITEM, usual)}
+
+
+def complaint_periods(among: Mentions, term: int, last_day: int) -> list[PeriodComplaints]:
+    names, month_of_day = months_of(last_day)
+    reviews, complaints = (
+        np.bincount(month_of_day[among.days[among.terms == own]], minlength=len(names)).tolist()
+        for own in (REVIEW, term)
+    )
+    months = zip(names, reviews, complaints, strict=True)
+    return [PeriodComplaints(*month) for month in months if month[0] and month[1]]
 
 
 def _largest(counts: Array, k: int, usual: Array | int = 0) -> list[int]:

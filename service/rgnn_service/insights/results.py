@@ -44,6 +44,32 @@ class AspectInsight:
 
 
 @dataclass(frozen=True, slots=True)
+class AspectComplaints:
+    aspect: str
+    complaints: int
+
+
+@dataclass(frozen=True, slots=True)
+class CriticisedItem:
+    """An item whose opinions are complaints clearly more often than is usual in the shop."""
+
+    item: str
+    reviews: int
+    praise: int
+    """This and `complaints` count votes on all aspects, of which a review may have several."""
+    complaints: int
+    aspects: list[AspectComplaints]
+    """Up to three, by how far their complaints exceed the shop's rate."""
+
+
+@dataclass(frozen=True, slots=True)
+class PeriodComplaints:
+    period: str
+    reviews: int
+    complaints: int
+
+
+@dataclass(frozen=True, slots=True)
 class RisingComplaint:
     item: str | None
     """None if it rises in the shop as a whole."""
@@ -59,6 +85,8 @@ class RisingComplaint:
     p_value: float
     """Fisher's exact test, one-sided, before it is corrected for the number of tests."""
     quotes: list[Evidence]
+    periods: list[PeriodComplaints]
+    """Each month that has reviews, oldest first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +122,8 @@ class Insights:
     """The k most criticised and the k most praised, the most criticised first."""
     rising: list[RisingComplaint] = field(default_factory=list)
     """Up to k, the surest first."""
+    attention: list[CriticisedItem] = field(default_factory=list)
+    """Up to k, starting with the item that has the most complaints beyond the usual."""
     bursts: list[Burst] = field(default_factory=list)
     """Up to k, starting with the item that has the most doubted reviews."""
     titles: dict[str, str] = field(default_factory=dict)

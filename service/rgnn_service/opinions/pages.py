@@ -1,64 +1,40 @@
 """Pages of an item's or a user's reviews, with the opinions that they were counted for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from rgnn.errors import InvalidInputError
 from rgnn.model.runtime import Model
 from rgnn.opinions.opinions import Opinions
-from rgnn.review import MAX_ID_LENGTH, Id, Review, as_id, check_count, check_text, other
+from rgnn.review import Id, as_id, check_count, check_text
 from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
 from rgnn_service.opinions.cursors import MAX_CURSOR_LENGTH, Cursors
 from rgnn_service.opinions.evidence import Evidence
+from rgnn_service.opinions.filters import Filter
+from rgnn_service.opinions.histories import Moderated, history_of, position
 from rgnn_service.opinions.results import (
     TONES,
     ListedReview,
+    Moderation,
     OpinionSpan,
-    OpinionTone,
     ReviewPage,
     ScreenedText,
 )
 from rgnn_service.screening import Screen
 from rgnn_service.stores import Store
 from rgnn_service.stores.records import Owner
-from rgnn_service.stores.reviews import Position
 
 MAX_PAGE = 100
 
 _OMISSION = "[…] "
 _MAX_SENTENCES = 3_000  # This bounds the screen's work for one page.
 
-
-class Filter(NamedTuple):
-    aspect: str | None
-    tone: OpinionTone | None
-    lang: str | None
-
-    def check(self) -> None:
-        check_text("aspect", self.aspect or "", MAX_ID_LENGTH)
-        if self.tone and self.tone not in TONES.values():
-            raise InvalidInputError("tone", "must be praise or complaint")
-
-    def votes(self, evidence: Evidence) -> Opinions:
-        votes, name = evidence.votes, (self.aspect or "").casefold()
-        kept = [
-            (not name or evidence.aspects[aspect].name.casefold() == name)
-            and (not self.tone or TONES[tone] == self.tone)
-            for aspect, tone in zip(votes.aspect.tolist(), votes.tone.tolist(), strict=True)
-        ]
-        return votes.take(np.flatnonzero(kept))
-
-    def passing(self, evidence: Evidence) -> list[int]:
-        found: Sequence[int] = range(len(evidence.reviews))
-        if self.aspect or self.tone:
-            found = np.unique(self.votes(evidence).review).tolist()
-        return [k for k in found if self.lang in (None, evidence.analyses[k].lang)]
+Marks = list[tuple[Passage, OpinionSpan]]
 
 
 def owner_of_page(user: Id | None, item: Id | None) -> Owner:
@@ -70,43 +46,58 @@ def owner_of_page(user: Id | None, item: Id | None) -> Owner:
 def review_page(
     store: Store,
     model: Model,
-    screen: Screen | None,
+    screen: Screen,
     owner: Owner,
     wanted: Filter,
+    *,
     cursor: str | None,
     k: int,
+    unscreened: bool,
+    moderation: Moderated | None,
 ) -> ReviewPage:
-    """It reads at most two windows of reviews, so a filter or long reviews may shorten a page."""
+    """It searches at most two windows, so a filter or long reviews may shorten a page."""
     wanted.check()
     check_count("k", k, 1, MAX_PAGE)
     check_text("cursor", cursor or "", MAX_CURSOR_LENGTH)
     cursors, is_filtered = Cursors(store, owner), any(wanted)
     after = cursors.open(cursor) if cursor else None
-
-    def position(review: Review) -> Position:
-        return Position(review.written, review.owner(other(owner[0])))
+    history = history_of(store, owner, moderation or "shown")
+    applied = None if unscreened else screen
 
     reach = model.window if is_filtered else k
-    [history] = store.reviews.histories([owner], reach)
-    newest = Evidence.of(model, history.reviews if is_filtered or not after else [])
-    evidence, found = newest, wanted.passing(newest)
-    total = len(found) if is_filtered else history.count
-    has_older = history.count > len(newest.reviews)
-    if after and newest.reviews and position(newest.reviews[-1]) < after:
-        found = [n for n in found if position(newest.reviews[n]) < after]
+    latest, count = history.newest(reach)
+    newest = Evidence.of(model, latest if is_filtered or not after else [])
+    evidence, found = newest, wanted.passing(newest, applied)
+    total = len(found) if is_filtered else count
+    has_older = count > len(newest.reviews)
+    if after and newest.reviews and position(owner, newest.reviews[-1]) < after:
+        found = [n for n in found if position(owner, newest.reviews[n]) < after]
     elif after:
-        older = store.reviews.older(owner, after, reach + 1)
+        older = history.older(after, reach + 1)
         evidence, has_older = Evidence.of(model, older[:reach]), len(older) > reach
-        found = wanted.passing(evidence)
+        found = wanted.passing(evidence, applied)
 
     k = _fitting([evidence.analyses[n] for n in found[:k]])
     following = None
     if len(found) > k or (has_older and evidence.reviews):
         last = found[k - 1] if len(found) > k else -1
-        following = cursors.seal(position(evidence.reviews[last]))
+        following = cursors.seal(position(owner, evidence.reviews[last]))
     votes, counted = wanted.votes(evidence), evidence is newest or not is_filtered
-    reviews = tuple(_listed(evidence, n, votes, screen, counted) for n in found[:k])
-    return ReviewPage(model.version, total, min(history.count, model.window), reviews, following)
+
+    def listed(n: int) -> ListedReview:
+        if wanted.word or wanted.quote:
+            places = wanted.places(evidence, n, applied)
+            marks = [(own, OpinionSpan(start, end, None, None)) for own, start, end in places]
+        else:
+            marks = list(_judged(evidence, n, votes, applied))
+        found, review = _listed(evidence, n, marks, applied, counted), evidence.reviews[n]
+        if not moderation:
+            return found
+        blocked, hidden = not screen.allows_review(review), moderation == "hidden"
+        return replace(found, moderation=Moderation(review.user, blocked, hidden))
+
+    reviews = tuple(map(listed, found[:k]))
+    return ReviewPage(model.version, total, min(count, model.window), reviews, following)
 
 
 def _fitting(analyses: Sequence[Analysis]) -> int:
@@ -115,34 +106,41 @@ def _fitting(analyses: Sequence[Analysis]) -> int:
     return max(int(np.cumsum(sentences).searchsorted(_MAX_SENTENCES, "right")), 1)
 
 
-def _listed(
-    evidence: Evidence, n: int, votes: Opinions, screen: Screen | None, counted: bool
-) -> ListedReview:
-    review, analysis = evidence.reviews[n], evidence.analyses[n]
-    in_title: list[OpinionSpan] = []
-    in_text: list[OpinionSpan] = []
+def _judged(
+    evidence: Evidence, n: int, votes: Opinions, screen: Screen | None
+) -> Iterator[tuple[Passage, OpinionSpan]]:
     for row in np.flatnonzero(votes.review == n).tolist():
         aspect = evidence.aspects[votes.aspect[row]]
-        passage, start, end = analysis.span(*votes.named[row].tolist())
+        passage, start, end = evidence.analyses[n].span(*votes.named[row].tolist())
         if not screen or screen.allows_word(aspect.name, aspect.lang):
-            span = OpinionSpan(start, end, aspect.name, TONES[int(votes.tone[row])])
-            (in_title if passage is analysis.title else in_text).append(span)
+            yield passage, OpinionSpan(start, end, aspect.name, TONES[int(votes.tone[row])])
 
-    def screened(passage: Passage, spans: list[OpinionSpan]) -> ScreenedText:
+
+def _listed(
+    evidence: Evidence, n: int, marks: Marks, screen: Screen | None, counted: bool
+) -> ListedReview:
+    review, analysis = evidence.reviews[n], evidence.analyses[n]
+
+    def screened(passage: Passage) -> ScreenedText:
         """Each run of sentences that the screen refuses becomes one mark of omission."""
+        spans = sorted({span for own, span in marks if own is passage}, key=lambda s: s.start)
         text, moved = "", []
         for start, end in pairwise(passage.boundaries):
             sentence = passage.text[start:end]
             if not screen or screen.allows_quote(review, without_masks(sentence), analysis.lang):
                 shift = len(text) - start
-                own = (span for span in spans if start <= span.start and span.end <= end)
-                moved += [replace(s, start=s.start + shift, end=s.end + shift) for s in own]
+                # A quote may run over two sentences, and is then marked in each.
+                moved += [
+                    replace(s, start=max(s.start, start) + shift, end=min(s.end, end) + shift)
+                    for s in spans
+                    if s.start < end and start < s.end
+                ]
                 text += sentence
             elif not text.endswith(_OMISSION):
                 text += _OMISSION
         return ScreenedText("" if text == _OMISSION else text.rstrip(), tuple(moved))
 
-    title, text = screened(analysis.title, in_title), screened(analysis.text, in_text)
+    title, text = screened(analysis.title), screened(analysis.text)
     withheld = (title.text, text.text) != (analysis.title.text, analysis.text.text)
     facts = review.item, float(review.rating), review.time or review.updated, analysis.lang
     return ListedReview(*facts, review.id, title, text, withheld, counted)

@@ -57,12 +57,12 @@ class AspectSummary:
 
 @dataclass(frozen=True)
 class OpinionSpan:
-    """Where a text names an aspect that it judges."""
+    """Where a text names an aspect that it judges, or holds the word or quote asked for."""
 
     start: int
     end: int
-    aspect: str
-    tone: OpinionTone
+    aspect: str | None
+    tone: OpinionTone | None
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,17 @@ class ScreenedText:
 
 
 @dataclass(frozen=True)
+class Moderation:
+    """What it takes to block or hide a review, and whether that has been done."""
+
+    user: str
+    blocked: bool
+    hidden: bool
+
+
+@dataclass(frozen=True)
 class ListedReview:
-    """A masked review. It never names the author."""
+    """A masked review. It names the author only if `moderation` was asked for."""
 
     item: str
     rating: float
@@ -86,6 +95,7 @@ class ListedReview:
     """Some or all of its words are not fit to show, and are left out."""
     counted: bool
     """It is one of the page's `total`."""
+    moderation: Moderation | None = None
 
 
 @dataclass(frozen=True)

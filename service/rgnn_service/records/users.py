@@ -6,15 +6,20 @@ from rgnn_service.models.profiles import ProfileCache
 from rgnn_service.records.addresses import stored_spellings
 from rgnn_service.results import StoredReview, UserData, UserProfile
 from rgnn_service.stores import Store
+from rgnn_service.stores.records import Record
 
 _EVERY = 2**31 - 1
+
+
+def stored_review(record: Record) -> StoredReview:
+    return StoredReview(**asdict(record.review), hidden=not record.shown)
 
 
 def user_data(store: Store, cache: ProfileCache, user: str) -> UserData:
     ids = stored_spellings(store, user)
     pairs = [(id_, item) for id_ in ids for item in store.reviews.counterparts(("user", id_))]
     found = sorted(store.reviews.records(pairs), key=lambda r: (-r.review.written, r.review.item))
-    reviews = [StoredReview(**asdict(r.review), hidden=not r.shown) for r in found]
+    reviews = list(map(stored_review, found))
     events = [
         occurrence.event(activity)
         for id_ in ids

@@ -47,6 +47,12 @@ def test_a_read_key_reads_answers_but_no_users_data_and_writes_nothing(locked):
     assert 401 not in found
 
 
+@pytest.mark.parametrize("query", ["user=u", "unscreened=true", "moderation=shown"])
+def test_a_read_key_is_not_told_who_wrote_a_review_or_what_is_withheld(locked, query):
+    response = locked.get(f"/reviews?item=i&{query}", headers={"Authorization": "Bearer reader"})
+    assert response.status_code == 403
+
+
 def test_probes_and_pages_need_no_key(locked):
     for path in ("/healthz", "/docs", "/docs/start.js", "/openapi.json"):
         assert locked.get(path).status_code == 200

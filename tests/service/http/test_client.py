@@ -79,6 +79,16 @@ def test_a_review_is_hidden_found_by_its_address_and_shown_again(service, client
     assert not client.set_hidden(review.user, review.item, False)
 
 
+def test_a_review_is_swapped_in_and_out_and_found_by_a_word(client):
+    review = Review("swapper", "swappable", 2, text="The lids broke.")
+    assert client.swap_review(None, review)["swapped"]
+    [found] = client.reviews("swappable", word="lid", moderation="shown")["reviews"]
+    assert found["moderation"] == {"user": "swapper", "blocked": False, "hidden": False}
+    assert client.swap_review(review, None) == {"swapped": True, "review": None}
+    client.update_item("swappable", categories=["Swaps"])
+    assert "Swaps" in client.categories()
+
+
 def test_blocks_are_made_listed_and_lifted(client):
     pair = {"user": "a&b/c", "item": "blockable?"}
     client.add_review(Review(**pair, rating=1))

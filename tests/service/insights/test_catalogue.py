@@ -24,3 +24,11 @@ def test_a_bad_category_is_refused_by_name(whole, category):
     with pytest.raises(InvalidInputError) as refused:
         whole.insights(category=category)
     assert refused.value.field == "category"
+
+
+def test_each_listed_category_is_one_that_a_filter_finds(live):
+    live.update_item("a", categories=["Home > Lamps"])
+    live.update_item("b", categories=["Home>Rugs", "Sale"])
+    names = live.categories()
+    assert (names[0], sorted(names)) == ("Home", ["Home", "Lamps", "Rugs", "Sale"])
+    assert all(live.recommend(filter={"category": name}).items for name in names)

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from random import Random
@@ -145,3 +146,12 @@ def test_a_screened_answer_withholds_unfit_words_and_keeps_the_counts(whole, tex
     assert word not in repr(screened).lower()
     assert topics(screened) == [("juicer-14", "[withheld]"), ("kettle-02", "seal leaks")]
     assert [a.periods for a in screened.aspects] == [a.periods for a in plain.aspects]
+
+
+def test_a_rise_has_the_counts_of_each_month(whole, shop):
+    [rise] = whole.insights().rising
+    own = [review for review in shop if review.item == rise.item]
+    months = Counter(f"{review.time:%Y-%m}" for review in own)
+    leaks = Counter(f"{review.time:%Y-%m}" for review in own if "seal leaks" in review.text)
+    expected = [(month, count, leaks[month]) for month, count in sorted(months.items())]
+    assert [(p.period, p.reviews, p.complaints) for p in rise.periods] == expected

@@ -143,3 +143,59 @@ def test_a_bad_request_names_its_field(recommender, field, options):
     with pytest.raises(InvalidInputError) as refusal:
         recommender.reviews(**{"item": "inn"} | options)
     assert refusal.value.field == field
+
+
+def marks(review):
+    return [review.text.text[span.start : span.end] for span in review.text.spans]
+
+
+def test_a_keyword_leads_to_as_many_reviews_as_it_counts(recommender, reviewed):
+    reviewed(
+        (5, "Clean rooms, and a clean bed."),
+        (2, "The room was not clean."),
+        (1, "The pool was not clean. The bed was not comfortable."),
+        (3, "The bed was not very comfortable."),
+    )
+    keywords = recommender.item("inn", k=20).keywords
+    assert "not comfortable" in [keyword.word for keyword in keywords]
+    for keyword in keywords:
+        assert recommender.reviews("inn", word=keyword.word).total == keyword.reviews, keyword.word
+    found = recommender.reviews("inn", word="Room, clean").reviews
+    assert sorted(map(marks, found)) == [["Clean", "rooms", "clean"], ["room", "clean"]]
+    assert recommender.reviews("inn", word="the").total == 0
+
+
+def test_a_quote_leads_to_its_review(recommender, reviewed):
+    page = reviewed((2, "We came late and, although the pool was lovely, the room was dirty " * 4))
+    quotes = [opinion.quote for opinion in page.praise + page.complaints]
+    assert any("…" in quote.text for quote in quotes)
+    for quote in quotes:
+        [found] = recommender.reviews("inn", quote=quote.text).reviews
+        assert marks(found) == [quote.text.strip("… ")]
+    assert recommender.reviews("inn", quote="…").total == 0
+
+
+def test_a_search_does_not_tell_what_a_withheld_sentence_says(recommender, reviewed):
+    reviewed((1, "The room was dirty. Ask Kowalczyk about the pool."))
+    for sought in ({"word": "kowalczyk"}, {"word": "pool"}, {"quote": "Ask Kow"}):
+        assert recommender.reviews("inn", **sought).total == 0
+        assert recommender.reviews("inn", **sought, unscreened=True).total == 1
+
+
+def test_moderation_names_the_authors_and_pages_through_blocked_and_hidden_reviews(recommender):
+    reviews = [guest(n, "The room was dirty.", on=n // 2) for n in range(9)]
+    recommender.add_reviews(reviews)
+    for review in reviews[:5]:
+        recommender.set_hidden(review.user, "inn", True)
+    recommender.block_review(reviews[6].user, "inn")
+
+    def listed(which):
+        found = pages(recommender, "inn", moderation=which, k=2)
+        return [(r.id, r.moderation.blocked, r.moderation.hidden) for p in found for r in p.reviews]
+
+    assert listed("hidden") == [(f"{n}", False, True) for n in (4, 3, 2, 1, 0)]
+    assert listed("blocked") == [("6", True, False)]
+    assert listed("shown") == [(f"{n}", n == 6, False) for n in (8, 7, 6, 5)]
+    [own] = recommender.reviews(user=reviews[0].user, moderation="hidden").reviews
+    assert own.moderation.user == reviews[0].user
+    assert {review.moderation for review in recommender.reviews("inn").reviews} == {None}

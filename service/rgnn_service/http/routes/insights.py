@@ -1,5 +1,6 @@
 """What reviewers complain about and praise, for the merchant."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import UrlId
 from rgnn_service.insights.answering import MAX_LISTED
 from rgnn_service.insights.results import Insights
+from rgnn_service.recommender import Recommender
 
 router = api_router("Insights")
 
@@ -16,6 +18,17 @@ Since = Annotated[date | None, Query(description="The first day to count, in UTC
 Until = Annotated[date | None, Query(description="The last day to count, in UTC")]
 Category = Annotated[str | None, Query(description="A name or a path, as in a list's `filter`")]
 K = Annotated[int, Query(ge=1, le=MAX_LISTED, description="How many entries a list has")]
+
+
+@dataclass(frozen=True, slots=True)
+class Categories:
+    categories: list[str]
+
+
+@router.get("/categories")
+async def categories(backend: BackendDep) -> Categories:
+    """Names for `category`, the commonest first. A large catalogue is sampled."""
+    return Categories(await backend.insights.run(Recommender.categories))
 
 
 @router.get("/insights")

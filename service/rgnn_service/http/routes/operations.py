@@ -1,9 +1,10 @@
 """What operators and the console ask: health, metrics, and what the store holds."""
 
 import asyncio
+from dataclasses import dataclass, fields
 from typing import Annotated, Literal
 
-from fastapi import Query, Response
+from fastapi import Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from rgnn.errors import RgnnError
@@ -17,6 +18,15 @@ from rgnn_service.recommender import Recommender
 from rgnn_service.results import ShopStatus
 
 router = api_router("Operations")
+
+
+@dataclass(frozen=True, slots=True)
+class ServiceStatus(ShopStatus):
+    """`read_only` says that the caller's key only reads. Such a key gets no `train_command`."""
+
+    read_only: bool
+    train_command: str | None
+    """What trains this store, while it has no model or an old one. It holds no password."""
 
 
 @router.get("/healthz")
@@ -58,9 +68,13 @@ async def metrics(backend: BackendDep) -> Response:
 
 
 @router.get("/status")
-async def status(backend: BackendDep) -> ShopStatus:
+async def status(request: Request, backend: BackendDep) -> ServiceStatus:
     """What the store holds, and the live model with its validation figures."""
-    return await backend.reads.run(Recommender.status)
+    found, read_only = await backend.reads.run(Recommender.status), request.state.has_read_key
+    shop = {field.name: getattr(found, field.name) for field in fields(ShopStatus)}
+    needs_training = found.model is None or found.advice is not None
+    train = backend.train_command if needs_training and not read_only else None
+    return ServiceStatus(**shop, read_only=read_only, train_command=train)
 
 
 @router.get("/search")

@@ -8,6 +8,8 @@ from rgnn.review import MAX_ID_LENGTH, MAX_LANG_LENGTH
 from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import UrlId
 from rgnn_service.opinions.cursors import MAX_CURSOR_LENGTH
+from rgnn_service.opinions.filters import MAX_SOUGHT_LENGTH
+from rgnn_service.opinions.histories import Moderated
 from rgnn_service.opinions.pages import MAX_PAGE
 from rgnn_service.opinions.results import OpinionTone, ReviewPage
 
@@ -23,6 +25,16 @@ Cursor = Annotated[
     str | None, Query(max_length=MAX_CURSOR_LENGTH, description="The `next` of the page before")
 ]
 K = Annotated[int, Query(ge=1, le=MAX_PAGE, description="How many reviews a page has at most")]
+Word = Annotated[
+    str | None,
+    Query(max_length=MAX_SOUGHT_LENGTH, description="Only reviews with these words, in any form"),
+]
+QuoteText = Annotated[
+    str | None, Query(max_length=MAX_SOUGHT_LENGTH, description="Only reviews with this quote")
+]
+Moderation = Annotated[
+    Moderated | None, Query(description="Which reviews to list, each with its author")
+]
 Unscreened = Annotated[bool, Query(description="Keep the sentences that are unfit for shoppers")]
 
 
@@ -34,11 +46,14 @@ async def list_reviews(
     aspect: AspectName = None,
     tone: OpinionTone | None = None,
     lang: Lang = None,
+    word: Word = None,
+    quote: QuoteText = None,
     cursor: Cursor = None,
     k: K = 20,
     unscreened: Unscreened = False,
+    moderation: Moderation = None,
 ) -> ReviewPage:
-    """Masked reviews, newest first. `user` and `unscreened` need a key that writes."""
+    """Masked reviews, newest first. `user`, `unscreened` and `moderation` need a writing key."""
     return await backend.reads.run(
         lambda r: r.reviews(
             item,
@@ -46,8 +61,11 @@ async def list_reviews(
             aspect=aspect,
             tone=tone,
             lang=lang,
+            word=word,
+            quote=quote,
             cursor=cursor,
             k=k,
             unscreened=unscreened,
+            moderation=moderation,
         )
     )

@@ -1,11 +1,15 @@
 """Writing and hiding reviews, a user's data, and erasure."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Response
+from pydantic import Field
 
+from rgnn.errors import InvalidInputError
+from rgnn.review import Review
 from rgnn_service.http.routing import BackendDep, api_router
 from rgnn_service.http.schemas import (
+    Body,
     Deleted,
     Found,
     NewReview,
@@ -15,10 +19,30 @@ from rgnn_service.http.schemas import (
     UrlId,
     batch_of,
     checked,
+    example,
 )
-from rgnn_service.results import Receipt, UserData
+from rgnn_service.results import Receipt, Swap, UserData
 
 router = api_router("Writing")
+
+
+class ReviewSwap(Body):
+    model_config = example(
+        old={"user": "ann", "item": "kettle-02", "rating": 2, "time": "2026-05-01T09:30:00Z"},
+        new={"user": "ann", "item": "kettle-02", "rating": 4},
+        dated=True,
+    )
+
+    old: NewReview | None = Field(description="The pair's review, exactly as stored; null for none")
+    new: NewReview | None = Field(description="What takes its place; null for none")
+    dated: bool = Field(False, description="Give `new` the store's time for its own")
+
+    def review(self, name: Literal["old", "new"]) -> Review | None:
+        posted: NewReview | None = getattr(self, name)
+        try:
+            return posted.review() if posted else None
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{name}.{error.field}", error.problem) from None
 
 
 def _before_training(model: type) -> dict[int | str, dict[str, Any]]:
@@ -40,6 +64,13 @@ async def add_reviews(backend: BackendDep, body: NewReviews, response: Response)
         receipts = await backend.add_batch(checked("reviews", body.reviews, NewReview.review))
     response.status_code = 200 if all(receipt.model for receipt in receipts) else 202
     return Receipts(receipts)
+
+
+@router.post("/reviews/swap")
+async def swap_review(backend: BackendDep, body: ReviewSwap) -> Swap:
+    """Replaces a review only if it is still the one that you saw. The opposite swap undoes it."""
+    old, new = body.review("old"), body.review("new")
+    return await backend.changes.run(lambda r: r.swap_review(old, new, dated=body.dated))
 
 
 @router.put("/reviews/hidden")
