@@ -1,68 +1,96 @@
-// Starts the console: asks for the key, waits for a model, then opens the workspace.
+// Starts the console: asks for the key, waits for a model, then shows the view that the address names.
 
-import { LockedError, get, key, service } from "./api.js";
-import { byId, replace } from "./dom.js";
-import { findExamples, markExample, showExamples } from "./examples.js";
-import { count } from "./format.js";
-import { setUpPicker } from "./picker.js";
-import { linkTo } from "./selection.js";
-import { clear, load, refresh, setUpNarrowing } from "./workspace.js";
-import { prepareWriting, resetWriting, setUpWriting } from "./write.js";
+import { showItem } from "./item/view.js";
+import { showOverview } from "./overview/view.js";
+import { address } from "./parts/address.js";
+import { LockedError, RETRY_MS, get, key, service, shop } from "./parts/api.js";
+import { byId, html, replace } from "./parts/dom.js";
+import { count } from "./parts/format.js";
+import { Panel, clearPanels } from "./parts/panel.js";
+import { showShopper } from "./shopper/view.js";
 
-const VIEWS = ["starting", "locked", "untrained", "failed", "workspace"];
-const MODEL_POLL_MS = 3_000;
+const GATES = ["starting", "locked", "untrained", "failed"];
+const VIEWS = { overview: showOverview, item: showItem, shopper: showShopper };
 
-function view(shown) {
-  for (const id of VIEWS) byId(id).hidden = id !== shown;
+const totals = new Panel("totals", async () => {
+  const { reviews, users, items, catalogue, events } = await get("status");
+  const counts = [count(reviews, "review"), count(users, "reviewer"), count(Math.max(items, catalogue), "item")];
+  return [...counts, count(events, "event")].join(" · ");
+});
+let [shown, subject, restart] = [null, null, null];
+
+/** Leaves nothing of the last view's answers on the page. */
+function switchTo(id) {
+  if (id === shown) return;
+  shown = id;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  clearPanels();
+  for (const each of [...GATES, ...Object.keys(VIEWS)]) byId(each).hidden = each !== id;
+  byId("views").hidden = !(id in VIEWS);
   byId("forget-key").hidden = !key.get();
+  for (const link of byId("views").children) link.ariaCurrent = link.hash === `#view=${id}` ? "page" : null;
+}
+
+function route() {
+  const at = address();
+  switchTo(at.view);
+  // A link to another page's worth of content starts at its heading, as a real page would.
+  const next = JSON.stringify([at.view, at.view === "item" && at.item]);
+  if (subject && subject !== next && !document.activeElement.matches("input")) {
+    byId("reviews").close();
+    byId(`${at.view}-title`).focus({ preventScroll: true });
+    scrollTo({ top: 0 });
+  }
+  subject = next;
+  VIEWS[at.view](at);
+  totals.show();
 }
 
 async function start() {
+  clearTimeout(restart);
   try {
-    const status = await get("status");
-    byId("sample").hidden = !status.sample;
-    if (status.model) await open(status);
-    else waitForModel(status);
+    Object.assign(shop, await get("status"));
   } catch (error) {
     if (error instanceof LockedError) return;
     replace(byId("failure"), error.message);
-    view("failed");
+    switchTo("failed");
+    restart = setTimeout(start, RETRY_MS);
+    return;
   }
+  byId("sample").hidden = !shop.sample;
+  if (shop.model) route();
+  else waitForModel(shop);
 }
 
-async function open(status) {
-  prepareWriting(status);
-  clear();
-  view("workspace");
-  if (location.hash) load();
-  const examples = await findExamples().catch(() => []); // the cards report what is wrong
-  if (byId("workspace").hidden) return;
-  showExamples(examples);
-  if (location.hash) return markExample();
-  if (examples.length) history.replaceState(null, "", linkTo(examples[0]));
-  load();
-}
-
-function waitForModel({ reviews, catalogue, events }) {
-  const held = `${count(reviews, "review")}, ${count(catalogue, "item")} in its catalogue and ${count(events, "event")}`;
-  const advice = `The store holds ${held}. Train on them, or on a file of yours:`;
-  const hasRecords = reviews || catalogue || events;
-  replace(byId("untrained-count"), hasRecords ? advice : "The store is empty. Train on a file of reviews:");
-  view("untrained");
-  setTimeout(start, MODEL_POLL_MS);
+function waitForModel({ reviews, catalogue, events, train_command: command }) {
+  const isEmpty = !(reviews || catalogue || events);
+  const held = `The store holds ${count(reviews, "review")}, ${count(catalogue, "item")} in its catalogue and ${count(events, "event")}.`;
+  const advice = html(
+    "div",
+    {},
+    html("p", {}, isEmpty ? "The store is empty." : held),
+    command && [
+      html("p", {}, `Run this where the service runs${isEmpty ? ", with your file of reviews" : ""}:`),
+      html("pre", {}, html("code", {}, command, isEmpty && " reviews.csv")),
+      command.includes("USER:PASSWORD") && html("p", {}, "Fill in the login, and any options of the service’s own address."),
+    ],
+  );
+  // Drawing the same again would undo a selection that somebody is about to copy.
+  if (advice.textContent !== byId("training").textContent) replace(byId("training"), advice);
+  switchTo("untrained");
+  restart = setTimeout(start, RETRY_MS);
 }
 
 function lock(problem) {
   key.forget();
-  clear();
   replace(byId("key-problem"), problem);
-  view("locked");
+  switchTo("locked");
   byId("key").focus();
 }
 
 service.addEventListener("locked", () => {
   if (key.get()) lock("The service refused that key.");
-  else if (byId("locked").hidden) lock();
+  else if (shown !== "locked") lock();
 });
 byId("locked").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -74,21 +102,5 @@ byId("forget-key").addEventListener("click", () => {
   key.forget();
   location.reload();
 });
-byId("restart").addEventListener("click", start);
-addEventListener("hashchange", () => {
-  if (byId("workspace").hidden) return;
-  resetWriting();
-  load();
-});
-// A link to an item may stand far below the cards that it changes.
-document.querySelector(".panels").addEventListener("click", ({ target }) => {
-  if (!target.closest("a")) return;
-  byId("prediction").focus({ preventScroll: true });
-  scrollTo({ top: 0 });
-});
-
-setUpPicker("user");
-setUpPicker("item");
-setUpNarrowing();
-setUpWriting(refresh);
+addEventListener("hashchange", () => shown in VIEWS && route());
 start();

@@ -27,15 +27,15 @@ _TYPES = {
 
 # A URL is only looked up here, so it cannot lead out of these folders.
 _FILES = {"/": _CONSOLE / "index.html", "/docs": _DOCS / "index.html"} | {
-    f"{start}/{path.name}": path
+    f"{start}/{path.relative_to(folder).as_posix()}": path
     for start, folder in [("/console", _CONSOLE), ("/docs", _SWAGGER_UI), ("/docs", _DOCS)]
-    for path in folder.iterdir()
+    for path in folder.rglob("*")
     if path.suffix in _TYPES
 }
 
 
 @router.get("/")
-@router.get("/console/{name}")
+@router.get("/console/{name:path}")
 @router.get("/docs")
 @router.get("/docs/{name}")
 async def page(request: Request) -> FileResponse:

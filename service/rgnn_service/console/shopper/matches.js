@@ -1,8 +1,8 @@
-// The item's aspects that move this user's rating most.
+// The item's aspects that move this shopper's rating most.
 
-import { empty, html, isolated } from "./dom.js";
-import { direction, signed } from "./format.js";
-import { bar, quotation } from "./marks.js";
+import { empty, footnote, html, isolated, note } from "../parts/dom.js";
+import { direction, signed } from "../parts/format.js";
+import { bar, quotation } from "../parts/marks.js";
 
 const SHOWN = 8;
 
@@ -22,11 +22,10 @@ export function matches(explanation, scale) {
       quotation(quote),
     ),
   );
-  const whole = `All of the item’s words together: ${signed(explanation.text_effect)} stars.`;
+  const whole = `All of the item’s words together: ${signed(explanation.text_effect)}. The lines above overlap, so they do not add up to that.`;
   return [
-    !explanation.text_matters &&
-      html("p", { class: "note" }, "The item’s words barely move this prediction: it rests on ratings."),
-    html("ol", {}, rows),
-    html("p", { class: "footnote" }, whole),
+    !explanation.text_matters && note("The item’s words barely move this prediction: it rests on ratings."),
+    html("ol", { class: "rows" }, rows),
+    footnote(whole),
   ];
 }

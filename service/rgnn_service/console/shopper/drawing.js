@@ -1,9 +1,9 @@
 // Draws the words that survived one layer, and shows a word's edges on hover or focus.
 
-import { html, isolated, replace, svg } from "./dom.js";
-import { count, percent, stars } from "./format.js";
+import { html, isolated, replace, svg } from "../parts/dom.js";
+import { count, percent, stars } from "../parts/format.js";
+import { heatOf } from "../parts/marks.js";
 import { arrange } from "./layout.js";
-import { heatOf } from "./marks.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 const ruler = document.createElement("canvas").getContext("2d");
@@ -51,21 +51,21 @@ export function draw(canvas, caption, graph, layer, isFresh) {
     });
     const named = (heading, found) =>
       found.length && [` ${heading}: `, isolated(found.slice(0, 6).map((n) => kept[n].word).join(", ")), "."];
-    const overview = `${count(kept.length, "word")} and ${count(links.length, "link")}; deeper yellow is a higher
-      PGP score. Point at a word, or use the arrow keys, to see its edges.`;
+    const overview = `${count(kept.length, "word")} and ${count(links.length, "link")}; a deeper yellow weighs
+      more. Point at a word, or use the arrow keys, to see its neighbours.`;
     if (place < 0) return replace(caption, overview);
     const word = html("b", {}, isolated(kept[place].word));
-    replace(caption, word, ` ${facts(kept[place])}`, named("Forward to", after), named("Backward to", before));
+    replace(caption, word, ` ${facts(kept[place])}`, named("It stands before", after), named("It stands after", before));
   }
 
   const ink = percent(Math.min(Math.max(4 / Math.sqrt(links.length), 0.12), 0.55));
-  const attributes = { role: "group", "aria-label": `The ${graph.side}’s words`, "--ink-level": ink };
+  const attributes = { role: "group", "aria-label": `The ${graph.side === "user" ? "shopper" : "item"}’s words`, "--ink-level": ink };
   replace(canvas, svg("svg", attributes, ["forward", "backward"].map(arrowhead), lines, nodes));
   point(-1);
 }
 
 function facts({ score, layer, reviews, rating }) {
-  return `has score ${score.toFixed(2)} and layer ${layer}, in ${count(reviews, "review")} averaging ${stars(rating)}.`;
+  return `is in ${count(reviews, "review")} averaging ${stars(rating)}, with weight ${score.toFixed(2)}, and reaches layer ${layer}.`;
 }
 
 function measure(word, size) {

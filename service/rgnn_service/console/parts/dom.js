@@ -31,3 +31,12 @@ function fill(element, attributes, children) {
 }
 
 const present = (children) => children.flat(Infinity).filter(Boolean);
+
+export const note = (...message) => html("p", { class: "note" }, ...message);
+
+export const footnote = (...message) => html("p", { class: "footnote" }, ...message);
+
+export const button = (label, onclick) => html("button", { class: "link", type: "button", onclick }, label);
+
+/** Puts a separator between the parts that are present. */
+export const joined = (parts, separator = " · ") => parts.filter(Boolean).map((part, n) => [n > 0 && separator, part]);

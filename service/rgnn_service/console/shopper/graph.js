@@ -1,13 +1,15 @@
 // The review graph's card: which side, and which pooling layer.
 
-import { empty, html, replace } from "./dom.js";
+import { empty, html, replace } from "../parts/dom.js";
 import { draw } from "./drawing.js";
+import { freshWords } from "./fresh.js";
+
+const NAMES = { item: "Item", user: "Shopper" };
 
 const chosen = { side: "item", layer: 1 };
-let resizing = null;
 
-/** `graphs` has each side's graph or null; `before` has them from before a review was written. */
-export function graphCard(graphs, before) {
+/** `graphs` has each side's graph or null. */
+export function graphCard(graphs) {
   const sides = ["item", "user"].filter((side) => graphs[side]);
   const controls = html("div", { class: "controls" });
   const canvas = html("div", { class: "canvas" });
@@ -28,7 +30,7 @@ export function graphCard(graphs, before) {
       };
       return html("button", { type: "button", name, "aria-pressed": value === view()[name], onclick }, label);
     });
-    return html("div", { class: "segments", role: "group", "aria-label": name }, buttons);
+    return html("div", { class: "segments", role: "group", "aria-label": name === "side" ? "Whose words" : "Layer" }, buttons);
   }
 
   function showControls() {
@@ -38,21 +40,20 @@ export function graphCard(graphs, before) {
       layer ? `Layer ${layer}` : "All",
       html("small", {}, `${nodes.filter((node) => node.layer >= layer).length}`),
     ]);
-    const names = sides.map((side) => [side, side === "item" ? "Item" : "User"]);
+    const names = sides.map((side) => [side, NAMES[side]]);
     replace(controls, segments("side", names), nodes.length && segments("layer", depths));
   }
 
   function showGraph() {
     const { side, graph, layer } = view();
-    const isFresh = (node) => before?.[side].nodes.every(({ word }) => word !== node.word);
-    if (graph.nodes.length) return draw(canvas, caption, graph, layer, isFresh);
-    replace(canvas, empty(`This ${side} has no words yet. A review with text starts its graph.`));
+    const { nodes } = freshWords(graph);
+    if (graph.nodes.length) return draw(canvas, caption, graph, layer, (node) => nodes.includes(node.word));
+    replace(canvas, empty(`This ${NAMES[side].toLowerCase()} has no words yet. A review with text starts its graph.`));
     replace(caption);
   }
 
   showControls();
-  resizing?.disconnect();
-  resizing = new ResizeObserver(() => canvas.clientWidth && showGraph());
+  const resizing = new ResizeObserver(() => (canvas.isConnected ? canvas.clientWidth && showGraph() : resizing.disconnect()));
   resizing.observe(canvas);
   return [controls, canvas, caption];
 }

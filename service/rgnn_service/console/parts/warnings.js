@@ -1,0 +1,53 @@
+// Rising complaints and bursts of reviews, for the whole shop or for one item.
+
+import { link } from "./address.js";
+import { chart } from "./chart.js";
+import { html, isolated, joined } from "./dom.js";
+import { count, day, number, share, stars } from "./format.js";
+import { quotation } from "./marks.js";
+import { itemLink } from "./names.js";
+
+const WITHHELD = "[withheld]";
+
+/** `name(item)` gives an item's name, and is left out on that item's own page. */
+export function rises({ rising, latest }, name) {
+  const rows = rising.map((rise) => {
+    const { item, complaints, reviews, earlier_complaints: before, earlier_reviews: earlier } = rise;
+    const lately = `${number(complaints)} of ${count(reviews, "review")} since ${day(rise.since)} (${share(complaints, reviews)})`;
+    const where = item == null ? "the whole shop" : name && itemLink(item, name(item));
+    return html(
+      "li",
+      { class: "trend" },
+      html(
+        "div",
+        {},
+        html("h3", {}, joined([topic(rise), where])),
+        html("p", {}, `${lately}, against ${number(before)} of ${number(earlier)} before (${share(before, earlier)}).`),
+        quotation(rise.quotes[0]?.quote),
+      ),
+      chart(rise.periods, ["complaints"], { since: rise.since, latest, monthly: true }),
+    );
+  });
+  return html("ol", { class: "rises rows" }, rows);
+}
+
+function topic({ item, topic, aspect }) {
+  if (topic === WITHHELD) return topic;
+  const reviews = aspect && aspect !== WITHHELD ? { aspect, tone: "complaint" } : { word: topic };
+  const href = link(item == null ? { view: "overview", aspect } : { view: "item", item, ...reviews });
+  return html("a", { class: "complaint", href }, isolated(topic));
+}
+
+export function bursts(found, name) {
+  const rows = found.map(({ item, first, last, reviews, mean_rating: rating, new_accounts: doubted, buyers }) => {
+    const days = first ? joined([day(first), last !== first && day(last)], " to ") : "undated";
+    const facts = `${count(reviews, "review")} averaging ${stars(rating)}. ${number(doubted)} are by new accounts`;
+    return html(
+      "li",
+      {},
+      html("h3", {}, joined([itemLink(item, name ? name(item) : "A burst of reviews", { reviews: "shown" }), days])),
+      html("p", {}, `${facts}, and ${number(buyers)} by buyers.`),
+    );
+  });
+  return html("ol", { class: "bursts rows" }, rows);
+}
