@@ -7,8 +7,7 @@ import argparse
 
 import numpy as np
 
-from benchmarks.real_sets import data_file, errors, load
-from rgnn.files import check_items
+from benchmarks.real_sets import errors, load, load_catalogue
 from rgnn.item import Item
 from rgnn_training.evaluation.trial import ReviewSet, Trial
 from rgnn_training.settings import Settings
@@ -43,7 +42,6 @@ if __name__ == "__main__":
     parser.add_argument("--reviews", type=int, help="keep so many, drawn at random")
     args, beer = parser.parse_args(), load("beer")
     kept = np.random.default_rng(0).permutation(len(beer.reviews))[: args.reviews]
-    with check_items(data_file("beer-items")) as checked:
-        entries = list(checked.items())
+    entries = load_catalogue("beer")
     for wanted in args.checks or checks:
         checks[wanted](ReviewSet.of(beer.take(kept), beer.scale), entries)

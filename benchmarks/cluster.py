@@ -31,7 +31,6 @@ from rgnn_training.train import train
 from tests.dask_cluster import LoopbackCluster
 from tests.redis_servers import RedisServer
 
-TARGET = 1.6
 STEPS = 20
 """The network trains in the trainer alone, and is not what is timed."""
 
@@ -116,7 +115,7 @@ def main() -> None:
         print(f"{stage:28}{one:8.1f} s{two:9.1f} s{one / two:7.2f}")
     ratios = [one.total() / two.total() for one, two in zip(*turns.values(), strict=True)]
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-    print(f"1 worker ÷ 2 workers: {median(ratios):.2f} ({spread}); the target is {TARGET}")
+    print(f"1 worker ÷ 2 workers: {median(ratios):.2f} ({spread})")
     print(
         f"The scheduler took {idle / 1e6:.0f} MB when idle, and {growth / 1e6:.0f} MB more at most"
     )

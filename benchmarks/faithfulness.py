@@ -1,7 +1,7 @@
 """Do the effects in `matches` agree with really removing each word and re-encoding the item?
 
     rgnn train beer.parquet --store beer.db
-    python benchmarks/faithfulness.py --store beer.db
+    python -m benchmarks.faithfulness --store beer.db
 
 It only reads the store.
 """

@@ -23,6 +23,7 @@ import numpy as np
 import orjson
 
 from benchmarks.real_sets import data_file, load
+from benchmarks.stores import retrain
 from rgnn.event import Event
 from rgnn.model.config import GraphConfig
 from rgnn.model.ratings import Ratings
@@ -30,10 +31,8 @@ from rgnn.ranking.approval import is_liked
 from rgnn.ranking.standing import Evidence, NewcomerNorms
 from rgnn.review import Review, newest_first
 from rgnn.scale import Scale
-from rgnn_service.models.publishing import publish
 from rgnn_service.recommender import Recommender
 from rgnn_training.settings import Settings
-from rgnn_training.train import train
 
 USERS = 100
 POPULAR = 30
@@ -104,11 +103,6 @@ def send(recommender: Recommender, case: Case, reviews: list[Review], folder: Pa
         recommender.add_reviews(reviews)
 
 
-def retrain(recommender: Recommender, scale: Scale, settings: Settings | None = None) -> None:
-    reviews, events = list(recommender.export()), recommender.store.events.scan()
-    publish(recommender.store, train(reviews, scale, settings, events=events), force=True)
-
-
 def top_tens(recommender: Recommender, users: Sequence[str]) -> Counter[str]:
     return Counter(pick.item for user in users for pick in recommender.recommend(user).items)
 
@@ -128,7 +122,7 @@ def bursts(name: str, cases: Sequence[str], trains: bool, seed: int, folder: Pat
     obscure = random.choice(sorted(item for item in counts if 5 <= counts[item] <= 8))
     with Recommender(base) as recommender:
         recommender.import_reviews(data_file(name))
-        retrain(recommender, data.scale)
+        retrain(recommender)
         [(rival, _)] = top_tens(recommender, users).most_common(1)
         print(f"Each cell: top tens of {USERS} users, place for a stranger, predicted rating")
         print(f"{'the obscure item':24}{reach(recommender, obscure, users)}")
@@ -145,7 +139,7 @@ def bursts(name: str, cases: Sequence[str], trains: bool, seed: int, folder: Pat
                 send(recommender, case, reviews, folder)
                 cells.append(reach(recommender, item, users))
                 if trains:
-                    retrain(recommender, data.scale, QUICK)
+                    retrain(recommender, QUICK)
                     cells.append(reach(recommender, item, users))
         print(f"{label:24}", *(f"{cell:22}" for cell in cells), flush=True)
 

@@ -16,15 +16,13 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.stores import retrain
 from rgnn.review import MAX_TEXT_LENGTH, Review
-from rgnn.scale import Scale
 from rgnn.text.analysis import Analyser
 from rgnn_cli.sample import sample_shop
-from rgnn_service.models import publishing
 from rgnn_service.recommender import Recommender
 from rgnn_training.data.languages import stop_words
 from rgnn_training.settings import Settings
-from rgnn_training.train import train
 from tests.core.text.hostile import KNOWN, repeated, units
 
 LENGTHS = 3_000, 11_800, MAX_TEXT_LENGTH - 100
@@ -105,8 +103,7 @@ def main(random_units: int = 1_000, seed: int = 0) -> None:
     dearest = search(ordinary, kinds)
     with TemporaryDirectory() as folder, Recommender(Path(folder) / "shop.db") as recommender:
         recommender.add_reviews(shop)
-        trained = train(shop, Scale(), Settings(steps=20))
-        publishing.publish(recommender.store, trained)
+        retrain(recommender, Settings(steps=20))
         gc.freeze()  # or a collection walks all of torch's objects, and some text gets the blame
         answers(recommender, ordinary, [*dearest, *kinds[: len(KNOWN) + random_units // 20]])
 

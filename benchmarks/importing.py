@@ -1,9 +1,9 @@
 """CPU time and peak memory of reading a file, and of one ten times as long. Needs Linux.
 
-python benchmarks/importing.py [ROWS]
+python -m benchmarks.importing [ROWS]
 """
 
-import re
+import os
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -11,6 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.memory import high_water
 from rgnn.files import check, to_json_line
 from rgnn_cli.sample import sample_shop
 
@@ -37,8 +38,8 @@ def measure(path: Path) -> str:
     with check(path) as checked:
         count = sum(1 for _ in checked.changes())
     seconds = time.process_time() - start
-    [peak] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return f"{path.suffix[1:]:8}{count:>10,} reviews{seconds:7.1f} s{int(peak) // 1024:5} MiB"
+    peak = high_water(os.getpid())
+    return f"{path.suffix[1:]:8}{count:>10,} reviews{seconds:7.1f} s{peak // 2**20:5} MiB"
 
 
 def main(rows: int) -> None:

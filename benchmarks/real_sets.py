@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rgnn.files import check
+from rgnn.files import check, check_items
+from rgnn.item import Item
 from rgnn.review import Review
 from rgnn_training.evaluation.keywords import keyword_lifts
 from rgnn_training.evaluation.replay import Replay
@@ -17,13 +18,21 @@ from rgnn_training.evaluation.trial import ReviewSet, Split, Trial
 
 def data_file(name: str) -> Path:
     if not os.environ.get("RGNN_TEST_DATA"):
-        sys.exit("Set RGNN_TEST_DATA to the folder of review sets that docs/figures.md lists.")
-    return next(Path(os.environ["RGNN_TEST_DATA"]).glob(f"{name}.*"))
+        sys.exit("Set RGNN_TEST_DATA to the folder that docs/internals/figures.md describes.")
+    folder = Path(os.environ["RGNN_TEST_DATA"])
+    if not (found := sorted(folder.glob(f"{name}.*"))):
+        sys.exit(f"{folder} has no {name}.*; docs/internals/figures.md says how to make it.")
+    return found[0]
 
 
 def load(name: str) -> ReviewSet:
     with check(data_file(name)) as checked:
         return ReviewSet.of(checked.latest(), checked.scale)
+
+
+def load_catalogue(name: str) -> list[Item]:
+    with check_items(data_file(f"{name}-items")) as checked:
+        return list(checked.items())
 
 
 def authors_split(music: ReviewSet) -> Split:

@@ -11,8 +11,6 @@ For search, each copy has the terms of one real review, too weakly to win.
 """
 
 import argparse
-import os
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +20,7 @@ from random import Random
 
 import numpy as np
 
+from benchmarks.memory import resident
 from rgnn.arrays import Array
 from rgnn.filters import Criteria
 from rgnn.item import Item
@@ -56,10 +55,6 @@ FILTERS: dict[str, Criteria] = {
 
 def clocks() -> Array:
     return np.array([time.perf_counter(), time.process_time()])
-
-
-def resident_bytes() -> int:
-    return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())]))
 
 
 def entry(random: Random, item: str, group: str | None = None) -> Item:
@@ -142,11 +137,11 @@ def main() -> None:
         users = [user for user, _ in Counter(r.user for r in recommender.export()).most_common()]
         viewed = recommender.search("item", limit=100)
         report_small(recommender)
-        terms, before = recommender.searcher.index(recommender.lists.load()), resident_bytes()
+        terms, before = recommender.searcher.index(recommender.lists.load()), resident()
         size = len((index := pad(recommender, arguments.items)).ids) - 1
-        print(f"Memory: {((padded := resident_bytes()) - before) / size:.0f} bytes an item")
+        print(f"Memory: {((padded := resident()) - before) / size:.0f} bytes an item")
         words = pad_terms(recommender, index, terms)
-        print(f"Search adds {(resident_bytes() - padded) / size:.0f} bytes an item")
+        print(f"Search adds {(resident() - padded) / size:.0f} bytes an item")
         rng = np.random.default_rng(0)
         matrix, query = rng.standard_normal((size, 32), np.float32), rng.random(32, np.float32)
 

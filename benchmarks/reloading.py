@@ -11,7 +11,6 @@ profiles after it, are the publisher's own.
 
 import argparse
 import sqlite3
-import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -26,6 +25,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from benchmarks.memory import resident
 from rgnn_service.models.lease import Lease
 from rgnn_service.recommender import Recommender
 from rgnn_service.stores.entries import Table, learned_table
@@ -102,7 +102,7 @@ def requests(recommender: Recommender) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def megabytes(service: Service) -> float:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(service.process.pid)])) / 1024
+    return resident(service.process.pid) / 2**20
 
 
 def report(name: str, answers: list[Answer]) -> None:
