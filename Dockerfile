@@ -1,5 +1,5 @@
 # Two images: `serving`, the default, has no torch; `training` adds torch and Dask.
-# docs/images.md describes the build arguments.
+# docs/reference/docker.md describes the build arguments.
 
 ARG BASE_IMAGE=python:3.11-slim-bookworm
 ARG BUILD_IMAGE=${BASE_IMAGE}

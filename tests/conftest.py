@@ -93,5 +93,5 @@ def published_once(tmp_path_factory, shop, trained):
 @pytest.fixture(scope="session")
 def data_dir():
     if not os.environ.get("RGNN_TEST_DATA"):
-        pytest.skip("set RGNN_TEST_DATA to a folder of real review sets (see docs/figures.md)")
+        pytest.skip("set RGNN_TEST_DATA to a folder of review sets (see docs/internals/figures.md)")
     return Path(os.environ["RGNN_TEST_DATA"])

@@ -1,4 +1,4 @@
-# docs/kubernetes.md walks through an install.
+# docs/reference/kubernetes.md walks through an install.
 
 image:
   # Required: where you pushed the Dockerfile's two targets, each with its tag.
@@ -8,7 +8,7 @@ image:
 # The name of a Secret of yours, with RGNN_STORE, RGNN_API_KEY and, if you like, RGNN_READ_KEY.
 secret: rgnn
 
-# Other variables of docs/settings.md, such as RGNN_DURABILITY: managed.
+# Other variables of docs/reference/settings.md, such as RGNN_DURABILITY: managed.
 settings: {}
 
 # More fields for every pod's spec, such as imagePullSecrets or tolerations. Each `pod` below adds

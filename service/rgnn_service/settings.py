@@ -1,4 +1,4 @@
-"""Settings from flags and `RGNN_` variables. docs/settings.md lists them."""
+"""Settings from flags and `RGNN_` variables. docs/reference/settings.md lists them."""
 
 import re
 from typing import Annotated, Any, Literal, Self

@@ -50,7 +50,9 @@ def test_each_alert_fires_on_its_sign_and_not_otherwise():
     cases = yaml.safe_load(CASES.read_text())["tests"]
     expected = [s for case in cases for t in case["promql_expr_test"] for s in t["exp_samples"]]
     fired = set(re.findall(r'alertname="(\w+)"', " ".join(s["labels"] for s in expected)))
-    documented = re.findall(r"`(Rgnn\w+)`", (CHART.parents[1] / "docs/operations.md").read_text())
+    documented = re.findall(
+        r"`(Rgnn\w+)`", (CHART.parents[1] / "docs/reference/monitoring.md").read_text()
+    )
     assert fired == {rule["alert"] for rule in RULES} == set(documented)
 
 

@@ -1,4 +1,4 @@
-# Prometheus alerts for the signs in docs/operations.md. They expect a scrape job named `rgnn`.
+# Prometheus alerts for the signs in docs/reference/monitoring.md. They expect a scrape job named `rgnn`.
 groups:
   - name: rgnn
     rules:

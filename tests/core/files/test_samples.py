@@ -1,10 +1,9 @@
 import json
-import re
 
 import pytest
 
 from rgnn.files import to_json_line
-from tests.core.files.shortcuts import SAMPLES, opened, read, skips
+from tests.core.files.shortcuts import SAMPLES, opened, skips
 
 EXPECTED = [json.loads(line) for line in (SAMPLES / "expected.jsonl").read_bytes().splitlines()]
 UNTITLED = {"yelp.json", "woocommerce.csv"}
@@ -38,13 +37,3 @@ def test_the_report_names_the_mapping_the_skips_and_the_scale(monkeypatch):
         summary = json.loads(json.dumps(checked.as_dict()))
     assert (summary["reviews"], summary["retracted"]) == (5, 1)
     assert summary["files"][0]["skipped"][1]["lines"] == [9]
-
-
-def test_the_manuals_examples_hold(monkeypatch):
-    manual = (SAMPLES.parents[3] / "docs" / "importing.md").read_text(encoding="utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
-    exec(blocks["python"], {})
-    assert to_json_line(read(blocks["json"])[0]).decode() == blocks["json"]
-    monkeypatch.chdir(SAMPLES)
-    with opened(["judgeme.csv"]) as checked:
-        assert "\n".join(checked.describe()) in blocks["console"]

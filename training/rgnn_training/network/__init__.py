@@ -1,1 +1,1 @@
-"""RGNN in torch. Weights carry the names that they have in docs/model.md."""
+"""RGNN in torch. Weights carry the names that they have in docs/internals/model.md."""
