@@ -18,7 +18,7 @@ _PASSWORDS = (
 )
 _FORMULA = re.compile(r"\s*(?![+-]\d+\Z)[=+\-@]")
 
-NO_MODEL = "The store has no model yet; run `rgnn train`"
+NO_MODEL = "The store has no model yet; run `rgnn train` on it"
 
 
 def inert(text: str) -> str:

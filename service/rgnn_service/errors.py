@@ -17,7 +17,7 @@ class StoreFullError(StoreError):
 
 class NoModelError(RgnnError):
     def __str__(self) -> str:
-        return "no model is published yet; run `rgnn train`"
+        return "no model is published yet; run `rgnn train` on this store"
 
 
 class UnknownVersionError(RgnnError):

@@ -38,6 +38,16 @@ def test_the_table_and_the_sheet_give_the_counts_of_the_json(rgnn, troubled):
         assert sum(int(row["complaints"]) for row in own) == first["complaints"]
 
 
+def test_an_item_that_needs_attention_is_in_every_form(rgnn, troubled, tmp_path):
+    rows = [" ".join(line.split()) for line in rgnn("insights").out.splitlines()]
+    assert f"{ITEM} design (12) 52 12 0" in rows[rows.index("Items that need attention") :]
+
+    sheet = csv.DictReader(io.StringIO(rgnn("insights", "--csv", "--html", "r.html").out))
+    expected = {"kind": "attention", "item": f"'{ITEM}", "topic": "design", "complaints": "12"}
+    assert any(expected.items() <= row.items() for row in sheet)
+    assert "&lt;/script&gt;</bdi></td><td>design (12)" in (tmp_path / "r.html").read_text("utf-8")
+
+
 def test_the_report_is_one_inert_page_and_needs_nothing_from_the_train_extra(troubled, tmp_path):
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'matplotlib', 'sklearn']));"

@@ -42,7 +42,7 @@ def status(store: options.Store = None, json: options.Json = False) -> None:
             ("Validation", figures),
         ]
     else:
-        rows.append(("Model", "none yet; run `rgnn train`"))
+        rows.append(("Model", "none yet; run `rgnn train` on this store"))
     if found.advice:
         rows.append(("Advice", found.advice))
     output.table(rows)

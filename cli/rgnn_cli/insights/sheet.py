@@ -30,6 +30,9 @@ def _rows(found: Insights) -> Iterator[dict[str, Any]]:
     for burst in found.bursts:
         days = {"since": burst.first, "until": burst.last}
         yield asdict(burst) | {"kind": "burst", "mean_rating": round(burst.mean_rating, 2), **days}
+    for criticised in found.attention:
+        topic = ", ".join(own.aspect for own in criticised.aspects)
+        yield asdict(criticised) | {"kind": "attention", "topic": topic}
     for aspect in found.aspects:
         named = {"topic": aspect.aspect, "item": found.item}
         counts = {

@@ -23,6 +23,9 @@ def show(found: Insights, k: int) -> None:
         output.say("", "Bursts of reviews")
         output.table(wording.burst_table(found), indent="  ")
         output.say(*wrap(wording.BURSTS, 96, initial_indent="  ", subsequent_indent="  "))
+    if found.attention:
+        output.say("", "Items that need attention")
+        output.table(wording.attention_table(found), indent="  ")
 
     by_praise = sorted(found.aspects, key=lambda aspect: -aspect.praise)
     lists = {

@@ -39,6 +39,21 @@ def burst_table(found: Insights) -> list[list[str]]:
     return [["Item", "Dates", "Reviews", "Mean rating", "New accounts", "Buyers"], *rows]
 
 
+def attention_table(found: Insights) -> list[list[str]]:
+    """With its headings."""
+    rows = [
+        [
+            name(found, own.item),
+            ", ".join(f"{chief.aspect} ({chief.complaints:,})" for chief in own.aspects),
+            f"{own.reviews:,}",
+            f"{own.complaints:,}",
+            f"{own.praise:,}",
+        ]
+        for own in found.attention
+    ]
+    return [["Item", "Criticised for", "Reviews", "Against", "For"], *rows]
+
+
 def scope(found: Insights) -> str:
     parts = [
         counted(found.reviews, "review"),
