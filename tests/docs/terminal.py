@@ -32,7 +32,7 @@ class Terminal:
     def __init__(self, stack):
         self._stack = stack
         self._addresses = {}
-        self._first_model = None
+        self._versions = {}
         self._python_names = {}
         self.make_run = None
         """It stands in for `make run`, and gives what that would print."""
@@ -49,6 +49,8 @@ class Terminal:
             assert outputs.is_part(json.loads(example.output), json.loads(printed)), problem
         elif example.output_language == "text":
             assert outputs.missing_line(example.output, printed) is None, problem
+            shown, real = map(outputs.VERSION.findall, (example.output, printed))
+            self._versions.update(zip(shown, real, strict=False))
 
     def type(self, command):
         """Runs the command, which must succeed, and gives what it printed."""
@@ -63,8 +65,6 @@ class Terminal:
             printed = self._rgnn(shlex.split(command.removesuffix("&"))[1:])
         else:
             printed = _bash(command)
-        if not self._first_model and (version := outputs.VERSION.search(printed)):
-            self._first_model = version[0]
         for port, address in self._addresses.items():
             printed = printed.replace(address, f"127.0.0.1:{port}")
         return printed
@@ -84,7 +84,7 @@ class Terminal:
     def _localized(self, code):
         """An address fails unless the page has started its server, so none reaches another's."""
         code = _ADDRESS.sub(lambda found: self._addresses[found[1]], code)
-        return outputs.VERSION.sub(lambda _: self._first_model, code)
+        return outputs.VERSION.sub(lambda shown: self._versions[shown[0]], code)
 
     def _redis(self, options):
         unsafe = ("--appendonly", "no")  # The page's own options must make it durable.

@@ -30,7 +30,7 @@ def shell_of(path):
     return "".join(example.code for example in examples(path) if example.language == "sh")
 
 
-@pytest.mark.parametrize("path", filter(shell_of, PAGES), ids=name_of)
+@pytest.mark.parametrize("path", list(filter(shell_of, PAGES)), ids=name_of)
 def test_the_shell_blocks_are_valid_commands(path):
     subprocess.run(["bash", "-n"], input=shell_of(path), encoding="utf-8", check=True)
     parse(shell_of(path))

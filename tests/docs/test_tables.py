@@ -11,6 +11,7 @@ from rgnn_service import explain, recommend
 from rgnn_service.client import Client
 from rgnn_service.http import limits
 from rgnn_service.http.app import ROUTES
+from rgnn_service.opinions.filters import MAX_SOUGHT_LENGTH
 from rgnn_service.recommender import Recommender
 from rgnn_service.screening.blocked import MAX_BLOCK_LENGTH
 from rgnn_service.search.query import MAX_QUERY_LENGTH
@@ -41,6 +42,7 @@ def test_every_route_is_listed():
         ("`items`", [recommend.MAX_VIEWED, recommend.MAX_EXCLUDED, recommend.MAX_CANDIDATES]),
         ("`offset`", [recommend.MAX_OFFSET, filters.MAX_KEYS, filters.MAX_VALUES]),
         ("`query`", [MAX_QUERY_LENGTH]),
+        ("`word`", [MAX_SOUGHT_LENGTH]),
         ("`recent`", [explain.MAX_RECENT, limits.MAX_SEARCH]),
         ("Blocks", [MAX_BLOCKS["word"], MAX_BLOCK_LENGTH, MAX_BLOCKS["review"]]),
         ("A body", [limits.MAX_BODY >> 20, limits.MAX_BATCH_BODY >> 20]),
