@@ -20,6 +20,7 @@ from rgnn_service.recommender import Recommender
 from rgnn_training.evaluation.baselines import Baselines
 from rgnn_training.evaluation.events import EventSet
 from rgnn_training.evaluation.figures import Answers, compare, paired_test
+from rgnn_training.evaluation.keywords import keyword_lifts
 from rgnn_training.evaluation.replay import Replay
 from rgnn_training.evaluation.trial import ReviewSet
 from rgnn_training.evaluation.verdict import verdict
@@ -122,6 +123,20 @@ def test_the_replay_answers_as_the_service_does(trained, shop, tmp_path):
         served = recommender.predict_many([(review.user, review.item) for review in new])
     assert np.std([found.rating for found in served]) > 0.2
     np.testing.assert_allclose([found.rating for found in served], replay.predict(new), atol=0.01)
+
+
+def test_a_keyword_keeps_its_lift_when_another_language_has_its_spelling(trained, shop):
+    held, known = newest_first(shop)[:100], newest_first(shop)[100:700]
+    words = sorted({word for review in known for word in re.findall(r"\w+s\b", review.text)})
+    text = "Das ist nicht gut, und ich habe es auch nicht gewollt. " * 30 + " ".join(words)
+
+    def lift(reviews):
+        read = PartitionedReviews.of(reviews, Model(trained.bundle).analyser)
+        replay = Replay(replace(trained, reviews=read), reviews)
+        return keyword_lifts(replay, reviews, held)["item"]["rgnn"]
+
+    foreign = Review("gast", "kessel", 2, text=text, lang="de")
+    assert lift([*known, foreign]) == pytest.approx(lift(known), rel=0.01)
 
 
 def test_the_command_prints_tables_and_writes_both_reports(shop, tmp_path, monkeypatch, capsys):

@@ -1,5 +1,6 @@
 """How well ten keywords foretell a review that was held out."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +29,9 @@ def keyword_lifts(
     rate = frequency / len(train)
     idf = -np.log(rate)
     eligible = (frequency >= MIN_REVIEWS_A_WORD) & (keys & NEGATOR == 0)
-    column = dict(zip(data.corpus.spellings, data.corpus.word_of_form.tolist(), strict=True))
+    spelled: dict[str, list[int]] = defaultdict(list)
+    for spelling, word in zip(data.corpus.spellings, data.corpus.word_of_form, strict=True):
+        spelled[spelling].append(int(word))
 
     def lift(words: Array, review_keys: Array) -> float:
         return float(idf[words] @ (np.isin(keys[words], review_keys) - rate[words]))
@@ -43,9 +46,11 @@ def keyword_lifts(
             own = counts[[row[review.owner(side)]]]
             words, uses = own.indices[eligible[own.indices]], own.data[eligible[own.indices]]
             shown = replay.profile(side, review).keywords[:TOP]
-            ours = [column.get(word) for word in shown]
+            # A spelling may be a word of several languages. It means the one that this owner uses.
+            used = Counter(dict(zip(words.tolist(), uses.tolist(), strict=True)))
+            ours = [max(spelled[word], key=used.__getitem__) for word in shown if word in spelled]
             chosen = {
-                "rgnn": np.array([k for k in ours if k is not None and eligible[k]], np.int64),
+                "rgnn": np.array([k for k in ours if eligible[k]], np.int64),
                 "tfidf": words[np.argsort(-uses * idf[words], kind="stable")[:TOP]],
                 "frequency": words[np.argsort(-uses, kind="stable")[:TOP]],
                 "random": rng.permutation(words)[:TOP],
