@@ -66,6 +66,17 @@ def test_a_quote_is_blocked_and_allowed_again(page, service, visit, answer):
     service.api.delete("/items/quoted").raise_for_status()
 
 
+def test_a_quote_from_a_withheld_sentence_is_blocked_as_directly(page, service, visit, answer):
+    text = "The design is ugly, but the price that Mr Kowalczyk gave me was really great."
+    review = {"user": "q", "item": "clause", "rating": 3, "text": text}
+    service.api.post("/reviews", json=review).raise_for_status()
+    visit(item="clause")
+    page.get_by_role("button", name="Block the quote: The design is ugly").click()
+    expect(page.locator("#quote-outcome")).to_contain_text("Shoppers no longer see")
+    assert answer("/blocks")["reviews"] == [{"user": "q", "item": "clause"}]
+    service.api.delete("/items/clause").raise_for_status()
+
+
 def test_a_hidden_review_can_be_found_later_and_shown_again(page, visit, answer):
     visit(item=ITEM, reviews="shown")
     total, first = answer("/items", item=ITEM)["reviews"], page.locator("#reviews li").first

@@ -15,7 +15,8 @@ export function blockButton(item, quote, aspect, tone) {
 }
 
 async function block(item, quote, aspect, tone) {
-  const { reviews } = await get("reviews", { item, aspect, tone, quote, moderation: "shown", k: 2 });
+  // A quote may be the clean part of a sentence that the screen withholds.
+  const { reviews } = await get("reviews", { item, aspect, tone, quote, moderation: "shown", unscreened: true, k: 2 });
   // Where several reviews say the same, the merchant chooses among them.
   if (reviews.length !== 1) return go({ aspect, tone, quote });
   const pair = { item, user: reviews[0].moderation.user };

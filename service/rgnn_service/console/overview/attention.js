@@ -14,7 +14,7 @@ export async function attention(insights, listed) {
       const href = link({ view: "item", item, aspect, tone: "complaint" });
       return html("a", { class: "chip", href }, isolated(aspect), html("small", {}, number(complaints)));
     });
-    const facts = `${count(complaints, "complaint")} against ${number(praise)} in praise, in ${count(reviews, "review")}`;
+    const facts = `${number(complaints)} of ${number(complaints + praise)} opinions are complaints, in ${count(reviews, "review")}`;
     return html("li", {}, html("h3", {}, itemLink(item, nameOf(item))), html("p", {}, facts), html("div", { class: "chips" }, chips));
   });
   return html("ol", { class: "rows" }, rows);
