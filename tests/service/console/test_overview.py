@@ -65,9 +65,31 @@ def test_a_rising_complaint_leads_to_the_reviews_that_make_it(page, visit, shop,
     expect(page.locator("#reviews .review-list li")).to_have_count(leaks)
     page.keyboard.press("Escape")
     expect(page.get_by_role("heading", level=1)).to_have_text(titles["kettle-02"])
+    # Reviews that were opened and closed again leave no step for Back.
+    page.locator("#keywords a").first.click()
+    page.get_by_role("link", name="Blocked").click()
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     page.go_back()
     expect(page.locator("#rising")).to_be_visible()
     settled(page)
+
+
+def test_a_rise_in_a_whole_category_keeps_to_it_and_undated_reviews_are_owned_up_to(page, visit):
+    def altered(route):
+        found = route.fetch().json()
+        rising = [{**rise, "item": None, "aspect": "motor"} for rise in found["rising"]]
+        route.fulfill(json={**found, "rising": rising, "undated": 900})
+
+    page.route("**/insights?*", altered)
+    visit(category="Kettles", period="fortnight")
+    expect(page.get_by_label("Period")).to_have_value("year")
+    expect(page.locator("#counted")).to_contain_text("also counts 900 reviews without a date")
+    page.get_by_role("link", name="All time").click()
+    expect(page.locator("#counted")).not_to_contain_text("without a date")
+    expect(page.locator("#rising h3")).to_have_text(["seal leaks · all of Kettles"])
+    page.locator("#rising a").click()
+    expect(page).to_have_url(re.compile("category=Kettles.*&aspect=motor"))
 
 
 def test_a_burst_is_listed_under_its_items_name(page, service, visit):

@@ -70,8 +70,10 @@ def test_the_list_is_searched_filtered_and_paged_by_its_address(page, service, v
         expect(page.locator("#recommended li > a")).to_have_text([pick["title"] for pick in found])
 
     visit(user=USER)
+    page.get_by_role("link", name="Why, for").first.click()
     page.get_by_role("link", name="Next").click()
     shows(offset=6)
+    expect(page).to_have_url(re.compile("&item="))
     form, wanted = page.get_by_role("search"), {"category": "toasters", "price": {"max": 90}}
     form.get_by_label("Category").fill("toasters ")
     form.get_by_label("Price to").fill("90")

@@ -24,16 +24,19 @@ def test_it_asks_for_the_key_and_then_opens_on_the_overview(page, service):
     expect(page.get_by_label("API key")).to_be_visible()
 
 
-def test_it_recovers_from_an_outage_by_itself(page, service):
+def test_it_recovers_from_an_outage_by_itself(page, service, titles):
     page.add_init_script(f"sessionStorage.setItem('rgnn-api-key', '{KEY}')")
     page.route("**/status?*", lambda route: route.abort(), times=1)
     down = {"error": {"message": "the store does not answer"}}
     page.route("**/similar?*", lambda route: route.fulfill(status=503, json=down), times=1)
     page.route("**/bought-with?*", lambda route: route.fulfill(status=500, body="Oops"), times=1)
+    page.route("**/rank", lambda route: route.abort(), times=1)
     page.goto(f"{service.url}/#item=kettle-01")
     expect(page.locator("#failed")).to_contain_text("does not answer")
     expect(page.locator("#similar")).to_contain_text("the store does not answer")
     expect(page.locator("#similar li")).to_have_count(5)
+    expect(page.get_by_role("heading", level=1)).to_have_text(titles["kettle-01"])
+    expect(page.get_by_label("Find an item")).to_have_value(titles["kettle-01"])
     page.locator("#bought-with").get_by_role("button", name="Try again").click()
     settled(page)
 

@@ -48,9 +48,16 @@ def test_a_real_review_is_shown_before_it_is_replaced_and_comes_back_whole(
     page.locator("#graph").get_by_role("button", name="All").click()
     fresh = page.locator(".keywords .fresh bdi, .node.fresh").all_text_contents()
     assert fresh and all(word in TEXT.lower() for word in fresh)
+    # Only this page holds the real review now, so the browser asks before it leaves.
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.dismiss()))
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="API docs").click(no_wait_after=True)
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#changes")).to_contain_text("Put back")
     assert answer("/users", user=real.user)["reviews"] == before
+    page.reload()
+    assert questions == ["beforeunload"]
 
 
 def test_consent_holds_for_one_shopper_and_for_the_review_that_was_shown(

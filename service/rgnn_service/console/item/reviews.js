@@ -20,7 +20,7 @@ const showDrawer = setUpDrawer("reviews", ["reviews", ...FILTERS]);
 
 export function showReviews(at) {
   if (!showDrawer(at.item ? at : {})) return panel.clear();
-  const list = at.reviews in LISTS && !shop.read_only ? at.reviews : "shown";
+  const list = Object.hasOwn(LISTS, at.reviews) && !shop.read_only ? at.reviews : "shown";
   const filter = Object.fromEntries(FILTERS.map((name) => [name, at[name]]));
   const isFiltered = Object.values(filter).some(Boolean);
   const tabs = Object.entries(LISTS).map(([reviews, label]) => {

@@ -4,7 +4,7 @@ import { link } from "../parts/address.js";
 import { ask, get } from "../parts/api.js";
 import { chart } from "../parts/chart.js";
 import { byId, empty, html, isolated, replace } from "../parts/dom.js";
-import { nameOf, picksOf } from "../parts/names.js";
+import { nameOrRetry, picksOf } from "../parts/names.js";
 import { Panel } from "../parts/panel.js";
 import { Picker } from "../parts/picker.js";
 import { picks } from "../parts/picks.js";
@@ -59,7 +59,7 @@ export function showItem(at) {
 }
 
 async function showName(item) {
-  const name = item ? await nameOf(item).catch(() => item) : "Items";
+  const name = item ? ((await nameOrRetry(item, () => item === shown && showName(item))) ?? item) : "Items";
   if (item !== shown || byId("item").hidden) return;
   replace(byId("item-title"), isolated(name));
   document.title = `${name} · rgnn`;

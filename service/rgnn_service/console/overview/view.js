@@ -1,5 +1,6 @@
 // The overview: what the whole shop, or one category, is praised and criticised for.
 
+import { linkWith } from "../parts/address.js";
 import { get } from "../parts/api.js";
 import { byId, empty, footnote, html, isolated, joined, note, replace } from "../parts/dom.js";
 import { setUpDrawer } from "../parts/drawer.js";
@@ -22,7 +23,7 @@ const DAY_MS = 86_400_000;
  */
 async function insights({ period, category }, k = LISTED) {
   const whole = await get("insights", { category, k: 4 * k });
-  const days = period in DAYS ? DAYS[period] : DAYS.year;
+  const days = DAYS[period];
   const since = days && whole.latest && new Date(Date.parse(whole.latest) - (days - 1) * DAY_MS).toISOString().slice(0, 10);
   const recent = since ? await get("insights", { category, since, k }) : whole;
   return { whole, recent, since };
@@ -36,7 +37,10 @@ const panels = [
     if (whole.advice) return note(whole.advice);
     const period = since && `from ${day(since)} to ${day(whole.latest)}`;
     const place = category && ["in ", isolated(category)];
-    return html("p", { class: "muted" }, joined([count(recent.reviews, "review"), place, period], " "));
+    // One dated review is enough to start a period, which then leaves out a whole shop without dates.
+    const allTime = html("a", { href: linkWith({ period: "all", aspect: "" }) }, "All time");
+    const undated = since && whole.undated && [". ", allTime, ` also counts ${count(whole.undated, "review")} without a date.`];
+    return html("p", { class: "muted" }, joined([count(recent.reviews, "review"), place, period], " "), undated);
   }),
   card("praised", (found) => aspectTrends(found, "praise", LISTED)),
   card("criticised", (found) => aspectTrends(found, "complaints", LISTED)),
@@ -58,7 +62,7 @@ const showDrawer = setUpDrawer("aspect", ["aspect"]);
 const showFilters = setUpFilters("scope");
 
 export function showOverview(at) {
-  const scope = { period: at.period || "year", category: at.category?.trim() };
+  const scope = { period: Object.hasOwn(DAYS, at.period) ? at.period : "year", category: at.category?.trim() };
   showFilters({ ...at, period: scope.period });
   for (const panel of panels) panel.show(scope);
   healthPanel.show();

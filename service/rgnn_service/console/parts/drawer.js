@@ -1,6 +1,6 @@
 // A dialog at the page's side. It is open while the address has one of its fields.
 
-import { address, adjust } from "./address.js";
+import { address, drop } from "./address.js";
 import { byId } from "./dom.js";
 
 /** Gives a function that opens or closes it, to suit an address. */
@@ -10,7 +10,7 @@ export function setUpDrawer(id, fields) {
 
   function dismiss(event) {
     event.preventDefault();
-    adjust(Object.fromEntries(fields.map((name) => [name, ""])));
+    drop(fields);
   }
 
   dialog.addEventListener("cancel", dismiss);

@@ -5,7 +5,7 @@
 import { ask, get } from "./api.js";
 import { byId, html, isolated, joined, replace } from "./dom.js";
 import { money } from "./format.js";
-import { nameOf, picksOf } from "./names.js";
+import { nameOrRetry, picksOf } from "./names.js";
 
 const OPTIONS = 8;
 const TYPING_PAUSE_MS = 120;
@@ -45,8 +45,8 @@ export class Picker {
   async show(id = "") {
     if (id !== this.#id) this.#display(id, id);
     if (!id || this.side === "user") return;
-    const name = await nameOf(id).catch(() => this.#name);
-    if (id === this.#id) this.#display(id, name);
+    const name = await nameOrRetry(id, () => id === this.#id && this.show(id));
+    if (name && id === this.#id) this.#display(id, name);
   }
 
   #display(id, name) {

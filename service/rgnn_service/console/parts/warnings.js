@@ -1,6 +1,6 @@
 // Rising complaints and bursts of reviews, for the whole shop or for one item.
 
-import { link } from "./address.js";
+import { link, linkWith } from "./address.js";
 import { chart } from "./chart.js";
 import { html, isolated, joined } from "./dom.js";
 import { count, day, number, share, stars } from "./format.js";
@@ -10,11 +10,12 @@ import { itemLink } from "./names.js";
 const WITHHELD = "[withheld]";
 
 /** `name(item)` gives an item's name, and is left out on that item's own page. */
-export function rises({ rising, latest }, name) {
+export function rises({ rising, latest, category }, name) {
+  const everywhere = category ? ["all of ", isolated(category)] : "the whole shop";
   const rows = rising.map((rise) => {
     const { item, complaints, reviews, earlier_complaints: before, earlier_reviews: earlier } = rise;
     const lately = `${number(complaints)} of ${count(reviews, "review")} since ${day(rise.since)} (${share(complaints, reviews)})`;
-    const where = item == null ? "the whole shop" : name && itemLink(item, name(item));
+    const where = item == null ? everywhere : name && itemLink(item, name(item));
     return html(
       "li",
       { class: "trend" },
@@ -34,7 +35,7 @@ export function rises({ rising, latest }, name) {
 function topic({ item, topic, aspect }) {
   if (topic === WITHHELD) return topic;
   const reviews = aspect && aspect !== WITHHELD ? { aspect, tone: "complaint" } : { word: topic };
-  const href = link(item == null ? { view: "overview", aspect } : { view: "item", item, ...reviews });
+  const href = item == null ? linkWith({ aspect }) : link({ view: "item", item, ...reviews });
   return html("a", { class: "complaint", href }, isolated(topic));
 }
 

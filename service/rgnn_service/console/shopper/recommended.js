@@ -22,7 +22,6 @@ export async function recommended(asked) {
   const { items, personal } = await ask("recommend", { ...asked, k: PAGE + 1 });
   const isNarrowed = query || Object.values(filter).some(Boolean);
   const page = 1 + offset / PAGE;
-  const turn = (to, label) => html("a", { rel: label.toLowerCase(), href: linkWith({ page: to > 1 && to }) }, label);
   const stranger = user ? "Nothing is known of this shopper" : "No shopper is chosen";
   return [
     !personal && !query && note(`${stranger}, so these are well-liked popular items.`),
@@ -31,6 +30,12 @@ export async function recommended(asked) {
       : empty(isNarrowed ? "Nothing matches." : "There is nothing left to recommend."),
     html("p", { class: "pages" }, joined([page > 1 && turn(page - 1, "Previous"), items.length > PAGE && turn(page + 1, "Next")])),
   ];
+}
+
+/** The list is not drawn anew when another item is explained, so the link reads the address when it is used. */
+function turn(page, label) {
+  const href = () => linkWith({ page: page > 1 && page });
+  return html("a", { rel: label.toLowerCase(), href: href(), onclick: ({ target }) => (target.href = href()) }, label);
 }
 
 function prediction({ item, title, rating }) {

@@ -14,6 +14,11 @@ const [form, rating, text, question, changes] = ["write", "rating", "text", "que
 /** It changes with the pair and the draft, so that no answer is taken for another question. */
 let turn = Symbol();
 
+/** The lines whose Undo holds a replaced review. No other copy is left, and an import does not bring it back. */
+const onlyCopies = new Set();
+
+addEventListener("beforeunload", (event) => onlyCopies.size && event.preventDefault());
+
 export function prepareWriting({ user, item }) {
   Object.assign(rating, { min: shop.scale.low, max: shop.scale.high, placeholder: `${shop.scale.low} to ${shop.scale.high}` });
   byId("writing").hidden = shop.read_only;
@@ -72,11 +77,16 @@ async function store(draft, stored, name) {
   const { user, item } = draft;
   const line = html("li", { tabindex: -1 }, "Saving…");
   changes.prepend(line);
+  if (stored) onlyCopies.add(line);
+  const abandon = () => {
+    line.remove();
+    onlyCopies.delete(line);
+  };
   try {
     const [before, ...graphs] = await Promise.all([predict(draft), get("graph", { user }), get("graph", { item })]);
     const { swapped, review } = await swap(stored, draft, true);
     if (!swapped) {
-      line.remove();
+      abandon();
       return replace(question, "Nothing was stored: this shopper’s review of the item has just changed. Post again to see it.");
     }
     remember(review, { user: graphs[0], item: graphs[1] });
@@ -86,7 +96,7 @@ async function store(draft, stored, name) {
     replace(line, "Stored a review of ", pairName(draft, name), review.hidden ? ", which stays hidden." : [".", moved], " ", undo);
     if (form.contains(document.activeElement) || document.activeElement === document.body) line.focus({ preventScroll: true });
   } catch (error) {
-    line.remove();
+    abandon();
     throw error;
   }
 }
@@ -99,6 +109,7 @@ async function takeBack(line, review, earlier, name) {
     const { swapped } = await swap(review, earlier, false);
     if (!swapped) throw new Error("The review has changed since. Undo the later change first, if it was yours.");
     remember(null);
+    onlyCopies.delete(line);
     replace(line, earlier ? "Put back the earlier review of " : "Removed the review of ", pairName(review, name), ".");
     line.focus({ preventScroll: true });
   } catch (error) {
