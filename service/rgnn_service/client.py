@@ -1,4 +1,4 @@
-"""A client for the HTTP service, with the Recommender's verbs. It needs only httpx."""
+"""A client for the HTTP service, with the Recommender's verbs. It loads no model."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict

@@ -34,7 +34,7 @@ def demo(
 ) -> None:
     """Train and serve a generated shop, or try a file of yours.
 
-    It uses a store of its own, and trains again only if the reviews have changed.
+    It uses a store of its own, and trains again only if the records have changed.
 
     \b
     Examples:

@@ -33,6 +33,8 @@ def test_it_shows_what_the_insights_say_of_a_period_and_a_category(page, visit, 
     page.reload()
     expect(page.locator("#criticised h3")).to_have_text(leading(kettles, "complaints"))
     expect(page.get_by_label("Period")).to_have_value("all")
+    page.locator("#scope").get_by_label("Category").fill("Bicycles")
+    expect(page.locator("#rising")).to_contain_text("There are no such reviews.")
 
 
 def test_an_aspect_opens_by_keyboard_with_its_figures_and_items(page, visit, answer, titles):

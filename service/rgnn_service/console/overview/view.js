@@ -45,6 +45,7 @@ const panels = [
   card("praised", (found) => aspectTrends(found, "praise", LISTED)),
   card("criticised", (found) => aspectTrends(found, "complaints", LISTED)),
   card("rising", async ({ whole }) => {
+    if (!whole.reviews) return empty("There are no such reviews.");
     if (!whole.latest) return empty("A trend needs reviews with dates.");
     if (!whole.rising.length) return empty(`No complaint is rising beyond chance, as of ${day(whole.latest)}.`);
     return rises(whole, await namesOf(whole.rising.flatMap(({ item }) => item ?? [])));
