@@ -12,7 +12,7 @@ from html.entities import html5
 
 # Exports often escape twice. Without its semicolon, "guitar&amp" is two things and no entity.
 _ENTITY = re.compile(
-    r"&(?:(?:amp|#0*+38);(?=#?\w{1,32}+;))*+"
+    r"&(?>(?:(?:amp|#0*+38);(?=#?\w{1,32}+;))*)"
     r"((?:[a-zA-Z][a-zA-Z0-9]{1,31}+|#[0-9]{1,9}+|#[xX][0-9a-fA-F]{1,8}+);|(?:quot|nbsp)\b)"
 )
 
@@ -20,14 +20,14 @@ _BARE_ATTRIBUTES = "allowfullscreen|async|autoplay|checked|controls|disabled|dow
 _ATTRIBUTE = rf"""[\w:-]++\s?=\s?(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)|(?:{_BARE_ATTRIBUTES})\b"""
 _NAME = re.compile("[a-z][a-z0-9:-]*+")
 _TAG = re.compile(
-    rf"<((?:\s?/|\s(?=br\b))?{_NAME.pattern}(?:\s*+(?:{_ATTRIBUTE}))*+\s*+/?\s?)>",
+    rf"<((?:\s?/|\s(?=br\b))?{_NAME.pattern}(?>(?:\s*+(?:{_ATTRIBUTE}))*)\s*+/?\s?)>",
     re.IGNORECASE | re.ASCII,
 )
 _CLOSING_TAG = re.compile(r"</([a-zA-Z][a-zA-Z0-9:-]*+)>")
 # No search runs past the next opening, so that many unclosed ones cost no more than one does.
 _UNSEEN = re.compile(
-    r"<(?:!--(?:(?!<!--|-->).)*+-->|!doctype[^<>]*+>|\?xml[^<>]*+>"
-    r"|(script|style)\b[^<>]*+>(?:(?!</?(?:script|style)\b).)*+</\1>)",
+    r"<(?:!--(?>(?:(?!<!--|-->).)*)-->|!doctype[^<>]*+>|\?xml[^<>]*+>"
+    r"|(script|style)\b[^<>]*+>(?>(?:(?!</?(?:script|style)\b).)*)</\1>)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -9,7 +9,7 @@ from rgnn.text.masking.domains import COM, COUNTRY, ENDING, LABEL, SPELLED_DOT, 
 from rgnn.text.masking.folding import Span
 
 _DOT = rf"(?:\.|{SPELLED_DOT}|(?: \. ?|\. )(?={COM}))"
-_MORE_LABELS = f"(?:{_DOT}{LABEL}){{0,8}}+"
+_MORE_LABELS = f"(?>(?:{_DOT}{LABEL}){{0,8}})"
 _LABELS = f"(?:{LABEL}{_DOT}){{1,4}}"
 _PROVIDER = (
     rf"(?:(?:gmail|gmx|googlemail|hotmail|icloud|protonmail|ymail){WORD_END}(?:(?: ?, ?| ){COM})?"

@@ -8,7 +8,7 @@ import regex
 from rgnn.text.masking.folding import Span
 from rgnn.text.masking.labels import follows
 
-_USERNAME = r"[a-z_](?:[a-z0-9_é]|\.(?=[a-z0-9_])){2,63}+"
+_USERNAME = r"[a-z_](?>(?:[a-z0-9_é]|\.(?=[a-z0-9_])){2,63})"
 _NETWORK = "discord|facebook|ig|insta|instagram|skype|snapchat|telegram|tiktok|twitter|wechat"
 
 _AFTER_SIGN = re.compile(rf"@(?<![a-z0-9é]@){_USERNAME}")

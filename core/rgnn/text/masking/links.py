@@ -20,7 +20,8 @@ _WWW = re.compile(
 _PATH = r"(?::[0-9]{2,5})?(?:/[\w@#~%?]|\?\w{1,32}+=)"
 _END_OF_HOST = re.compile(
     rf"\.(?=[a-z])(?<=[a-z0-9é]\.)(?:(?P<wordlike>{WORDLIKE})(?={_PATH})|{ENDING}(?={_PATH})"
-    rf"|(?P<pathless>(?:{COM}|co(?=\.))(?:\.{COUNTRY})?+)(?!{_PATH}|\.{COM}|\.co\b|\.{ENDING}{_PATH}))"
+    rf"|(?P<pathless>(?:{COM}|co(?=\.))(?>(?:\.{COUNTRY})?))"
+    rf"(?!{_PATH}|\.{COM}|\.co\b|\.{ENDING}{_PATH}))"
 )
 _HOST = regex.compile(r"(?r)(?:[a-z0-9é-]++\.)*+[a-z0-9é-]++")
 _LIKE_A_PATH = re.compile(r"[:?]|/[a-z]{0,32}+(?:[0-9_=@%]|[?/-]\w{3})")

@@ -13,9 +13,9 @@ from rgnn.text.masking.labels import follows
 
 _GAP = r"(?: ?[-./] ?| )"
 _NEXT_DIGIT = r"(?:[ ./()-]{0,3}+[0-9])"
-_RUN = re.compile(rf"[0-9]{_NEXT_DIGIT}{{6,}}+")
+_RUN = re.compile(rf"[0-9](?>{_NEXT_DIGIT}{{6,}})")
 # A run may hold several numbers: "612 345 678. 5 stars".
-_TIGHT_RUN = re.compile(r"[0-9](?:[ ./-]?[0-9]){6,}+")
+_TIGHT_RUN = re.compile(r"[0-9](?>(?:[ ./-]?[0-9]){6,})")
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15
 _GAPS = b" ./()-"
 
