@@ -1,11 +1,12 @@
+import shlex
 import tomllib
 
 import pytest
 import yaml
 
 from rgnn_service.settings import ServiceSettings
-from tests.cli.test_docs import check
 from tests.deploy.chart import CHART, EVERYTHING, IMAGES, container, pods, render, run, variables
+from tests.docs.test_commands import parse
 
 SECRET = {"RGNN_STORE": "the store", "RGNN_API_KEY": "the key"}
 
@@ -103,7 +104,7 @@ def test_the_trainer_and_the_workers_are_sent_to_the_scheduler():
     found = pods(render(EVERYTHING))
     trainer, address = container(found["trainer"])["args"], "tcp://rgnn-scheduler:8786"
     assert f"--cluster={address}" in trainer and address in container(found["worker"])["args"]
-    check([trainer.copy()])
+    assert parse(shlex.join(["rgnn", *trainer])) == 1
 
 
 def test_settings_arrive_as_typed_and_a_pod_has_the_time_to_drain():

@@ -95,7 +95,11 @@ class Model:
         return _received, (pickle.dumps(self.bundle),)
 
     def encode(
-        self, side: Side, reviews: Sequence[Review], learned: Learned | None = None
+        self,
+        side: Side,
+        reviews: Sequence[Review],
+        learned: Learned | None = None,
+        entry: Item | None = None,
     ) -> EncodedWindow:
         """Build and encode the graph of one id's reviews, given newest first.
 
@@ -105,7 +109,7 @@ class Model:
         known = {(review.user, review.item): review for review in reviews}
         pairs = [(review.user, review.item) for review in reviews]
         window = WindowReviews(self.pack(reviews), pairs, known, self.analyses)
-        return self.encode_packed(side, window, learned, None)
+        return self.encode_packed(side, window, learned, entry)
 
     def encode_packed(
         self, side: Side, reviews: WindowReviews, learned: Learned | None, entry: Item | None
