@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 import orjson
 
 from rgnn.errors import InvalidInputError
-from rgnn.item import MAX_LABEL_LENGTH, Item
+from rgnn.item import MAX_LABEL_LENGTH, Item, path_names
 from rgnn.review import check_text
 
 MAX_KEYS = 20
@@ -131,7 +131,7 @@ def _category_values(category: str) -> tuple[Value, ...]:
 
 
 def _names(path: str) -> list[str]:
-    return [name for part in _fold(path).split(">") if (name := part.strip())]
+    return path_names(_fold(path))
 
 
 def _fold(text: str) -> str:

@@ -163,3 +163,8 @@ def _attribute(value: object) -> Attribute:
 
 
 _DEFAULTS = asdict(Item("any"))
+
+
+def path_names(path: str) -> list[str]:
+    """The names in a category's path, such as `Kitchen > Kettles`, from its top."""
+    return [name for part in path.split(">") if (name := part.strip())]

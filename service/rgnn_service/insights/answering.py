@@ -162,7 +162,7 @@ class _EntryWriter:
         return RisingComplaint(
             rise.item,
             topic or WITHHELD,
-            self._name(aspect_of(votes[0])) if votes else None,
+            self._name(int(aspect_of(votes[0]))) if votes else None,
             date_of(rise.first_day),
             rise.complaints,
             rise.reviews,

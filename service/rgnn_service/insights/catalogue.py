@@ -6,6 +6,7 @@ from itertools import islice
 
 from rgnn.batches import batched
 from rgnn.filters import ItemFilter
+from rgnn.item import path_names
 from rgnn_service.insights.results import Insights
 from rgnn_service.stores import Store
 
@@ -19,7 +20,7 @@ def category_names(store: Store) -> list[str]:
     """Each name in the paths of a sample of the catalogue, the commonest first."""
     entries = store.catalogue.get(list(islice(store.catalogue.ids(), SAMPLED_ITEMS)))
     paths = (path for entry in entries if entry for path in entry.categories)
-    names = Counter(filter(None, (name.strip() for path in paths for name in path.split(">"))))
+    names = Counter(name for path in paths for name in path_names(path))
     return [name for name, _ in names.most_common(MAX_CATEGORIES)]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rgnn.arrays import Array
 from rgnn_service.insights.days import NO_DAY, months_of
-from rgnn_service.insights.mentions import REVIEW, Mentions, is_complaint, vote_term
+from rgnn_service.insights.mentions import REVIEW, Mentions, aspect_of, is_complaint, vote_term
 from rgnn_service.insights.results import ItemCounts, PeriodComplaints, PeriodCounts
 from rgnn_service.insights.significance import MIN_REVIEWERS
 
@@ -79,7 +79,7 @@ class VoteCounts:
         return found
 
     def _chief(self, complaints: Mentions, item: int) -> dict[int, int]:
-        counts = np.bincount((complaints.terms - 1) // 2, minlength=len(self.complaints))
+        counts = np.bincount(aspect_of(complaints.terms), minlength=len(self.complaints))
         usual = self.complaints * self._reviews[item] / self.reviews
         return {aspect: int(counts[aspect]) for aspect in _largest(counts, ASPECTS_AN_ITEM, usual)}
 

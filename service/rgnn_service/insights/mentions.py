@@ -55,8 +55,8 @@ def vote_term(aspect: Array | int, tone: Array | int) -> Array:
     return np.asarray(1 + 2 * aspect + (tone < 0))
 
 
-def aspect_of(term: int) -> int:
-    return (term - 1) // 2
+def aspect_of(term: Array | int) -> Array:
+    return np.asarray((term - 1) // 2)
 
 
 def is_complaint(terms: Array) -> Array:

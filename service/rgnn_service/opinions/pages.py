@@ -90,11 +90,11 @@ def review_page(
             marks = [(own, OpinionSpan(start, end, None, None)) for own, start, end in places]
         else:
             marks = list(_judged(evidence, n, votes, applied))
-        found, review = _listed(evidence, n, marks, applied, counted), evidence.reviews[n]
+        entry, review = _listed(evidence, n, marks, applied, counted), evidence.reviews[n]
         if not moderation:
-            return found
+            return entry
         blocked, hidden = not screen.allows_review(review), moderation == "hidden"
-        return replace(found, moderation=Moderation(review.user, blocked, hidden))
+        return replace(entry, moderation=Moderation(review.user, blocked, hidden))
 
     reviews = tuple(map(listed, found[:k]))
     return ReviewPage(model.version, total, min(count, model.window), reviews, following)

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 from rgnn.errors import InvalidInputError
 from rgnn.review import Review
-from rgnn.scale import Scale
 from rgnn_service.models.profiles import ProfileCache
-from rgnn_service.records import metadata
 from rgnn_service.records.erasing import note_removal
 from rgnn_service.records.users import stored_review
+from rgnn_service.records.writing import check_ratings
 from rgnn_service.results import Swap
 from rgnn_service.stores import Store
 from rgnn_service.stores.precedence import digests_after, is_refused
@@ -23,10 +22,7 @@ def swap(
         raise InvalidInputError("new", "and old must be of one user and item, and not both null")
     [(user, item)] = pairs
     if new:
-        scale = metadata.scale(store)
-        (scale or Scale()).check(new.rating)
-        if scale is None:
-            metadata.set_scale(store, Scale())
+        check_ratings(store, [new])
     [outcome] = store.reviews.apply([_Swapping((user, item), old, new, dated)])
     if outcome.swapped and old:
         note_removal(store)

@@ -19,10 +19,7 @@ from rgnn_service.stores.changes import Visibility, Write
 def add_reviews(store: Store, cache: ProfileCache, reviews: Sequence[Review]) -> list[Receipt]:
     if not reviews:
         return []
-    scale = metadata.scale(store)
-    _check(reviews, scale or Scale())
-    if scale is None:
-        metadata.set_scale(store, Scale())
+    check_ratings(store, reviews)
 
     try:
         before = cache.lookup([r.user for r in reviews], [r.item for r in reviews])
@@ -66,9 +63,14 @@ def set_hidden(store: Store, cache: ProfileCache, user: str, item: str, hidden: 
     return any(found)
 
 
-def _check(reviews: Sequence[Review], scale: Scale) -> None:
+def check_ratings(store: Store, reviews: Sequence[Review]) -> None:
+    """They must be on the shop's scale. A shop that has none yet then takes the default."""
+    stored = metadata.scale(store)
+    scale = stored or Scale()
     for index, review in enumerate(reviews):
         try:
             scale.check(review.rating)
         except InvalidInputError as error:
             raise (error if len(reviews) == 1 else error.within("reviews", index)) from None
+    if stored is None:
+        metadata.set_scale(store, scale)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from rgnn.files.cells import to_text
 from rgnn.files.names import NO_VALUE
 from rgnn.files.tables.table import Cause, unusable
-from rgnn.item import MAX_LABEL_LENGTH, MAX_LABELS, Attribute
+from rgnn.item import MAX_LABEL_LENGTH, MAX_LABELS, Attribute, path_names
 from rgnn.text.clean import plain
 
 _LONGEST_LITERAL = 50_000
@@ -62,7 +62,7 @@ def comma_separated(whole: str) -> list[str]:
 
 def category(path: str) -> str:
     """With one spacing around each `>`."""
-    return " > ".join(filter(None, map(str.strip, path.split(">"))))
+    return " > ".join(path_names(path))
 
 
 def first_url(cell: object) -> str | None:

@@ -2,11 +2,11 @@
 
 import { link } from "../parts/address.js";
 import { get, shop, write } from "../parts/api.js";
-import { button, byId, empty, html, isolated, joined, replace } from "../parts/dom.js";
+import { button, byId, empty, html, isolated, replace } from "../parts/dom.js";
 import { setUpDrawer } from "../parts/drawer.js";
-import { count, day, stars } from "../parts/format.js";
-import { marked } from "../parts/marks.js";
+import { count } from "../parts/format.js";
 import { Panel } from "../parts/panel.js";
+import { reviewContent } from "../parts/review.js";
 import { setBlocked } from "./blocking.js";
 
 const PAGE = 10;
@@ -76,18 +76,10 @@ async function firstPage(asked) {
   return [html("p", { class: "total muted" }, count(first.total, "review")), list, footer];
 }
 
-function review({ item, rating, time, lang, title, text, withheld, moderation }) {
-  const paragraph = (part, kind) =>
-    part.text && html("p", { class: kind, lang, dir: "auto" }, marked(part.text, part.spans, ({ tone }) => ({ class: tone })));
+function review(found) {
+  const { item, moderation } = found;
   const author = moderation && html("a", { href: link({ view: "shopper", user: moderation.user, item }) }, isolated(moderation.user));
-  const row = html(
-    "li",
-    { tabindex: -1 },
-    html("header", {}, joined([html("b", {}, stars(rating)), author, time && html("time", { datetime: time }, day(time))])),
-    paragraph(title, "title"),
-    paragraph(text, "text"),
-    !title.text && !text.text && html("p", { class: "muted" }, withheld ? "Its words are withheld." : "A rating without text."),
-  );
+  const row = html("li", { tabindex: -1 }, reviewContent(found, author, ({ tone }) => ({ class: tone })));
   if (moderation) row.append(controls(row, { item, user: moderation.user }, { ...moderation }));
   return row;
 }

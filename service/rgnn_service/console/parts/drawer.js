@@ -1,6 +1,6 @@
 // A dialog at the page's side. It is open while the address has one of its fields.
 
-import { address, drop } from "./address.js";
+import { drop } from "./address.js";
 import { byId } from "./dom.js";
 
 /** Gives a function that opens or closes it, to suit an address. */
@@ -17,7 +17,7 @@ export function setUpDrawer(id, fields) {
   dialog.querySelector(".close").addEventListener("click", dismiss);
   dialog.addEventListener("click", (event) => event.target === dialog && dismiss(event));
 
-  return (at = address()) => {
+  return (at) => {
     if (!isAskedFor(at)) dialog.close();
     else if (!dialog.open) dialog.showModal();
     return dialog.open;

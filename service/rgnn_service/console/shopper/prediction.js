@@ -1,6 +1,6 @@
 // The predicted rating, and a waterfall of the parts that sum to it.
 
-import { html, note } from "../parts/dom.js";
+import { footnote, html, note } from "../parts/dom.js";
 import { count, direction, number, percent, roundedToSum, signed } from "../parts/format.js";
 import { bar } from "../parts/marks.js";
 import { itemLink } from "../parts/names.js";
@@ -36,7 +36,7 @@ export function prediction(explanation, scale, name) {
     ),
     unknown && note(`There are no reviews yet for this ${unknown}, so the rating leans on averages.`),
     waterfall(explanation, scale),
-    html("p", { class: "footnote" }, "The shopper would read: ", html("q", { lang: reason.lang }, reason.text)),
+    footnote("The shopper would read: ", html("q", { lang: reason.lang }, reason.text)),
   ];
 }
 

@@ -1,9 +1,10 @@
 // One side's keywords, and its newest reviews with each word shaded by its weight.
 
-import { empty, footnote, html, isolated, joined, replace } from "../parts/dom.js";
-import { count, day, percent, stars } from "../parts/format.js";
-import { heatOf, marked, quotation } from "../parts/marks.js";
+import { empty, footnote, html, isolated, replace } from "../parts/dom.js";
+import { count, percent, stars } from "../parts/format.js";
+import { heatOf, quotation } from "../parts/marks.js";
 import { itemLink, namesOf } from "../parts/names.js";
+import { reviewContent } from "../parts/review.js";
 import { freshWords } from "./fresh.js";
 
 const TONES = { praise: ["▲", "in happy reviews"], complaint: ["▼", "in unhappy reviews"] };
@@ -14,10 +15,11 @@ export async function words(graph) {
   const nameOf = graph.side === "user" && (await namesOf(graph.recent.map(({ item }) => item)));
   const heat = heatOf(graph.nodes);
   const shade = ({ node }) => ({ "--level": percent(0.1 + 0.9 * heat(graph.nodes[node])) });
+  const review = (found) => html("li", {}, reviewContent(found, nameOf && itemLink(found.item, nameOf(found.item)), shade));
   const list = { class: "review-list rows shaded", tabindex: 0, "aria-label": `The ${whose}’s newest reviews` };
   return [
     graph.keywords.length && keywordChips(graph.keywords, freshWords(graph).keywords),
-    html("ol", list, graph.recent.map((found) => review(found, nameOf, shade))),
+    html("ol", list, graph.recent.map(review)),
     footnote(`The newest ${graph.recent.length} of ${count(graph.reviews, "review")}`),
   ];
 }
@@ -42,17 +44,4 @@ function keywordChips(keywords, fresh) {
 
   choose(0);
   return [html("div", { class: "chips keywords", role: "group", "aria-label": "Keywords" }, chips), detail];
-}
-
-function review({ item, rating, time, lang, title, text }, nameOf, shade) {
-  const paragraph = (part, kind) => part.text && html("p", { class: kind, lang, dir: "auto" }, marked(part.text, part.spans, shade));
-  const facts = [html("b", {}, stars(rating)), nameOf && itemLink(item, nameOf(item)), time && html("time", { datetime: time }, day(time))];
-  return html(
-    "li",
-    {},
-    html("header", {}, joined(facts)),
-    paragraph(title, "title"),
-    paragraph(text, "text"),
-    !title.text && !text.text && html("p", { class: "muted" }, "A rating without text."),
-  );
 }
