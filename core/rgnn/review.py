@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from numbers import Integral
 from typing import Literal
 
@@ -82,14 +82,19 @@ def check_count(field: str, count: int, least: int, most: int) -> None:
         raise InvalidInputError(field, f"is {count!r}; give a number from {least} to {most:,}")
 
 
-def check_date(field: str, date: datetime | None) -> None:
-    if date is None:
+def check_day(field: str, day: date | None) -> None:
+    if not isinstance(day, date | None) or isinstance(day, datetime):
+        raise InvalidInputError(field, f"must be a date, not {type(day).__name__}")
+
+
+def check_date(field: str, time: datetime | None) -> None:
+    if time is None:
         return
-    if not isinstance(date, datetime):
-        raise InvalidInputError(field, f"must be a datetime, not {type(date).__name__}")
-    if date.tzinfo is None:
+    if not isinstance(time, datetime):
+        raise InvalidInputError(field, f"must be a datetime, not {type(time).__name__}")
+    if time.tzinfo is None:
         raise InvalidInputError(field, "has no time zone; give one, such as UTC")
-    if not EPOCH <= date < LAST_DATE:
+    if not EPOCH <= time < LAST_DATE:
         raise InvalidInputError(field, "must lie between the years 1970 and 2199")
 
 
@@ -136,8 +141,8 @@ class Review:
         return microseconds(self.updated or self.time)
 
 
-def microseconds(date: datetime | None) -> int:
-    return UNDATED if date is None else (date - EPOCH) // _MICROSECOND
+def microseconds(time: datetime | None) -> int:
+    return UNDATED if time is None else (time - EPOCH) // _MICROSECOND
 
 
 def newest_first(reviews: Iterable[Review]) -> list[Review]:

@@ -79,6 +79,7 @@ class Client:
         lang: str | None = None,
         word: str | None = None,
         quote: str | None = None,
+        since: date | None = None,
         cursor: str | None = None,
         k: int = 20,
         unscreened: bool = False,
@@ -87,7 +88,9 @@ class Client:
         owner = {side: id_ for side, id_ in (("item", item), ("user", user)) if id_ is not None}
         wanted = {"aspect": aspect, "tone": tone, "lang": lang, "word": word, "quote": quote}
         private = {"unscreened": unscreened or None, "moderation": moderation}
-        return self._send("GET /reviews", **owner, **wanted, **private, cursor=cursor, k=k)
+        return self._send(
+            "GET /reviews", **owner, **wanted, **private, since=since, cursor=cursor, k=k
+        )
 
     def insights(
         self,

@@ -146,6 +146,7 @@ class Recommender:
         lang: str | None = None,
         word: str | None = None,
         quote: str | None = None,
+        since: date | None = None,
         cursor: str | None = None,
         k: int = 20,
         unscreened: bool = False,
@@ -156,7 +157,8 @@ class Recommender:
         Sentences that are unfit for shoppers are left out, unless it is `unscreened`. With
         `moderation` it lists the shown, blocked or hidden reviews, each with its author.
         """
-        owner, wanted = owner_of_page(user, item), Filter(aspect, tone, language(lang), word, quote)
+        owner = owner_of_page(user, item)
+        wanted = Filter(aspect, tone, language(lang), word, quote, since)
         model = self.model()
         return review_page(
             *(self.store, model, self.screens.current(model), owner, wanted),

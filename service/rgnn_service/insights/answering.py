@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 from itertools import islice
 
 from rgnn.errors import InvalidInputError
@@ -11,7 +11,7 @@ from rgnn.filters import ItemFilter
 from rgnn.item import MAX_LABEL_LENGTH
 from rgnn.model.runtime import Model
 from rgnn.progress import Progress
-from rgnn.review import check_count, check_text
+from rgnn.review import check_count, check_day, check_text
 from rgnn_service.insights.bursts import bursts, overlaps
 from rgnn_service.insights.cache import MentionCache
 from rgnn_service.insights.catalogue import passing, titles
@@ -58,9 +58,8 @@ class Scope:
 
     def __post_init__(self) -> None:
         check_count("k", self.k, 1, MAX_LISTED)
-        for name, day in (("since", self.since), ("until", self.until)):
-            if not isinstance(day, date | None) or isinstance(day, datetime):
-                raise InvalidInputError(name, f"must be a date, not {type(day).__name__}")
+        check_day("since", self.since)
+        check_day("until", self.until)
         if self.since and self.until and self.since > self.until:
             raise InvalidInputError("since", "is after until; give the earlier day first")
 

@@ -1,6 +1,7 @@
 """Which reviews a page lists, and where each of them says what was asked for."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, date
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from rgnn.errors import InvalidInputError
 from rgnn.opinions.opinions import Opinions
-from rgnn.review import MAX_ID_LENGTH, check_text
+from rgnn.review import MAX_ID_LENGTH, Review, check_day, check_text
 from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
@@ -30,15 +31,22 @@ class Filter(NamedTuple):
     lang: str | None = None
     word: str | None = None
     quote: str | None = None
+    since: date | None = None
 
     def check(self) -> None:
         check_text("aspect", self.aspect or "", MAX_ID_LENGTH)
         check_text("word", self.word or "", MAX_SOUGHT_LENGTH)
         check_text("quote", self.quote or "", MAX_SOUGHT_LENGTH)
+        check_day("since", self.since)
         if self.tone and self.tone not in TONES.values():
             raise InvalidInputError("tone", "must be praise or complaint")
         if self.word and self.quote:
             raise InvalidInputError("word", "cannot go with quote; give one of them")
+
+    def is_too_old(self, review: Review) -> bool:
+        """A review without a date comes before any day, as it does in insights."""
+        written = review.time or review.updated
+        return bool(self.since and (not written or written.astimezone(UTC).date() < self.since))
 
     def votes(self, evidence: Evidence) -> Opinions:
         votes, name = evidence.votes, (self.aspect or "").casefold()
@@ -54,6 +62,7 @@ class Filter(NamedTuple):
         if self.aspect or self.tone:
             found = np.unique(self.votes(evidence).review).tolist()
         found = [n for n in found if self.lang in (None, evidence.analyses[n].lang)]
+        found = [n for n in found if not self.is_too_old(evidence.reviews[n])]
         if self.word or self.quote:
             return [n for n in found if self.places(evidence, n, screen)]
         return found

@@ -79,7 +79,8 @@ def review_page(
 
     k = _fitting([evidence.analyses[n] for n in found[:k]])
     following = None
-    if len(found) > k or (has_older and evidence.reviews):
+    may_go_on = has_older and evidence.reviews and not wanted.is_too_old(evidence.reviews[-1])
+    if len(found) > k or may_go_on:
         last = found[k - 1] if len(found) > k else -1
         following = cursors.seal(position(owner, evidence.reviews[last]))
     votes, counted = wanted.votes(evidence), evidence is newest or not is_filtered

@@ -123,3 +123,11 @@ def test_ids_titles_and_reviews_stay_text_in_every_view(page, service, visit):
     expect(page.locator("main img, #drawn")).to_have_count(0)
     assert fits_a_phone(page)
     service.api.delete("/items", params={"item": pair["item"]}).raise_for_status()
+
+
+def test_a_mistyped_address_shows_all_reviews_or_names_its_fault(page, service, visit):
+    visit(item="kettle-02", reviews="constructor")
+    expect(page.locator("#reviews-title")).to_have_text("All reviews")
+    page.goto(f"{service.url}/#item=kettle-02&since=soon")
+    expect(page.locator("#reviews .problem")).to_contain_text("since")
+    expect(page.locator("#reviews-title")).to_have_text("All reviews")

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 from playwright.sync_api import expect
 
-from tests.service.console.conftest import fits_a_phone, settled
+from tests.service.console.conftest import READ_KEY, fits_a_phone, settled
 
 
 def leading(insights, side):
@@ -54,6 +54,38 @@ def test_an_aspect_opens_by_keyboard_with_its_figures_and_items(page, visit, ans
     page.keyboard.press("Escape")
     expect(opener).to_be_focused()
     expect(page).not_to_have_url(re.compile("aspect"))
+
+
+def test_a_count_for_the_period_opens_the_reviews_of_that_period(page, visit, answer):
+    visit()
+    since = date.fromisoformat(answer("/insights")["latest"]) - timedelta(364)
+    year = answer("/insights", since=since, k=6)
+    total, title = page.locator("#reviews .total"), page.locator("#reviews-title")
+
+    def opens(item, aspect, complaints):
+        assert answer("/reviews", item=item, aspect=aspect, tone="complaint")["total"] > complaints
+        expect(total).to_have_text(f"{complaints} reviews")
+        expect(title).to_contain_text(f"since {since.day} {since:%b %Y}")
+
+    chips = [(own["item"], aspect) for own in year["attention"] for aspect in own["aspects"]]
+    page.locator("#attention .chip").last.click()
+    opens(chips[-1][0], chips[-1][1]["aspect"], chips[-1][1]["complaints"])
+
+    aspect = year["aspects"][0]
+    visit(aspect=aspect["aspect"])
+    page.locator("#aspect .stance").last.locator("li a").first.click()
+    worst = aspect["most_criticised"][0]
+    opens(worst["item"], aspect["aspect"], worst["complaints"])
+
+
+def test_a_withheld_aspect_keeps_its_counts_and_is_no_link(page, service, visit):
+    word = {"word": "motor"}
+    service.api.put("/blocks/words", json=word).raise_for_status()
+    visit(READ_KEY, period="all")
+    expect(page.locator("#attention")).to_contain_text(re.compile(r"\[withheld]\d+"))
+    expect(page.locator("#criticised")).to_contain_text("[withheld]")
+    expect(page.get_by_role("link", name="[withheld]")).to_have_count(0)
+    service.api.delete("/blocks/words", params=word).raise_for_status()
 
 
 def test_a_rising_complaint_leads_to_the_reviews_that_make_it(page, visit, shop, titles):

@@ -1,4 +1,6 @@
 from base64 import urlsafe_b64decode
+from dataclasses import replace
+from datetime import timedelta, timezone
 
 import orjson
 import pytest
@@ -58,6 +60,22 @@ def test_a_filter_reaches_past_the_window_one_window_at_a_time(recommender):
     assert [page.reviews[0].counted for page in found] == [True] + [False] * 4
     assert {(page.total, page.reviews_read) for page in found} == {(1, 10)}
     assert recommender.item("inn").complaints[0].reviews == 1
+
+
+def test_since_counts_as_insights_do_and_reads_no_further_back(recommender):
+    recommender.model().window = 10
+    reviews = [guest(n, "The room was dirty.", on=n) for n in range(40)]
+    # In its own zone, this one was written on the first day that is asked for.
+    eve = (day(27) - timedelta(hours=1)).astimezone(timezone(timedelta(hours=9)))
+    recommender.add_reviews([*reviews, replace(reviews[0], user="early", time=eve)])
+
+    found = list(pages(recommender, "inn", aspect="room", since=day(27).date()))
+    assert [len(page.reviews) for page in found] == [10, 3]
+    assert ids(found) == [f"{n}" for n in range(39, 26, -1)]
+    lately = day(35).date()
+    [room] = recommender.insights(item="inn", since=lately).aspects
+    page = recommender.reviews("inn", since=lately)
+    assert (page.total, room.complaints, page.next) == (5, 5, None)
 
 
 @pytest.mark.parametrize("wanted", [{}, {"aspect": "room"}])
@@ -137,6 +155,7 @@ def test_a_history_and_unscreened_text_need_a_key_that_writes(recommender, revie
         ("tone", {"tone": "angry"}),
         ("k", {"k": 101}),
         ("lang", {"lang": "Spanish"}),
+        ("since", {"since": day(1)}),
     ],
 )
 def test_a_bad_request_names_its_field(recommender, field, options):

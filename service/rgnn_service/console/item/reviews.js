@@ -4,13 +4,13 @@ import { link } from "../parts/address.js";
 import { get, shop, write } from "../parts/api.js";
 import { button, byId, empty, html, isolated, replace } from "../parts/dom.js";
 import { setUpDrawer } from "../parts/drawer.js";
-import { count } from "../parts/format.js";
+import { count, day } from "../parts/format.js";
 import { Panel } from "../parts/panel.js";
 import { reviewContent } from "../parts/review.js";
 import { setBlocked } from "./blocking.js";
 
 const PAGE = 10;
-const FILTERS = ["aspect", "tone", "lang", "word", "quote"];
+const FILTERS = ["aspect", "tone", "lang", "word", "quote", "since"];
 const LISTS = { shown: "All", blocked: "Blocked", hidden: "Hidden" };
 const JUDGING = { praise: "praise", complaint: "complain about" };
 
@@ -28,7 +28,7 @@ export function showReviews(at) {
     return html("a", { href, "aria-current": reviews === list && !isFiltered }, label);
   });
   const hadFocus = byId("review-lists").contains(document.activeElement);
-  replace(byId("reviews-title"), heading(filter, list));
+  replace(byId("reviews-title"), heading(filter, list), Date.parse(filter.since) && ` since ${day(filter.since)}`);
   replace(byId("review-lists"), shop.read_only ? tabs[0] : tabs);
   if (hadFocus) byId("review-lists").querySelector("[aria-current=true]")?.focus();
   panel.show({ item: at.item, ...filter, ...(!shop.read_only && { moderation: list, unscreened: true }) });

@@ -2,10 +2,11 @@
 
 import { linkWith } from "../parts/address.js";
 import { chart } from "../parts/chart.js";
-import { empty, footnote, html, isolated, joined } from "../parts/dom.js";
+import { empty, footnote, html, joined } from "../parts/dom.js";
 import { count, day, number, share } from "../parts/format.js";
 import { quotation } from "../parts/marks.js";
 import { itemLink, namesOf } from "../parts/names.js";
+import { topicLink } from "../parts/topics.js";
 
 const COMPARABLE_REVIEWS = 30;
 const SIDES = {
@@ -34,7 +35,7 @@ export function aspectTrends({ whole, recent, since }, side, listed) {
       html(
         "div",
         {},
-        html("h3", {}, html("a", { href: linkWith({ aspect: aspect.aspect }) }, isolated(aspect.aspect))),
+        html("h3", {}, topicLink(aspect.aspect, { href: linkWith({ aspect: aspect.aspect }) })),
         html("p", {}, joined([html("b", {}, share(aspect[side], recent.reviews)), before])),
         html("p", {}, count(aspect[side], "review")),
       ),
@@ -52,7 +53,7 @@ export async function aspectDetail({ whole, recent, since }, name) {
   const nameOf = await namesOf(named.map(({ item }) => item));
 
   function stance([side, { tone, items, quotes, heading }]) {
-    const linkTo = (item) => itemLink(item, nameOf(item), { aspect: name, tone });
+    const linkTo = (item) => itemLink(item, nameOf(item), { aspect: name, tone, since: counted.since });
     const rows = aspect[items].map((own) =>
       html("li", {}, linkTo(own.item), html("span", { class: "number" }, `${number(own[side])} of ${count(own.reviews, "review")}`)),
     );

@@ -6,8 +6,7 @@ import { html, isolated, joined } from "./dom.js";
 import { count, day, number, share, stars } from "./format.js";
 import { quotation } from "./marks.js";
 import { itemLink } from "./names.js";
-
-const WITHHELD = "[withheld]";
+import { WITHHELD, topicLink } from "./topics.js";
 
 /** `name(item)` gives an item's name, and is left out on that item's own page. */
 export function rises({ rising, latest, category }, name) {
@@ -33,10 +32,9 @@ export function rises({ rising, latest, category }, name) {
 }
 
 function topic({ item, topic, aspect }) {
-  if (topic === WITHHELD) return topic;
   const reviews = aspect && aspect !== WITHHELD ? { aspect, tone: "complaint" } : { word: topic };
   const href = item == null ? linkWith({ aspect }) : link({ view: "item", item, ...reviews });
-  return html("a", { class: "complaint", href }, isolated(topic));
+  return topicLink(topic, { class: "complaint", href });
 }
 
 export function bursts(found, name) {

@@ -1,5 +1,6 @@
 """The reviews behind what an item's page says."""
 
+from datetime import date
 from typing import Annotated
 
 from fastapi import Query
@@ -32,6 +33,7 @@ Word = Annotated[
 QuoteText = Annotated[
     str | None, Query(max_length=MAX_SOUGHT_LENGTH, description="Only reviews with this quote")
 ]
+Since = Annotated[date | None, Query(description="Only reviews from this day on, in UTC")]
 Moderation = Annotated[
     Moderated | None, Query(description="Which reviews to list, each with its author")
 ]
@@ -48,6 +50,7 @@ async def list_reviews(
     lang: Lang = None,
     word: Word = None,
     quote: QuoteText = None,
+    since: Since = None,
     cursor: Cursor = None,
     k: K = 20,
     unscreened: Unscreened = False,
@@ -63,6 +66,7 @@ async def list_reviews(
             lang=lang,
             word=word,
             quote=quote,
+            since=since,
             cursor=cursor,
             k=k,
             unscreened=unscreened,
