@@ -20,10 +20,17 @@ UNSYNCED = ("--appendfsync", "no")  # quicker, for the shared servers that no te
 PROMPT_SYNC = ("--repl-diskless-sync-delay", "0")
 NO_CONFIG = ("--rename-command", "CONFIG", "")
 
+_given_ports = set()
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """The system may offer a port again before its server has bound it, so none is given twice."""
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def wait_until(condition, seconds=20):
