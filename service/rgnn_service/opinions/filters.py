@@ -1,7 +1,7 @@
 """Which reviews a page lists, and where each of them says what was asked for."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
 from rgnn.text.words import NEGATOR, Lexicon, Role, Word, segments
+from rgnn_service.insights.days import NO_DAY, day_number, number_of
 from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.opinions.results import TONES, OpinionTone
 from rgnn_service.screening import Screen
@@ -32,6 +33,7 @@ class Filter(NamedTuple):
     word: str | None = None
     quote: str | None = None
     since: date | None = None
+    until: date | None = None
 
     def check(self) -> None:
         check_text("aspect", self.aspect or "", MAX_ID_LENGTH)
@@ -45,8 +47,11 @@ class Filter(NamedTuple):
 
     def is_too_old(self, review: Review) -> bool:
         """A review without a date comes before any day, as it does in insights."""
-        written = review.time or review.updated
-        return bool(self.since and (not written or written.astimezone(UTC).date() < self.since))
+        day = day_number(review.written)
+        return bool(self.since and (day == NO_DAY or day < number_of(self.since)))
+
+    def is_too_new(self, review: Review) -> bool:
+        return bool(self.until and day_number(review.written) > number_of(self.until))
 
     def votes(self, evidence: Evidence) -> Opinions:
         votes, name = evidence.votes, (self.aspect or "").casefold()
@@ -63,6 +68,7 @@ class Filter(NamedTuple):
             found = np.unique(self.votes(evidence).review).tolist()
         found = [n for n in found if self.lang in (None, evidence.analyses[n].lang)]
         found = [n for n in found if not self.is_too_old(evidence.reviews[n])]
+        found = [n for n in found if not self.is_too_new(evidence.reviews[n])]
         if self.word or self.quote:
             return [n for n in found if self.places(evidence, n, screen)]
         return found

@@ -13,6 +13,7 @@ from rgnn.review import Id, as_id, check_count, check_text
 from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
+from rgnn_service.insights.days import date_of, day_number
 from rgnn_service.opinions.cursors import MAX_CURSOR_LENGTH, Cursors
 from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.opinions.filters import Filter
@@ -59,6 +60,8 @@ def review_page(
     wanted.check()
     check_count("k", k, 1, MAX_PAGE)
     check_text("cursor", cursor or "", MAX_CURSOR_LENGTH)
+    if wanted.since:  # As in insights, a date past tomorrow is a mistake and lies in no period.
+        wanted = wanted._replace(until=date_of(day_number(store.now()) + 1))
     cursors, is_filtered = Cursors(store, owner), any(wanted)
     after = cursors.open(cursor) if cursor else None
     history = history_of(store, owner, moderation or "shown")

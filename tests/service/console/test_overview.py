@@ -78,14 +78,14 @@ def test_a_count_for_the_period_opens_the_reviews_of_that_period(page, visit, an
     opens(worst["item"], aspect["aspect"], worst["complaints"])
 
 
-def test_a_withheld_aspect_keeps_its_counts_and_is_no_link(page, service, visit):
+def test_a_withheld_aspect_keeps_its_counts_and_is_no_link(page, service, visit, request):
     word = {"word": "motor"}
     service.api.put("/blocks/words", json=word).raise_for_status()
+    request.addfinalizer(lambda: service.api.delete("/blocks/words", params=word))
     visit(READ_KEY, period="all")
     expect(page.locator("#attention")).to_contain_text(re.compile(r"\[withheld]\d+"))
     expect(page.locator("#criticised")).to_contain_text("[withheld]")
     expect(page.get_by_role("link", name="[withheld]")).to_have_count(0)
-    service.api.delete("/blocks/words", params=word).raise_for_status()
 
 
 def test_a_rising_complaint_leads_to_the_reviews_that_make_it(page, visit, shop, titles):

@@ -67,10 +67,11 @@ def test_since_counts_as_insights_do_and_reads_no_further_back(recommender):
     reviews = [guest(n, "The room was dirty.", on=n) for n in range(40)]
     # In its own zone, this one was written on the first day that is asked for.
     eve = (day(27) - timedelta(hours=1)).astimezone(timezone(timedelta(hours=9)))
-    recommender.add_reviews([*reviews, replace(reviews[0], user="early", time=eve)])
+    odd = {"early": eve, "mistyped": day(40_000)}
+    recommender.add_reviews(reviews + [replace(reviews[0], user=u, time=t) for u, t in odd.items()])
 
     found = list(pages(recommender, "inn", aspect="room", since=day(27).date()))
-    assert [len(page.reviews) for page in found] == [10, 3]
+    assert [len(page.reviews) for page in found] == [9, 4]
     assert ids(found) == [f"{n}" for n in range(39, 26, -1)]
     lately = day(35).date()
     [room] = recommender.insights(item="inn", since=lately).aspects
