@@ -16,7 +16,7 @@ from rgnn_service.insights.bursts import bursts, overlaps
 from rgnn_service.insights.cache import MentionCache
 from rgnn_service.insights.catalogue import passing, titles
 from rgnn_service.insights.counts import VoteCounts, complaint_periods
-from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, day_number, number_of
+from rgnn_service.insights.days import LAST_DAY, NO_DAY, date_of, last_credible_day, number_of
 from rgnn_service.insights.evidence import EvidenceFinder, topic_of
 from rgnn_service.insights.mentions import (
     FIRST_WORD,
@@ -96,7 +96,7 @@ class Analyst:
         mentions = Mentions.of(MentionCache(self._store, model).read(items, progress))
         votes = mentions.where(mentions.terms < FIRST_WORD)
 
-        tomorrow = day_number(self._store.now()) + 1  # A local date may be ahead of UTC.
+        tomorrow = last_credible_day(self._store.now())
         first = max(number_of(scope.since) if scope.since else NO_DAY, NO_DAY + 1)
         last = min(number_of(scope.until) if scope.until else LAST_DAY, tomorrow)
         counted = votes.between(first, last) if scope.since or scope.until else votes

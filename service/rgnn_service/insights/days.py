@@ -22,6 +22,11 @@ def day_number(written: int) -> int:
     return NO_DAY if written == UNDATED else min(written // DAY + 1, LAST_DAY)
 
 
+def last_credible_day(now: int) -> int:
+    """Tomorrow, since a local date may be ahead of UTC. A later date lies in no period."""
+    return day_number(now) + 1
+
+
 def day_numbers(written: Array) -> Array:
     return np.where(written == UNDATED, NO_DAY, np.minimum(written // DAY + 1, LAST_DAY))
 

@@ -7,7 +7,7 @@ from rgnn.errors import InvalidInputError
 from rgnn.review import Review, newest_first, other
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
-from rgnn_service.stores.records import Owner
+from rgnn_service.stores.records import Owner, pair_of
 from rgnn_service.stores.reviews import Position
 
 Moderated = Literal["shown", "blocked", "hidden"]
@@ -30,9 +30,9 @@ def history_of(store: Store, owner: Owner, which: Moderated) -> History:
         raise InvalidInputError("moderation", "must be shown, blocked or hidden")
     if which == "shown":
         return _Shown(store, owner)
-    (side, id_), [links] = owner, store.reviews.links([owner])
+    [links] = store.reviews.links([owner])
     others = links.hidden if which == "hidden" else links.shown
-    pairs = [(id_, each) if side == "user" else (each, id_) for each in others]
+    pairs = [pair_of(owner, each) for each in others]
     if which == "blocked":
         blocks = store.blocks.all()
         pairs = [pair for pair in pairs if Block.of_review(pair) in blocks]

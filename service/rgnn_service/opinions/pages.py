@@ -13,7 +13,7 @@ from rgnn.review import Id, as_id, check_count, check_text
 from rgnn.text.analysis import Analysis
 from rgnn.text.masking import without_masks
 from rgnn.text.sentences import Passage
-from rgnn_service.insights.days import date_of, day_number
+from rgnn_service.insights.days import date_of, last_credible_day
 from rgnn_service.opinions.cursors import MAX_CURSOR_LENGTH, Cursors
 from rgnn_service.opinions.evidence import Evidence
 from rgnn_service.opinions.filters import Filter
@@ -60,8 +60,8 @@ def review_page(
     wanted.check()
     check_count("k", k, 1, MAX_PAGE)
     check_text("cursor", cursor or "", MAX_CURSOR_LENGTH)
-    if wanted.since:  # As in insights, a date past tomorrow is a mistake and lies in no period.
-        wanted = wanted._replace(until=date_of(day_number(store.now()) + 1))
+    if wanted.since:
+        wanted = wanted._replace(until=date_of(last_credible_day(store.now())))
     cursors, is_filtered = Cursors(store, owner), any(wanted)
     after = cursors.open(cursor) if cursor else None
     history = history_of(store, owner, moderation or "shown")
@@ -86,10 +86,12 @@ def review_page(
     if len(found) > k or may_go_on:
         last = found[k - 1] if len(found) > k else -1
         following = cursors.seal(position(owner, evidence.reviews[last]))
-    votes, counted = wanted.votes(evidence), evidence is newest or not is_filtered
+    counted = evidence is newest or not is_filtered
+    # A search marks what it found instead, and so it need not read the window's opinions.
+    votes = None if wanted.word or wanted.quote else wanted.votes(evidence)
 
     def listed(n: int) -> ListedReview:
-        if wanted.word or wanted.quote:
+        if votes is None:
             places = wanted.places(evidence, n, applied)
             marks = [(own, OpinionSpan(start, end, None, None)) for own, start, end in places]
         else:

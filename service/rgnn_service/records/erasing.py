@@ -14,7 +14,7 @@ from rgnn_service.records.importing.copies import unlink
 from rgnn_service.stores import Store
 from rgnn_service.stores.blocks import Block
 from rgnn_service.stores.changes import Deletion
-from rgnn_service.stores.records import DAY, FOREVER, Owner, folded, is_address
+from rgnn_service.stores.records import DAY, FOREVER, Owner, folded, is_address, pair_of
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def _finish(store: Store, cache: ProfileCache, owner: Owner, date: int, *, late:
         store.deletions.begin_erasure((side, spelling), date)
         counterparts = store.reviews.counterparts((side, spelling))
         for batch in batched(counterparts, REMOVED_AT_ONCE):
-            pairs = [(spelling, each) if side == "user" else (each, spelling) for each in batch]
+            pairs = [pair_of((side, spelling), each) for each in batch]
             removed += sum(
                 store.reviews.apply([Deletion(pair, date if late else None) for pair in pairs])
             )
@@ -112,7 +112,7 @@ def _lift_blocks(store: Store, owner: Owner, counterparts: list[str]) -> None:
     side, id_ = owner
 
     def blocks_of(others: list[str]) -> set[Block]:
-        return {Block.of_review((id_, each) if side == "user" else (each, id_)) for each in others}
+        return {Block.of_review(pair_of(owner, each)) for each in others}
 
     if side == "user":
         own = blocks_of(counterparts)

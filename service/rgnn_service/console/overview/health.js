@@ -1,12 +1,11 @@
 // Whether the live model is fresh, and how well it predicted reviews that it had not seen.
 
 import { empty, footnote, html, note } from "../parts/dom.js";
-import { count, day, number } from "../parts/format.js";
+import { DAY_MS, count, day, number } from "../parts/format.js";
 import { bar } from "../parts/marks.js";
 
 const OLD_AFTER_DAYS = 30;
 const OUTGROWN_BY = 0.2;
-const DAY_MS = 86_400_000;
 
 export function health(status) {
   const { model } = status;

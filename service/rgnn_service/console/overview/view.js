@@ -5,7 +5,7 @@ import { get } from "../parts/api.js";
 import { byId, empty, footnote, html, isolated, joined, note, replace } from "../parts/dom.js";
 import { setUpDrawer } from "../parts/drawer.js";
 import { setUpFilters } from "../parts/filters.js";
-import { count, day } from "../parts/format.js";
+import { DAY_MS, count, day } from "../parts/format.js";
 import { namesOf } from "../parts/names.js";
 import { Panel } from "../parts/panel.js";
 import { bursts, rises } from "../parts/warnings.js";
@@ -15,7 +15,6 @@ import { health } from "./health.js";
 
 const LISTED = 6;
 const DAYS = { month: 30, quarter: 90, year: 365, all: null };
-const DAY_MS = 86_400_000;
 
 /**
  * `whole` counts every review, and `recent` those of the period. A period ends with the newest

@@ -1,5 +1,7 @@
 // Numbers and dates, as people read them.
 
+export const DAY_MS = 86_400_000;
+
 export const number = (n) => n.toLocaleString("en");
 
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
